@@ -1,0 +1,1 @@
+"""The records, errors and plumbing that every other package shares."""

@@ -1,0 +1,29 @@
+"""The one error that simnet raises on bad input, and the wording that its messages share."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class SimnetError(ValueError):
+    """Bad input. The message names the cause and says what to do."""
+
+
+def listing(items: Sequence[object], most: int = 8) -> str:
+    """Join items for a message, counting those past the first ``most``."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write a count with its noun: ``1 row``, ``1,200 rows``."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def unknown_name(kind: str, name: object, known: Iterable[object]) -> SimnetError:
+    """Make the error for a name that is not known, with the closest match and the list."""
+    names = [str(candidate) for candidate in known]
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    closest = get_close_matches(str(name).casefold(), by_folded, n=1)
+    hint = f" Did you mean {by_folded[closest[0]]!r}?" if closest else ""
+    choices = f"Choose from: {listing(names, most=30)}." if names else "There are none."
+    return SimnetError(f"Unknown {kind} {name!r}.{hint} {choices}")

@@ -1,0 +1,81 @@
+"""The similarity network, held as a CSR array."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simnet.core.errors import counted
+from simnet.core.table import Annotated
+from simnet.core.types import Floats, Ints, Sparse
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx as nx
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(Annotated):
+    """An undirected graph, weighted by similarity, with a node for each row of a table.
+
+    Attributes
+    ----------
+    adjacency
+        The symmetric float64 CSR array of weights, in row order, with no stored zero.
+    ids
+        Each node's id. All differ.
+    labels, label_name
+        Each node's category, with None where it has none, and the column that they came from.
+    attributes
+        The table's other columns, in node order.
+    methods
+        What made the network: the method strings, the search and the seed.
+    remarks
+        What a user should know about it, such as the gaps that were filled.
+    recall
+        The share of the true neighbours that an approximate search found; None if exact.
+    """
+
+    adjacency: Sparse
+    methods: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    recall: float | None = None
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes."""
+        return len(self.ids)
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges."""
+        return int(self.adjacency.nnz + np.count_nonzero(self.adjacency.diagonal())) // 2
+
+    def edges(self, start: int = 0, stop: int | None = None) -> tuple[Ints, Ints, Floats]:
+        """List each edge once, as sources, targets and weights, by node position.
+
+        ``start`` and ``stop`` limit the sources, so that a large graph can be streamed.
+        """
+        offsets = self.adjacency.indptr[start : None if stop is None else stop + 1]
+        sources = np.repeat(np.arange(start, start + len(offsets) - 1), np.diff(offsets))
+        targets = self.adjacency.indices[offsets[0] : offsets[-1]]
+        upper = sources <= targets
+        return sources[upper], targets[upper], self.adjacency.data[offsets[0] : offsets[-1]][upper]
+
+    def to_networkx(self) -> "nx.Graph[Any]":
+        """Convert to a networkx graph, with the label and the attributes on its nodes."""
+        from simnet.core.conversion import to_networkx
+
+        return to_networkx(self)
+
+    def to_igraph(self) -> "igraph.Graph":
+        """Convert to an igraph graph, with the ids as ``name``, the label and the attributes."""
+        from simnet.core.conversion import to_igraph
+
+        return to_igraph(self)
+
+    def __repr__(self) -> str:
+        made_by = "".join(f", {role}={method}" for role, method in self.methods.items())
+        return (
+            f"<Network: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}{made_by}>"
+        )

@@ -1,0 +1,48 @@
+"""A progress bar that appears only when work turns out to be long."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+
+DELAY_SECONDS = 2.0
+
+# Only the outermost piece of work gets a bar.
+_in_progress: ContextVar[bool] = ContextVar("in_progress", default=False)
+
+
+@contextmanager
+def progress(description: str | None, total: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with each amount done. A description of None shows nothing."""
+    if description is None or _in_progress.get():
+        yield lambda amount: None
+        return
+    started, done = time.monotonic(), 0.0
+    show: Callable[[float], None] | None = None
+
+    def advance(amount: float) -> None:
+        nonlocal done, show
+        done += amount
+        if show is None and time.monotonic() - started > DELAY_SECONDS:
+            show = stack.enter_context(_bar(description, total, done))
+        if show is not None:
+            show(done)
+
+    with ExitStack() as stack:
+        stack.callback(_in_progress.reset, _in_progress.set(True))
+        yield advance
+
+
+@contextmanager
+def _bar(description: str, total: float, done: float) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    hidden = not (console.is_terminal or console.is_jupyter)
+    columns = (*Progress.get_default_columns(), "left")
+    with Progress(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(description, total=total, completed=done)
+        yield lambda completed: bar.update(task, completed=completed)

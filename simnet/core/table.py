@@ -1,0 +1,100 @@
+"""The table of features that every network starts from."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.columns import align, find_column
+from simnet.core.errors import SimnetError, counted
+from simnet.core.types import Array, Ints, Matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Annotated:
+    """What is known about each row or node, besides its numbers or edges."""
+
+    ids: Array
+    labels: Array | None
+    label_name: str | None
+    attributes: pd.DataFrame
+
+    def column(self, column: Any, role: str = "labels") -> Array:
+        """Get one value for each row, from a column's name or from the values themselves."""
+        if isinstance(column, str):
+            label = [] if self.label_name is None else [self.label_name]
+            name = find_column(column, [*label, *self.attributes.columns])
+            column = self.labels if name in label else self.attributes[name].to_numpy(dtype=object)
+        return align(column, self.ids, role)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Annotated):
+    """Rows of numeric features, with what else is known about each row.
+
+    ``table[mask]`` gives some of its rows, chosen by a boolean mask, positions or a slice.
+
+    Attributes
+    ----------
+    values
+        float64, a row for each entity, with NaN at gaps. A CSR array if the input was sparse.
+    features
+        The names of the columns of ``values``.
+    ids
+        Each row's id, as typed. The row numbers from 0 if the table has no ids.
+    labels
+        Each row's category, with None where it has none; None if the table has no categories.
+    label_name, id_name
+        The columns that the labels and the ids came from.
+    attributes
+        The other columns, in row order. They become node attributes.
+    remarks
+        What a user should know about how the table was read or changed.
+    """
+
+    values: Matrix
+    features: list[str]
+    id_name: str | None = None
+    remarks: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: Any) -> "Table":
+        try:
+            chosen = np.atleast_1d(np.arange(len(self))[rows])
+        except IndexError as error:
+            raise SimnetError(
+                f"Choose rows by a mask of {len(self):,} booleans, positions or a slice ({error})."
+            ) from None
+        return replace(
+            self,
+            values=self.values[chosen],
+            ids=self.ids[chosen],
+            labels=None if self.labels is None else self.labels[chosen],
+            attributes=self.attributes.iloc[chosen].reset_index(drop=True),
+        )
+
+    @property
+    def gaps(self) -> Ints:
+        """The number of gaps in each row."""
+        if isinstance(self.values, np.ndarray):
+            counts: Ints = np.count_nonzero(np.isnan(self.values), axis=1)
+            return counts
+        before = np.searchsorted(np.flatnonzero(np.isnan(self.values.data)), self.values.indptr)
+        return np.diff(before)
+
+    def __repr__(self) -> str:
+        return f"<Table: {self}>"
+
+    def __str__(self) -> str:
+        facts = [counted(len(self), "row"), counted(len(self.features), "feature")]
+        if self.labels is not None:
+            categories = len(set(self.labels) - {None})
+            facts += [
+                f"label {self.label_name!r} ({counted(categories, 'category', 'categories')})"
+            ]
+        if self.id_name is not None:
+            facts += [f"id {self.id_name!r}"]
+        return ", ".join([*facts, counted(int(self.gaps.sum()), "gap")])
