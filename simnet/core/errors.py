@@ -1,16 +1,17 @@
 """The one error that simnet raises on bad input, and the wording that its messages share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 
 class SimnetError(ValueError):
     """Bad input. The message names the cause and says what to do."""
 
 
-def listing(items: Sequence[object], most: int = 8) -> str:
+def listing(items: Collection[object], most: int = 8) -> str:
     """Join items for a message, counting those past the first ``most``."""
-    shown = ", ".join(map(str, items[:most]))
+    shown = ", ".join(map(str, islice(items, most)))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

@@ -40,9 +40,13 @@ def _bar(description: str, total: float, done: float) -> Iterator[Callable[[floa
 
     console = Console(stderr=True)
     hidden = not (console.is_terminal or console.is_jupyter)
-    columns = (*Progress.get_default_columns(), "left")
     with Progress(
-        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+        *Progress.get_default_columns(),
+        "left",
+        console=console,
+        transient=True,
+        disable=hidden,
+        redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(description, total=total, completed=done)
+        task = bar.add_task(description, total=total, completed=int(done))
         yield lambda completed: bar.update(task, completed=completed)
