@@ -1,12 +1,16 @@
 """A division of a graph's nodes into communities."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from simnet.core.errors import counted, listing
+from simnet.core.columns import align, object_array
+from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.types import Array, Ints
 
 
@@ -54,3 +58,67 @@ def largest_first(membership: Array) -> Ints:
     )
     numbers: Ints = np.argsort(np.lexsort((first, -sizes)))[codes]
     return numbers
+
+
+def as_partition(partition: Any, ids: Array) -> Partition:
+    """Take communities in any usual form, and put them in the order of ``ids``.
+
+    A Partition, a Series, a ``{node: community}`` mapping and a list of sets of nodes are matched
+    by id. A sequence with a label for each node, or an igraph clustering, is matched by position.
+    Numbers that run from 0 without a gap are kept; other labels are numbered by falling size.
+
+    Examples
+    --------
+    >>> as_partition([{"c"}, {"a", "b"}], np.array(["a", "b", "c"])).membership
+    array([0, 0, 1])
+    """
+    if isinstance(partition, Partition):
+        if partition.ids is ids:
+            return partition
+        membership = partition.membership[_positions(partition.ids, ids)]
+        return Partition(membership, ids, partition.methods)
+    if isinstance(partition, Mapping | pd.Series):
+        column = align(partition, ids, "partition")
+    elif hasattr(partition, "membership"):
+        column = align(partition.membership, ids, "partition")
+    elif isinstance(partition, Iterable) and not (
+        isinstance(partition, str) or hasattr(partition, "__array__")
+    ):
+        items = list(partition)
+        if items and all(isinstance(item, Set | list | range | np.ndarray) for item in items):
+            numbers = np.repeat(np.arange(len(items)), [len(item) for item in items])
+            members = object_array(chain.from_iterable(items))
+            return Partition(largest_first(numbers[_positions(members, ids)]), ids)
+        if isinstance(partition, Set):
+            raise SimnetError("partition is one set of nodes. Give a set for each community.")
+        column = align(items, ids, "partition")
+    else:
+        column = align(partition, ids, "partition")
+    return Partition(_numbered(column, ids), ids)
+
+
+def _numbered(column: Array, ids: Array) -> Ints:
+    codes, names = pd.factorize(column)
+    _refuse("gives no community to", ids[codes < 0])
+    if set(names) == set(range(len(names))):
+        return column.astype(np.int64)
+    return largest_first(codes)
+
+
+def _positions(members: Array, ids: Array) -> Ints:
+    """Find each id among the members, which must hold every id once and nothing else."""
+    given, wanted = (pd.Index(nodes, tupleize_cols=False) for nodes in (members, ids))
+    _refuse("has more than one community for", members[given.duplicated()])
+    _refuse("names, though the graph has no such id,", members[wanted.get_indexer(given) < 0])
+    positions: Ints = given.get_indexer(wanted)
+    _refuse("gives no community to", ids[positions < 0])
+    return positions
+
+
+def _refuse(fault: str, nodes: Array) -> None:
+    if len(nodes):
+        raise SimnetError(
+            f"The partition {fault} {counted(len(nodes), 'node')}: "
+            f"{listing([repr(node) for node in nodes.tolist()], 3)}. "
+            "Put each node of the graph in exactly one community."
+        )

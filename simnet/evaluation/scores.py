@@ -1,0 +1,65 @@
+"""Every score that applies to a graph, in one call."""
+
+from typing import Any
+
+import numpy as np
+
+from simnet.core.columns import category_codes
+from simnet.core.conversion import as_network
+from simnet.core.partition import as_partition
+from simnet.evaluation.contingency import agreement
+from simnet.evaluation.structure import modularity, separation
+
+
+def evaluate(graph: Any, labels: Any = None, partition: Any = None) -> dict[str, float]:
+    """Score a graph against its nodes' categories, and score its communities.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    labels
+        The categories: a node attribute's name, a sequence in node order, or a Series or mapping
+        by node id. By default the network's own. Nodes without one are left out of the scores
+        against categories, which are NaN with fewer than two categories.
+    partition
+        The communities: a Partition, a list of sets of nodes, or any form that ``labels`` takes.
+
+    Returns
+    -------
+    dict
+        With labels, ``separation``, ``category_modularity`` and the count ``unlabelled``. With a
+        partition, ``modularity`` and the count ``communities``. With both, ``ari``, ``ami`` and
+        ``nmi``. Always ``largest_degree``.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> scores = evaluate(nx.karate_club_graph(), labels="club")
+    >>> round(scores["separation"], 2), scores["largest_degree"]
+    (0.78, 17)
+    """
+    network = as_network(graph)
+    adjacency = network.adjacency
+    column = network.labels if labels is None else network.column(labels)
+    scores: dict[str, float] = {}
+    if column is not None:
+        codes, names = category_codes(column)
+        comparable = len(names) >= 2
+        scores["separation"] = separation(adjacency, codes)
+        scores["category_modularity"] = modularity(adjacency, codes) if comparable else np.nan
+    if partition is not None:
+        if isinstance(partition, str):
+            partition = network.column(partition, "partition")
+        found = as_partition(partition, network.ids)
+        scores["modularity"] = modularity(adjacency, found.membership)
+        if column is not None and comparable:
+            scores |= agreement(codes[codes >= 0], found.membership[codes >= 0])
+        elif column is not None:
+            scores |= dict.fromkeys(("ari", "ami", "nmi"), np.nan)
+        scores["communities"] = len(found)
+    if column is not None:
+        scores["unlabelled"] = int(np.count_nonzero(codes < 0))
+    degrees = np.diff(adjacency.indptr) - (adjacency.diagonal() != 0)
+    scores["largest_degree"] = int(degrees.max(initial=0))
+    return scores

@@ -1,0 +1,98 @@
+"""How well a graph's edges keep to given groups: separation and modularity."""
+
+import numpy as np
+
+from simnet.core.types import Array, Floats, Ints, Sparse
+
+
+def node_separation(adjacency: Sparse, codes: Ints) -> Floats:
+    """Score each node by ``(h - p) / (1 - p)``, or 0 if it has no neighbours.
+
+    ``h`` is the share of its neighbours in its own category ``c``, and ``p = (n_c - 1) / (n - 1)``
+    is that share by chance. Weights and self-loops are ignored, as are nodes with code -1. Those,
+    and nodes alone in their category, get NaN. So do all, with fewer than two categories.
+
+    Examples
+    --------
+    >>> from scipy.sparse import csr_array
+    >>> path = csr_array(np.eye(4, k=1) + np.eye(4, k=-1))
+    >>> node_separation(path, np.array([0, 0, 1, 1])).round(2)
+    array([1.  , 0.25, 0.25, 1.  ])
+    """
+    labelled = codes >= 0
+    sizes = np.bincount(codes[labelled])
+    if np.count_nonzero(sizes) < 2:
+        return np.full(len(codes), np.nan)
+    own, other = _codes_at_ends(adjacency, codes)
+    loops = adjacency.diagonal() != 0
+    alike = _row_sums(adjacency, own == other) - loops
+    degrees = np.diff(adjacency.indptr) if labelled.all() else _row_sums(adjacency, other >= 0)
+    degrees = degrees - loops
+    chance = ((sizes - 1) / (sizes.sum() - 1))[codes]
+    scores = np.where(degrees > 0, (alike / np.maximum(degrees, 1) - chance) / (1 - chance), 0.0)
+    scores[~labelled | (sizes[codes] < 2)] = np.nan
+    return scores
+
+
+def category_means(scores: Floats, codes: Ints) -> Floats:
+    """Average the nodes' scores within each category, leaving NaN out."""
+    scored = ~np.isnan(scores)
+    count = int(codes.max(initial=-1)) + 1
+    sums = np.bincount(codes[scored], scores[scored], count)
+    with np.errstate(invalid="ignore"):
+        return np.divide(sums, np.bincount(codes[scored], minlength=count))
+
+
+def mean_separation(scores: Floats, codes: Ints) -> float:
+    """Average the nodes' scores within each category, then across categories."""
+    means = category_means(scores, codes)
+    means = means[~np.isnan(means)]
+    return float(means.mean()) if len(means) else np.nan
+
+
+def separation(adjacency: Sparse, codes: Ints) -> float:
+    """The ``mean_separation`` of ``node_separation``: 0 is chance, and 1 is perfect."""
+    return mean_separation(node_separation(adjacency, codes), codes)
+
+
+def modularity(adjacency: Sparse, codes: Ints, resolution: float = 1.0) -> float:
+    """Weighted modularity, ``Σ_c [W_c / W - resolution · (S_c / 2W)²]``; NaN without edges.
+
+    ``W`` is the weight of all edges, ``W_c`` of those inside ``c``, and ``S_c`` the sum of the
+    strengths in ``c``. Nodes with code -1 are left out. A self-loop counts as in networkx.
+
+    Examples
+    --------
+    >>> from scipy.sparse import csr_array
+    >>> two_pairs = csr_array(np.kron(np.eye(2), [[0, 1], [1, 0]]))
+    >>> modularity(two_pairs, np.array([0, 0, 1, 1]))
+    0.5
+    """
+    labelled = codes >= 0
+    own, other = _codes_at_ends(adjacency, codes)
+    weights = adjacency.data
+    if not labelled.all():
+        weights = np.where((own >= 0) & (other >= 0), weights, 0.0)
+    largest = weights.max(initial=0.0)
+    if largest == 0:
+        return np.nan
+    weights = weights / largest  # Sums of very large weights would overflow.
+    loops = adjacency.diagonal()[labelled] / largest
+    strengths = _row_sums(adjacency, weights)[labelled] + loops
+    total = strengths.sum()
+    inside = (weights * (own == other)).sum() + loops.sum()
+    shares = np.bincount(codes[labelled], strengths) / total
+    return float(inside / total - resolution * np.square(shares).sum())
+
+
+def _codes_at_ends(adjacency: Sparse, codes: Ints) -> tuple[Ints, Ints]:
+    """The codes of the row and of the column of each stored entry, in the fewest bytes."""
+    small = codes.astype(np.min_scalar_type(-1 - int(codes.max(initial=0))))
+    return np.repeat(small, np.diff(adjacency.indptr)), small.take(adjacency.indices)
+
+
+def _row_sums(adjacency: Sparse, entries: Array) -> Array:
+    filled = np.diff(adjacency.indptr) > 0
+    sums = np.zeros(len(filled), dtype=np.promote_types(entries.dtype, np.int32))
+    sums[filled] = np.add.reduceat(entries, adjacency.indptr[:-1][filled], dtype=sums.dtype)
+    return sums
