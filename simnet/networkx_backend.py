@@ -1,0 +1,1 @@
+"""The networkx backend: ``nx.community.leiden_communities(G, backend="simnet")``."""
