@@ -1,0 +1,108 @@
+"""Arrays, nested lists and sparse matrices as a Table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.errors import SimnetError
+from simnet.core.memory import require_memory
+from simnet.core.table import Table
+from simnet.core.types import Array, Floats, Matrix, Sparse
+from simnet.tables.frames import complex_numbers
+from simnet.tables.roles import distinct_ids, require_finite
+from simnet.tables.sheet import column_names
+
+
+def is_sparse(data: Any) -> bool:
+    """Whether this is one of SciPy's sparse containers, without importing SciPy."""
+    return any(kind.__module__.startswith("scipy.sparse") for kind in type(data).__mro__)
+
+
+def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> Table:
+    """Make a Table in which every column is a feature."""
+    values: Matrix = _sparse(data) if is_sparse(data) else _dense(data)
+    rows, columns = values.shape
+    if columns == 0:
+        raise SimnetError("The data has no numeric column. Give at least one feature.")
+    if features is None:
+        names, remarks = [f"x{column}" for column in range(columns)], []
+    else:
+        names, _, renamed = column_names(features)
+        remarks = list(renamed)
+    row_ids = np.arange(rows) if ids is None else distinct_ids(ids, remarks)
+    require_finite(values, names, lambda row: f"row {row_ids[row]}")
+    return Table(
+        ids=row_ids,
+        labels=None,
+        label_name=None,
+        attributes=pd.DataFrame(index=pd.RangeIndex(rows)),
+        values=values,
+        features=names,
+        remarks=tuple(remarks),
+    )
+
+
+def _check(array: Any) -> None:
+    if array.ndim == 1:
+        raise SimnetError(
+            "The data has one dimension, but a table has two: a row for each entity and a column "
+            "for each feature. For a single feature, use numpy.reshape(data, (-1, 1))."
+        )
+    if array.ndim != 2:
+        raise SimnetError(
+            f"The data has {array.ndim} dimensions, but a table has two. To give each entity one "
+            "row, use data.reshape(len(data), -1)."
+        )
+    if array.dtype.kind == "c":
+        raise complex_numbers("The data")
+
+
+def _sparse(data: Any) -> Sparse:
+    from scipy.sparse import csr_array
+
+    _check(data)
+    require_memory(64 * sum(data.shape), "A table of this shape", "Give fewer rows or columns.")
+    values: Sparse = csr_array(data.astype(np.float64, copy=False))
+    if not (values.has_canonical_format and values.data.all()):
+        values = values.copy()
+        values.sum_duplicates()
+        values.eliminate_zeros()
+    return values
+
+
+def _dense(data: Any) -> Floats:
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise SimnetError(
+            "The rows differ in length. Give each row one number for each feature, with NaN or "
+            "None at gaps."
+        ) from None
+    if array.ndim == 0:
+        hint = (
+            " To read a file, use read_table."
+            if hasattr(data, "__fspath__") or isinstance(data, str)
+            else ""
+        )
+        raise SimnetError(
+            "The data must be a Table, an array, a nested list, a sparse array, a data frame, an "
+            f"AnnData or a graph with numeric node attributes; got {type(data).__name__}.{hint}"
+        )
+    _check(array)
+    if np.ma.is_masked(data):
+        array = np.where(data.mask, np.nan, array)
+    if array.dtype.kind in "biuf":
+        return array.astype(np.float64, copy=False)
+    if array.dtype.kind not in "OUST":
+        raise SimnetError(f"The data holds {array.dtype} values. Convert them to numbers.")
+    cells = np.where(pd.isna(array), np.nan, array.astype(object))
+    if any(isinstance(cell, complex | np.complexfloating) for cell in cells.flat):
+        raise complex_numbers("The data")
+    try:
+        return cells.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise SimnetError(
+            f"An array or list must hold only numbers ({error}). Give a data frame to keep text "
+            "beside them, or pass categories as labels=."
+        ) from None

@@ -1,0 +1,82 @@
+"""Named columns whose cells have been read, but whose roles are still open."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.columns import distinct, find_column, object_array
+from simnet.core.errors import listing
+from simnet.core.types import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """What every file and frame becomes on its way to a Table.
+
+    Attributes
+    ----------
+    names
+        The columns' names, all different.
+    numbers
+        Every cell as a number, with NaN at gaps and text.
+    words
+        For each column that holds any text, a mask of where.
+    typed
+        Gives a column's cells as typed, in an object array with None at empty ones.
+    column
+        Gives a column as an attribute: numbers, dates or text, with gaps missing.
+    place
+        Says where a row is, for a message.
+    doubts
+        For some columns, the error to raise if they are to be features.
+    unnamed
+        The columns whose names were made up.
+    """
+
+    names: list[str]
+    numbers: Floats
+    words: dict[int, Array]
+    typed: Callable[[int], Array]
+    column: Callable[[int], "pd.Series[Any]"]
+    place: Callable[[int], str]
+    doubts: dict[int, str] = field(default_factory=dict)
+    unnamed: frozenset[int] = frozenset()
+    remarks: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def find(self, name: object) -> int:
+        """Find a column by its name. One without a name also answers to its number, from 1."""
+        text = str(name)
+        if text not in self.names and f"column {text}" in self.names:
+            text = f"column {text}"
+        return self.names.index(str(find_column(text, self.names)))
+
+    def block(self, columns: list[int]) -> Floats:
+        """The numbers of some columns, without a copy if they lie side by side."""
+        first = columns[0]
+        if columns == list(range(first, first + len(columns))):
+            return self.numbers[:, first : first + len(columns)]
+        return self.numbers[:, columns]
+
+
+def column_names(given: Iterable[object]) -> tuple[list[str], frozenset[int], tuple[str, ...]]:
+    """Make every name text and different; also return the unnamed columns, and remarks."""
+    texts = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in given]
+    unnamed = frozenset(position for position, text in enumerate(texts) if not text)
+    texts = [text or f"column {position + 1}" for position, text in enumerate(texts)]
+    names = list(distinct(object_array(texts)))
+    renamed = [repr(name) for name, text in zip(names, texts, strict=True) if name != text]
+    remarks = (f"Some column names repeat, and became {listing(renamed)}.",) if renamed else ()
+    return names, unnamed, remarks
+
+
+def objects(series: "pd.Series[Any]") -> Array:
+    """A column's values in a new object array, with None at gaps."""
+    values: Array = series.astype(object).to_numpy(copy=True)
+    values[np.asarray(series.isna())] = None
+    return values
