@@ -1,0 +1,87 @@
+"""What a normalization is, and what fitting one leaves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import ClassVar
+
+import numpy as np
+
+from simnet.core.errors import SimnetError, listing
+from simnet.core.methods import Method
+from simnet.core.types import Array, Matrix
+from simnet.normalization.cells import Formula, cells_per_column, dense, map_cells, stored
+
+Transform = Callable[[Matrix], Matrix]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Every column that the user gave, and the positions of those that are left out."""
+
+    given: list[str]
+    left_out: tuple[int, ...] = ()
+
+    @cached_property
+    def kept(self) -> Array:
+        """The positions of the columns that are normalized."""
+        return np.delete(np.arange(len(self.given)), self.left_out)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of the columns that are normalized."""
+        return [self.given[position] for position in self.kept]
+
+    def named(self, mask: Array) -> str:
+        """Name some of the normalized columns, for a message."""
+        chosen = [repr(self.names[position]) for position in np.flatnonzero(mask)]
+        return f"column{'s' * (len(chosen) > 1)} {listing(chosen)}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A fitted method: its parameters as used, the names of its output, and its function."""
+
+    method: "Normalization"
+    features: list[str]
+    transform: Transform
+
+
+@dataclass(frozen=True)
+class Normalization(Method):
+    """A way to put features on comparable scales.
+
+    A subclass defines ``formula``, or ``fit`` if its result is not a formula over blocks of rows.
+    """
+
+    #: Whether zeros stay zero, so that a sparse table stays sparse.
+    keeps_zeros: ClassVar[bool] = False
+    #: How many columns each column becomes.
+    copies: ClassVar[int] = 1
+    #: What to do when a result is too large for a float.
+    overflow_advice: ClassVar[str] = "Look for extreme values there, or choose log or rank."
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        """Measure a table without gaps, and return a picklable function of its cells."""
+        raise NotImplementedError
+
+    def output_features(self, names: list[str]) -> list[str]:
+        """Name the columns of the result."""
+        return names
+
+    def fit(self, values: Matrix, columns: Columns) -> Step:
+        """Fit to a table without gaps."""
+        formula = self.formula(self._storage(values), columns)
+        features = self.output_features(columns.names)
+        return Step(self, features, partial(self._transform, formula, Columns(features)))
+
+    def _storage(self, values: Matrix) -> Matrix:
+        return values if self.keeps_zeros else dense(values, self, self.copies)
+
+    def _transform(self, formula: Formula, output: Columns, values: Matrix) -> Matrix:
+        with np.errstate(all="ignore"):
+            result = map_cells(self._storage(values), formula, self.copies)
+            suspect = not np.isfinite(stored(result).sum())
+        if suspect and (failed := cells_per_column(result, ~np.isfinite(stored(result)))).any():
+            raise SimnetError(f"{self} overflows in {output.named(failed)}. {self.overflow_advice}")
+        return result

@@ -1,0 +1,95 @@
+"""Normalize in one call, and get the same kind of container back."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.columns import align, object_array
+from simnet.core.errors import SimnetError
+from simnet.core.table import Table
+from simnet.normalization.cells import stored
+from simnet.normalization.family import NormalizationLike
+from simnet.normalization.fitting import fit_normalization
+from simnet.normalization.uniform import Complement
+from simnet.tables import as_table, like
+
+
+def normalize(data: Any, method: NormalizationLike = "spn", missing: str = "median") -> Any:
+    """Normalize a table. The same kind of container comes back, and the input is not changed.
+
+    Parameters
+    ----------
+    data
+        A Table, array, nested list, sparse array, pandas or Polars frame, or AnnData.
+    method
+        A method string such as ``"spn"`` or ``"total+standard"``, a method object, or a mapping
+        ``{column: method}`` in which ``"*"`` stands for the other columns.
+    missing
+        What fills a gap first: the column's ``"median"``, or ``"zero"``. ``"error"`` refuses gaps.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[1, 10], [2, 30], [3, 50]], "minmax").tolist()
+    [[0.0, 0.0], [0.5, 0.5], [1.0, 1.0]]
+    """
+    return like(data, _normalized(as_table(data), method, missing))
+
+
+def _normalized(table: Table, method: NormalizationLike, missing: str) -> Table:
+    result = fit_normalization(table, method, missing).apply(table)
+    if np.may_share_memory(stored(result.values), stored(table.values)):
+        return replace(result, values=result.values.copy())
+    return result
+
+
+def complement_code(data: Any, minimum: Any = None, maximum: Any = None) -> Any:
+    """Complement-code one vector or a batch of rows: M features become 2M.
+
+    ``a = (x - minimum) / (maximum - minimum)``, clipped to [0, 1], is followed by ``1 - a``.
+
+    Parameters
+    ----------
+    data
+        One vector, or a table with a vector in each row.
+    minimum, maximum
+        One number, or one for each feature; a Series or a mapping is matched by name. A batch's
+        own extremes serve by default. One vector needs both.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.complement_code([42, -5], minimum=[3, -10], maximum=[55, 10])
+    array([0.75, 0.25, 0.25, 0.75])
+    """
+    if not _is_vector(data):
+        table = as_table(data)
+        return like(data, _coded(table, minimum, maximum))
+    if minimum is None or maximum is None:
+        raise SimnetError(
+            "One vector has no range of its own. Give minimum and maximum, or a batch of rows."
+        )
+    if isinstance(data, pd.Series):
+        coded = _coded(as_table(data.to_frame().T.infer_objects()), minimum, maximum, "error")
+        return pd.Series(stored(coded.values)[0], index=coded.features, name=data.name)
+    return stored(_coded(as_table([list(data)]), minimum, maximum, "error").values)[0]
+
+
+def _is_vector(data: Any) -> bool:
+    if isinstance(data, list | tuple):
+        return all(np.ndim(item) == 0 for item in data)
+    return len(getattr(data, "shape", ())) == 1
+
+
+def _coded(table: Table, minimum: Any, maximum: Any, missing: str = "median") -> Table:
+    def in_order(bound: Any, role: str) -> Any:
+        if not isinstance(bound, pd.Series | Mapping):
+            return bound
+        by_name = {str(name): value for name, value in bound.items()}
+        return align(by_name, object_array(table.features), role).tolist()
+
+    method = Complement(in_order(minimum, "minimum"), in_order(maximum, "maximum"))
+    return _normalized(table, method, missing)

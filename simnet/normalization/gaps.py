@@ -1,0 +1,108 @@
+"""Gaps in a table: finding them, and the values that fill them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.types import Array, Floats, Ints, Matrix
+from simnet.normalization.cells import cells_per_column, stored
+
+_COPY_UP_TO_CELLS = 2**22
+
+
+def has_gaps(values: Matrix) -> bool:
+    """Look for a gap in one pass, with no temporary."""
+    return bool(np.isnan(stored(values).min(initial=0.0)))
+
+
+def gaps_per_column(values: Matrix) -> Ints:
+    """Count each column's gaps."""
+    return cells_per_column(values, np.isnan(stored(values)))
+
+
+def blank_rows(values: Matrix) -> Array:
+    """Mark the rows with no value at all."""
+    gaps = np.isnan(stored(values))
+    if isinstance(values, np.ndarray):
+        return np.asarray(gaps.all(axis=1))
+    return np.asarray(np.diff(np.flatnonzero(gaps).searchsorted(values.indptr)) == values.shape[1])
+
+
+def filled(values: Matrix, fillers: Floats) -> Matrix:
+    """Copy a table, with each column's filler in its gaps."""
+    if isinstance(values, np.ndarray):
+        return np.where(np.isnan(values), fillers, values)
+    result = values.copy()
+    gaps = np.isnan(result.data)
+    result.data[gaps] = fillers[result.indices[gaps]]
+    result.eliminate_zeros()
+    return result
+
+
+def with_blank_rows(values: Matrix, blank: Array) -> Matrix:
+    """Put rows of NaN back where ``blank`` marks them."""
+    width = values.shape[1]
+    if isinstance(values, np.ndarray):
+        result = np.full((len(blank), width), np.nan)
+        result[~blank] = values
+        return result
+    from scipy.sparse import csr_array, vstack
+
+    stacked = vstack([values, csr_array(np.full((1, width), np.nan))], format="csr")
+    return stacked[np.where(blank, values.shape[0], np.cumsum(~blank) - 1)]
+
+
+@dataclass
+class Medians:
+    """The medians of the fitted rows, each computed when it is first needed.
+
+    Most tables have no gap and never need one. Until then this holds the rows: a copy if they are
+    few, else the table itself with a checksum. A pickle holds all the medians, and no rows.
+    """
+
+    known: Floats
+    rows: "Matrix | None" = None
+    checksum: int = 0
+
+    @classmethod
+    def of(cls, values: Matrix) -> "Medians":
+        """Prepare for the medians of a table that has a value in every column."""
+        rows = values.copy() if stored(values).size <= _COPY_UP_TO_CELLS else values
+        return cls(np.full(values.shape[1], np.nan), rows, _checksum(rows))
+
+    def covering(self, needed: Array) -> Floats:
+        """Give an entry for each column, which is its median at least where ``needed``."""
+        wanted = np.flatnonzero(needed & np.isnan(self.known))
+        if self.rows is None or not len(wanted):
+            return self.known
+        if _checksum(self.rows) != self.checksum:
+            raise SimnetError(
+                "The table that this normalization was fitted to has since been changed in place, "
+                "so its medians are lost. Fit again, or fit to a copy."
+            )
+        if isinstance(self.rows, np.ndarray):
+            self.known[wanted] = [_median(self.rows[:, position], 0) for position in wanted]
+        else:
+            by_column = self.rows.tocsc()
+            for position in wanted:
+                column = by_column.data[by_column.indptr[position] : by_column.indptr[position + 1]]
+                self.known[position] = _median(column, self.rows.shape[0] - len(column))
+        return self.known
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Medians, (self.covering(np.isnan(self.known)),)
+
+
+def _checksum(values: Matrix) -> int:
+    return int(stored(values).view(np.uint64).sum())
+
+
+def _median(column: Floats, unstored_zeros: int) -> float:
+    present = column[~np.isnan(column)]
+    if unstored_zeros > len(present):
+        return 0.0
+    ordered = np.sort(np.append(present, np.zeros(unstored_zeros)))
+    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    return float(low if low == high else low / 2 + high / 2)

@@ -1,0 +1,86 @@
+"""Normalizations that reshape each column, for skewed features and outliers."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from simnet.core.types import Floats, Ints, Matrix
+from simnet.normalization.base import Columns, Normalization, Step
+from simnet.normalization.cells import Cells, Formula, dense, map_cells, over_columns
+from simnet.normalization.family import NORMALIZATIONS
+from simnet.normalization.uniform import Standard
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Rank(Normalization):
+    """Replace each value by its rank in the column, scaled to lie between 0 and 1.
+
+    ``(rank - 1/2) / N``, where tied values share their mean rank. For any value, new ones
+    included, that is the share of the fitted rows below it plus half the share equal to it.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[7], [1000], [7], [-3]], "rank")[:, 0]
+    array([0.5  , 0.875, 0.5  , 0.125])
+    """
+
+    name: ClassVar[str] = "rank"
+
+    def fit(self, values: Matrix, columns: Columns) -> Step:
+        ordered = np.array(dense(values, self, 2).T, order="C")
+        ordered.sort(axis=1)
+        return Step(self, columns.names, partial(self._ranked, ordered))
+
+    def _ranked(self, ordered: Floats, values: Matrix) -> Floats:
+        table = dense(values, self)
+        result = np.empty(table.shape)
+        for position, fitted in enumerate(ordered):
+            # Searching for the distinct values in order keeps the search within the cache.
+            levels, level_of_row = np.unique(table[:, position], return_inverse=True)
+            twice: Ints = fitted.searchsorted(levels) + fitted.searchsorted(levels, "right")
+            result[:, position] = (twice / (2 * len(fitted)))[level_of_row]
+        return result
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Log(Normalization):
+    """Take a logarithm that allows zeros and negative values, then standardize.
+
+    With ``s`` the column's smallest non-zero magnitude, the logarithm is
+    ``sgn(x) (1 + ln(|x| / s))``, and ``x / s`` between ``-s`` and ``s``. So the unit does not
+    matter, and a positive column gives exactly its standardized logarithm.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[1], [10], [100]], "log")[:, 0].round(9) + 0
+    array([-1.,  0.,  1.])
+    """
+
+    name: ClassVar[str] = "log"
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        smallest = over_columns(
+            values, np.minimum, lambda cells: np.where(cells.x, np.abs(cells.x), np.inf), np.inf
+        )
+        logarithm = partial(_symmetric_log, smallest)
+        return partial(_then, logarithm, Standard().formula(map_cells(values, logarithm), columns))
+
+
+def _symmetric_log(smallest: Floats, cells: Cells) -> Floats:
+    size = np.abs(cells.x)
+    with np.errstate(all="ignore"):
+        ratio = size / smallest
+        logs = np.log(np.maximum(ratio, 1.0))
+        if (overflowed := np.isinf(ratio)).any():
+            logs[overflowed] = (np.log(size) - np.log(smallest))[overflowed]
+    return np.copysign(np.minimum(ratio, 1.0) + logs, cells.x)
+
+
+def _then(first: Formula, second: Formula, cells: Cells) -> Floats:
+    return second(Cells(first(cells)))

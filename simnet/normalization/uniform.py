@@ -1,0 +1,193 @@
+"""Normalizations that shift and scale each column, for features compared by differences."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from simnet.core.columns import distinct, object_array
+from simnet.core.errors import SimnetError, counted
+from simnet.core.parameters import Numbers, parameter
+from simnet.core.types import Floats, Matrix
+from simnet.normalization.base import Columns, Normalization, Step
+from simnet.normalization.cells import Cells, Formula, extremes, over_columns, stored
+from simnet.normalization.family import NORMALIZATIONS
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Unchanged(Normalization):
+    """Leave the values as they are."""
+
+    name: ClassVar[str] = "none"
+    keeps_zeros: ClassVar[bool] = True
+
+    def fit(self, values: Matrix, columns: Columns) -> Step:
+        return Step(self, columns.names, _unchanged)
+
+
+def _unchanged(values: Matrix) -> Matrix:
+    return values
+
+
+def _units(low: Floats, high: Floats) -> Floats:
+    """A power of two near each column's size: dividing by it is exact, and averts overflow.
+
+    A constant column gets infinity, which takes every value to 0.
+    """
+    _, exponent = np.frexp(np.maximum(-low, high))
+    return np.where(low == high, np.inf, np.ldexp(0.5, exponent))
+
+
+@dataclass(frozen=True)
+class _Affine:
+    """``(x / unit - centre + nudge) / spread``. The nudge is what the centre lost to rounding."""
+
+    unit: Floats
+    centre: Floats
+    spread: Floats
+    nudge: Floats | float = 0.0
+
+    def __call__(self, cells: Cells) -> Floats:
+        result = cells.x / self.unit
+        result -= self.centre
+        result += self.nudge
+        result /= np.where(self.spread > 0, self.spread, 1.0)
+        return result
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Standard(Normalization):
+    """Subtract the mean and divide by the standard deviation.
+
+    ``(x - mean) / sd``, with ``N - 1`` in sd. A constant column becomes 0.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[1], [2], [3]], "standard")[:, 0]
+    array([-1.,  0.,  1.])
+    """
+
+    name: ClassVar[str] = "standard"
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        count = values.shape[0]
+        unit = _units(*extremes(values))
+        mean = over_columns(values, np.add, lambda cells: cells.x / unit) / count
+        nudge = over_columns(values, np.add, lambda cells: mean - cells.x / unit) / count
+        deviation = _Affine(unit, mean, np.ones_like(unit), nudge)
+        squares = over_columns(values, np.add, lambda cells: deviation(cells) ** 2)
+        return _Affine(unit, mean, np.sqrt(squares / max(count - 1, 1)), nudge)
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Robust(Normalization):
+    """Subtract the median and divide by the interquartile range.
+
+    Where the quartiles are equal, the divisor is the mean absolute deviation from the median, so
+    the result never depends on the unit. A constant column becomes 0.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[1], [2], [3], [4], [99]], "robust")[:, 0]
+    array([-1. , -0.5,  0. ,  0.5, 48. ])
+    """
+
+    name: ClassVar[str] = "robust"
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        low, high = extremes(values)
+        # Scaled down only to keep sums finite: an outlier must not flush the quartiles to 0.
+        unit = _units(low, high)
+        unit = np.where(np.isinf(unit), unit, np.minimum(unit, 2.0**64))
+        median, spread = np.empty((2, len(unit)))
+        step = max(1, 2**18 // values.shape[0])
+        for start in range(0, len(unit), step):
+            span = slice(start, start + step)
+            scaled = np.divide(stored(values).T[span], unit[span, None], order="C")
+            scaled.sort(axis=1)
+            first, median[span], third = np.quantile(scaled, [0.25, 0.5, 0.75], axis=1)
+            deviation = np.abs(scaled - median[span, None]).mean(axis=1)
+            spread[span] = np.where(third > first, third - first, deviation)
+        return _Affine(unit, median, spread)
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class MinMax(Normalization):
+    """Map each column's range to [0, 1].
+
+    ``a = (x - minimum) / (maximum - minimum)``, clipped to [0, 1]. A bound is one number, or one
+    for each column; by default it comes from the data. A constant column becomes 0.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[2], [5], [12]], "minmax:minimum=0,maximum=10")[:, 0]
+    array([0.2, 0.5, 1. ])
+    """
+
+    name: ClassVar[str] = "minmax"
+    minimum: float | tuple[float, ...] | None = parameter(Numbers(), None)
+    maximum: float | tuple[float, ...] | None = parameter(Numbers(), None)
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        low, high = extremes(values)
+        low, high = self._bound("minimum", low, columns), self._bound("maximum", high, columns)
+        if (low > high).any():
+            raise SimnetError(
+                f"In {self.name}, the minimum is above the maximum for "
+                f"{columns.named(low > high)}. Check the bounds against the data."
+            )
+        unit = _units(low, high)
+        return partial(_within, low, high, _Affine(unit, low / unit, high / unit - low / unit))
+
+    def _bound(self, which: str, measured: Floats, columns: Columns) -> Floats:
+        bound = getattr(self, which)
+        if not isinstance(bound, tuple):
+            return measured if bound is None else np.full_like(measured, bound)
+        if len(bound) != len(columns.given):
+            raise SimnetError(
+                f"In {self.name}, {which} has {counted(len(bound), 'value')} for "
+                f"{counted(len(columns.given), 'column')}. Give one, or one for each column."
+            )
+        return np.array(bound, dtype=np.float64)[columns.kept]
+
+
+def _within(low: Floats, high: Floats, scale: Formula, cells: Cells) -> Floats:
+    return scale(Cells(np.clip(cells.x, low, high)))
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Complement(MinMax):
+    """Complement coding: each minmax column a, and then each 1 - a.
+
+    M columns become 2M. Every row then sums to M, which turns the Jaccard index into a comparison
+    of differences: ``J = (M - L) / (M + L)``, with L the Manhattan distance between the ``a``.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[0], [1], [4]], "complement").tolist()
+    [[0.0, 1.0], [0.25, 0.75], [1.0, 0.0]]
+    """
+
+    name: ClassVar[str] = "complement"
+    copies: ClassVar[int] = 2
+
+    def formula(self, values: Matrix, columns: Columns) -> Formula:
+        return partial(_with_complement, super().formula(values, columns))
+
+    def output_features(self, names: list[str]) -> list[str]:
+        return list(distinct(object_array(names + [f"1 - {name}" for name in names])))
+
+
+def _with_complement(scale: Formula, cells: Cells) -> Floats:
+    scaled = scale(cells)
+    return np.hstack([scaled, 1 - scaled])
