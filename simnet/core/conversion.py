@@ -49,9 +49,10 @@ def as_network(graph: Any, weight: Hashable | None = "weight") -> Network:
     if isinstance(graph, Network):
         return graph if weight is not None else replace(graph, adjacency=graph.adjacency.sign())
     # A library that was never imported made no graph, and importing it to ask is slow.
-    for library, convert in (("networkx", _from_networkx), ("igraph", _from_igraph)):
-        if isinstance(graph, getattr(sys.modules.get(library), "Graph", ())):
-            return convert(graph, weight)
+    if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
+        return _from_networkx(graph, weight)
+    if "igraph" in sys.modules and isinstance(graph, sys.modules["igraph"].Graph):
+        return _from_igraph(graph, weight)
     raise SimnetError(
         f"Expected a Network, or a networkx or igraph graph; got {type(graph).__name__}. "
         "build_network makes a network from a table, and read_graph from a graph file."
@@ -72,7 +73,7 @@ def _from_networkx(graph: "nx.Graph[Any]", weight: Any) -> Network:
         ids = object_array(nodes)
         position = dict(zip(nodes, range(count), strict=True))
         neighbours = map(position.__getitem__, neighbours)  # type: ignore[assignment]
-    index_type = np.int32 if max(count, offsets[-1]) < 2**31 else np.int64
+    index_type: Any = np.int32 if max(count, offsets[-1]) < 2**31 else np.int64
     targets = np.fromiter(neighbours, index_type, offsets[-1])
     if weight is None:
         weights = np.ones(len(targets))
@@ -149,7 +150,7 @@ def symmetric(count: int, sources: Ints, targets: Ints, weights: Floats) -> Spar
     """Make the adjacency array from edges that are each listed once."""
     from scipy.sparse import csr_array
 
-    index_type = np.int32 if count < 2**31 else np.int64
+    index_type: Any = np.int32 if count < 2**31 else np.int64
     back = sources != targets
     rows = np.concatenate([sources, targets[back]], dtype=index_type)
     columns = np.concatenate([targets, sources[back]], dtype=index_type)
@@ -159,7 +160,7 @@ def symmetric(count: int, sources: Ints, targets: Ints, weights: Floats) -> Spar
 def assemble(
     ids: Array, adjacency: Sparse, columns: Mapping[Any, Sequence[Any]], facts: Mapping[Any, Any]
 ) -> Network:
-    """Make a Network from its nodes' columns and the graph attributes that ``facts_of`` gave."""
+    """Make a Network from its nodes' columns and the graph's own attributes."""
     adjacency.eliminate_zeros()
     adjacency.sort_indices()
     label_name = facts.get(LABEL_KEY) if facts.get(LABEL_KEY) in columns else None
@@ -203,20 +204,22 @@ def plain(values: Any) -> list[Any]:
     return items
 
 
-def node_columns(network: Network, reserved: Sequence[str] = ()) -> dict[Any, list[Any]]:
-    """Gather the label column, first, and the attributes. A name that is taken gets a number."""
-    named: list[tuple[Any, Any]] = list(network.attributes.items())
-    if network.labels is not None:
-        named.insert(0, (network.label_name or "label", network.labels))
+def named_columns(network: Network) -> list[tuple[Any, Any]]:
+    """List the names and values of the label column, first, and of the attributes."""
+    label = [] if network.labels is None else [(network.label_name or "label", network.labels)]
+    return [*label, *network.attributes.items()]
+
+
+def _plain_columns(network: Network, reserved: Sequence[str] = ()) -> dict[Any, list[Any]]:
     columns: dict[Any, list[Any]] = {}
-    for name, values in named:
+    for name, values in named_columns(network):
         if name in reserved or name in columns:
             name = free_name(str(name), [*reserved, *columns, *network.attributes.columns])
         columns[name] = plain(values)
     return columns
 
 
-def facts_of(network: Network, columns: Mapping[Any, Any]) -> dict[str, str]:
+def _facts(network: Network, columns: Mapping[Any, Any]) -> dict[str, str]:
     """Make the graph attributes that record the methods and which of ``columns`` is the label."""
     facts = {PREFIX + role: method for role, method in network.methods.items()}
     return facts if network.labels is None else {**facts, LABEL_KEY: next(iter(columns))}
@@ -226,10 +229,10 @@ def to_networkx(network: Network) -> "nx.Graph[Any]":
     """Make a networkx graph of plain Python values. A node lacks the attributes that it misses."""
     import networkx as nx
 
-    columns = node_columns(network)
+    columns = _plain_columns(network)
     nodes = network.ids.tolist()
     graph: nx.Graph[Any] = nx.Graph()
-    graph.graph.update(facts_of(network, columns))
+    graph.graph.update(_facts(network, columns))
     graph.add_nodes_from(nodes)
     records = [record for _, record in graph.nodes(data=True)]
     for name, values in columns.items():
@@ -248,11 +251,11 @@ def to_networkx(network: Network) -> "nx.Graph[Any]":
 def to_igraph(network: Network) -> "igraph.Graph":
     """Make an igraph graph with the ids as ``name``, and None where a value is missing."""
     graph = bare_igraph(network)
-    columns = node_columns(network, reserved=["name"])
+    columns = _plain_columns(network, reserved=["name"])
     for name, values in {"name": network.ids.tolist(), **columns}.items():
         graph.vs[str(name)] = values
-    for key, value in facts_of(network, columns).items():
-        graph[key] = value
+    for key, value in _facts(network, columns).items():
+        graph[key] = str(value)
     return graph
 
 

@@ -1,0 +1,128 @@
+"""The node table and the edge table of Gephi's spreadsheet import."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from simnet.core.columns import object_array
+from simnet.core.errors import SimnetError
+from simnet.core.network import Network
+from simnet.export.draft import INTEGER, Draft, Field
+from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
+from simnet.export.nodes import Nodes, fitted
+from simnet.export.spreadsheet import cell, csv_text, decimal_texts, unguarded
+from simnet.export.text import Column
+
+# A node column named source or target would make Gephi take the table for edges.
+RESERVED: tuple[str, ...] = (
+    "id",
+    "label",
+    "source",
+    "target",
+    "weight",
+    "x",
+    "y",
+    "z",
+    "size",
+    "color",
+    "timeset",
+)
+
+_EDGE = EdgeMarkup("", ",", ",Undirected,", "\n", ",{}\n")
+_KINDS = {
+    "long": INTEGER,
+    "boolean": re.compile("true|false", re.IGNORECASE),
+    "double": re.compile(
+        r"-?((0|[1-9][0-9]{0,14})|(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?|Infinity)|NaN"
+    ),
+}
+
+
+def nodes_text(network: Network, nodes: Nodes) -> Iterator[str]:
+    """Write the node table."""
+    names = Column(nodes.names, "string")
+    columns = [("Id", names), ("Label", names), *nodes.columns.items()]
+    if nodes.positions is not None:
+        columns += zip("xy", map(Column.of, fitted(nodes.positions).T), strict=True)
+    return csv_text(columns, network.n_nodes, _gephi_cell)
+
+
+def edges_text(network: Network, nodes: Nodes) -> Iterator[str]:
+    """Write the edge table. Without ``Type``, Gephi would take the edges as directed."""
+    exact = needs_exact_weights(network)
+    yield "Source,Target,Type,Weight" + (f",{EXACT_WEIGHT}\n" if exact else "\n")
+    names = object_array(map(_gephi_cell, nodes.names))
+    markup = replace(_EDGE, end=",\n") if exact else _EDGE
+    yield from edge_lines(network, names, markup, decimal_texts)
+
+
+def _gephi_cell(text: str) -> str:
+    # To Gephi a backslash escapes the next character.
+    return cell(text.replace("\\", "\\\\"))
+
+
+def _original(text: str) -> str:
+    return unguarded(text).replace("\\\\", "\\")
+
+
+def read_pair(edges: Path, nodes: Path | None) -> Draft:
+    """Read an edge table, and a node table if there is one."""
+    draft = Draft()
+    rows = _rows(edges)
+    header = [title.strip().lower() for title in next(rows)]
+    if not {"source", "target"} <= set(header):
+        raise SimnetError(
+            f"{edges.name} has no Source and Target columns, so it is no table of edges. "
+            "read_table reads a table of features."
+        )
+    for row in rows:
+        edge = dict(zip(header, row, strict=True))
+        draft.add_edge(
+            _original(edge["source"]),
+            _original(edge["target"]),
+            edge.get("type", "").strip().lower() == "directed",
+            edge.get("weight"),
+            edge.get(EXACT_WEIGHT),
+        )
+    if nodes is None:
+        draft.rows = draft.mentions
+    else:
+        _read_nodes(nodes, draft)
+    return draft
+
+
+def _read_nodes(path: Path, draft: Draft) -> None:
+    columns = [list(map(_original, column)) for column in zip(*_rows(path), strict=True)]
+    titles = [column[0].strip().lower() for column in columns]
+    if "id" not in titles:
+        raise SimnetError(f"{path.name} has no Id column, so it is no table of nodes. Add one.")
+    for name in columns[titles.index("id")][1:]:
+        draft.add_node(name)
+    for folded, (title, *texts) in zip(titles, columns, strict=True):
+        if folded != "id" and (folded != "timeset" or any(texts)):
+            kind = "string" if folded == "label" else _kind_of(set(texts) - {""})
+            draft.fields.append(Field(title, kind, texts=dict(enumerate(texts))))
+
+
+def _kind_of(texts: set[str]) -> str:
+    fitting = (kind for kind, form in _KINDS.items() if all(map(form.fullmatch, texts)))
+    return next(fitting, "string")
+
+
+def _rows(path: Path) -> Iterator[list[str]]:
+    """Yield the header, then rows of the same length. Gephi offers three separators."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            first = file.readline()
+            separator = re.sub('"[^"]*"|[^,;\t]', "", first)[:1] or ","
+            reader = csv.reader(chain([first], file), delimiter=separator, strict=True)
+            yield (header := next(reader))
+            for row in filter(None, reader):
+                if len(row) != len(header):
+                    raise csv.Error(f"line {reader.line_num:,} does not match the header")
+                yield row
+    except (csv.Error, UnicodeDecodeError) as error:
+        raise SimnetError(f"{path.name} is damaged ({error}). Save it as UTF-8 CSV.") from None

@@ -1,0 +1,158 @@
+"""A graph as a file tells it, checked and made into a Network."""
+
+import json
+import re
+from array import array
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from simnet.core.columns import free_name, object_array
+from simnet.core.conversion import LABEL_KEY, assemble, checked_weights, symmetric
+from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.memory import require_memory
+from simnet.core.network import Network
+from simnet.core.types import Array, Sparse
+from simnet.export.edges import HEAVIEST, LIGHTEST
+from simnet.export.nodes import IDS_KEY, RENAMED_KEY, VERSION_KEY
+
+# Only an integer that is written back in the same way: 007 is text.
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(["byte", "short", "int", "integer", "long", "biginteger"], int),
+    **dict.fromkeys(["float", "double", "bigdecimal"], float),
+    "boolean": lambda text: BOOLEANS[text.strip().lower()],
+}
+
+
+@dataclass
+class Field:
+    """A node column: its title, its declared type, and its texts by the node's row."""
+
+    title: str
+    kind: str
+    default: str | None = None
+    texts: dict[int, str] = field(default_factory=dict)
+
+    def values(self, count: int) -> list[Any]:
+        """Parse a value for each of ``count`` nodes, with None where there is none."""
+        parse = _PARSERS.get(self.kind.lower(), str)
+        values = []
+        for row in range(count):
+            text = self.texts.get(row, self.default)
+            try:
+                values.append(parse(text) if text else None)
+            except (KeyError, ValueError):
+                raise SimnetError(
+                    f"the {self.kind} column {self.title!r} holds {text!r}. "
+                    "Mend that value, or make it a column of text."
+                ) from None
+        return values
+
+
+class Draft:
+    """Collects nodes, columns and edges in any order. Its errors follow "Cannot read FILE: "."""
+
+    def __init__(self) -> None:
+        self.rows: dict[str, int] = {}
+        self.fields: list[Field] = []
+        self.facts: dict[str, str] = {}
+        # Edges hold a number for each name, since they may come before their nodes.
+        self.mentions: dict[str, int] = {}
+        self._ends = array("i")
+        self._weights = array("d")
+
+    def add_node(self, name: str) -> int:
+        """Declare a node, and return its row."""
+        if name in self.rows:
+            raise SimnetError(f"two nodes have the id {name!r}. Give each its own.")
+        row = self.rows[name] = len(self.rows)
+        return row
+
+    def add_edge(
+        self, source: str, target: str, directed: bool, weight: str | None, exact: str | None
+    ) -> None:
+        """Add an edge. ``exact`` counts only while ``weight`` is the stand-in written for it."""
+        if directed:
+            raise SimnetError(
+                f"the edge from {source!r} to {target!r} is directed; similarity has no "
+                "direction. Import the graph into Gephi as undirected, and save it again."
+            )
+        try:
+            value = float(weight or 1)
+            if exact and not 1.1 * LIGHTEST < value < HEAVIEST / 1.1:
+                value = float(exact)
+        except ValueError:
+            raise SimnetError(
+                f"the edge between {source!r} and {target!r} has weight {weight!r}. "
+                "Make it a number, with a decimal point."
+            ) from None
+        mentions = self.mentions
+        self._ends.append(mentions.setdefault(source, len(mentions)))
+        self._ends.append(mentions.setdefault(target, len(mentions)))
+        self._weights.append(value)
+
+    def network(self) -> Network:
+        """Check the graph, and undo what the format made simnet change."""
+        ids, columns = self._ids(), self._columns()
+        for key in (VERSION_KEY, IDS_KEY, RENAMED_KEY):
+            self.facts.pop(key, None)
+        network = assemble(ids, self._adjacency(ids), columns, self.facts)
+        if weightless := len(self._weights) - network.n_edges:
+            remark = f"Left out {counted(weightless, 'edge')} of weight 0."
+            return replace(network, remarks=(remark,))
+        return network
+
+    def _ids(self) -> Array:
+        if self.facts.get(IDS_KEY) != "string" and all(map(INTEGER.fullmatch, self.rows)):
+            with suppress(OverflowError):
+                return np.array(list(map(int, self.rows)), dtype=np.int64)
+        return object_array(self.rows)
+
+    def _columns(self) -> dict[str, list[Any]]:
+        names = list(self.rows)
+        what = f"a table of {len(names):,} nodes by {len(self.fields):,} columns"
+        require_memory(40 * len(names) * len(self.fields), what, "Save fewer columns.")
+        renamed = json_texts(self.facts.get(RENAMED_KEY, ""))
+        label = self.facts.pop(LABEL_KEY, None)
+        columns: dict[str, list[Any]] = {}
+        for column in self.fields:
+            shown = column.title.casefold() == "label" and column.kind == "string"
+            if shown and all(text in ("", names[row]) for row, text in column.texts.items()):
+                continue  # The text that Gephi shows on a node only repeats its id.
+            title = renamed.get(column.title, column.title)
+            title = free_name(title, columns) if title in columns else title
+            columns[title] = column.values(len(names))
+            if column.title == label:
+                self.facts[LABEL_KEY] = title
+        return columns
+
+    def _adjacency(self, ids: Array) -> Sparse:
+        if unknown := [repr(name) for name in self.mentions if name not in self.rows]:
+            raise SimnetError(
+                f"edges lead to {listing(unknown, 3)}, which the nodes do not list. "
+                "Save the nodes and the edges of one graph."
+            )
+        rows = np.array([self.rows[name] for name in self.mentions], dtype=np.int64)
+        ends = np.sort(rows[np.asarray(self._ends)].reshape(-1, 2), axis=1)
+        pairs = np.sort(ends[:, 0] * len(ids) + ends[:, 1])
+        if len(repeated := pairs[1:][pairs[1:] == pairs[:-1]]):
+            source, target = ids[list(divmod(repeated[0], len(ids)))].tolist()
+            raise SimnetError(
+                f"more than one edge joins {source!r} and {target!r}. Merge parallel edges, as "
+                "Gephi offers to on import."
+            )
+        weights = checked_weights(self._weights, lambda edge: ids[ends[edge]])
+        return symmetric(len(ids), ends[:, 0], ends[:, 1], weights)
+
+
+def json_texts(text: str) -> dict[str, str]:
+    """Read a JSON object of texts. Anything else was not written by simnet, and gives nothing."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        return {key: str(value) for key, value in json.loads(text).items()}
+    return {}

@@ -1,0 +1,153 @@
+"""Graph files, in the format that their suffix names."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simnet.core.conversion import as_network
+from simnet.core.errors import SimnetError
+from simnet.core.files import PathLike, as_path, check_output, whole_files
+from simnet.core.network import Network
+from simnet.export import csv_pair, gexf, graphml, spreadsheet
+from simnet.export.draft import Draft
+from simnet.export.nodes import Nodes, describe_nodes
+
+
+@dataclass(frozen=True)
+class _Format:
+    """A writer for each of a format's files, by suffix, and the column titles that it keeps."""
+
+    writers: dict[str, Callable[[Network, Nodes], Iterator[str]]]
+    reserved: Collection[str]
+
+
+_PAIR = _Format(
+    {".edges.csv": csv_pair.edges_text, ".nodes.csv": csv_pair.nodes_text}, csv_pair.RESERVED
+)
+_FORMATS = [
+    _Format({".gexf": gexf.gexf_text}, gexf.RESERVED),
+    _Format({".graphml": graphml.graphml_text}, graphml.RESERVED),
+    _PAIR,
+    _Format({".csv": spreadsheet.rows_text}, spreadsheet.RESERVED),
+]
+
+
+def _format_of(path: Path) -> tuple[_Format, list[Path]]:
+    for format in _FORMATS:
+        for given in filter(path.name.lower().endswith, format.writers):
+            stem = path.name[: -len(given)]
+            files = [path if end == given else path.with_name(stem + end) for end in format.writers]
+            return format, files
+    raise SimnetError(
+        f"Cannot tell the format of {path} from its suffix. End the name in .gexf (Gephi), "
+        ".graphml (Cytoscape), .edges.csv (Gephi's edge and node tables) or .csv (a table of rows)."
+    )
+
+
+def graph_files(path: PathLike) -> list[Path]:
+    """List the files that ``write_graph`` writes for ``path``.
+
+    Examples
+    --------
+    >>> [file.name for file in graph_files("wine.edges.csv")]
+    ['wine.edges.csv', 'wine.nodes.csv']
+    """
+    return _format_of(as_path(path))[1]
+
+
+def check_graph_path(path: PathLike, inputs: Iterable[PathLike] = ()) -> list[Path]:
+    """List the files for ``path``; raise if one can't be written or is among ``inputs``."""
+    sources = list(inputs)
+    return [check_output(file, sources) for file in graph_files(path)]
+
+
+def write_graph(
+    graph: Any,
+    path: PathLike,
+    partition: Any = None,
+    positions: Any = None,
+    *,
+    color: str | None = None,
+) -> None:
+    """Write a graph with its node columns, whole or not at all. Nothing is computed.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    path
+        ``x.gexf`` for Gephi, ``x.graphml`` for Cytoscape, ``x.edges.csv`` for Gephi's edge table
+        with ``x.nodes.csv`` beside it, or ``x.csv`` for a table with a row for each node.
+    partition
+        A Partition, a list of sets of nodes or a community for each node, for the column
+        ``community``; or several of these as ``{column name: partition}``.
+    positions
+        ``{node: (x, y)}`` or an array in node order, at any scale. All but the table of rows
+        get them centred and scaled for Gephi.
+    color
+        The column that colours the nodes. By default the label, or else the first partition.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> path = getfixture("tmp_path") / "path.csv"
+    >>> write_graph(nx.path_graph("abc"), path, partition=[{"a", "b"}, {"c"}])
+    >>> print(path.read_text())
+    id,community
+    a,0
+    b,0
+    c,1
+    """
+    format, paths = _format_of(as_path(path))
+    with whole_files(*paths) as files:
+        network = as_network(graph)
+        nodes = describe_nodes(network, partition, positions, color, format.reserved)
+        for file, text in zip(files, format.writers.values(), strict=True):
+            file.writelines(map(str.encode, text(network, nodes)))
+
+
+def read_graph(path: PathLike, nodes: PathLike | None = None) -> Network:
+    """Read an undirected graph that simnet, Gephi or another program saved.
+
+    The node columns become attributes, and the positions the attributes ``x`` and ``y``. From
+    simnet's own GEXF and GraphML the label, the methods and the columns' names come back too.
+
+    Parameters
+    ----------
+    path
+        A ``.gexf`` or ``.graphml`` file, or a ``.csv`` table of edges.
+    nodes
+        The table of nodes for a table of edges. ``x.edges.csv`` finds ``x.nodes.csv`` by itself.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> path = getfixture("tmp_path") / "path.gexf"
+    >>> write_graph(nx.path_graph("abc"), path, partition=[0, 0, 1])
+    >>> network = read_graph(path)
+    >>> network, network.column("community").tolist()
+    (<Network: 3 nodes, 2 edges>, [0, 0, 1])
+    """
+    source = as_path(path)
+    format, files = _format_of(source)
+    node_table = None if nodes is None else as_path(nodes)
+    try:
+        if format is _PAIR and node_table is None and (files[1] == source or files[1].exists()):
+            node_table = files[1]
+        return _draft(files[0], node_table).network()
+    except OSError as error:
+        raise SimnetError(
+            f"Cannot read {error.filename or source}: {error.strerror}. Check the path."
+        ) from None
+    except ValueError as error:
+        raise SimnetError(f"Cannot read {source}: {error}") from None
+
+
+def _draft(path: Path, nodes: Path | None) -> Draft:
+    name = path.name.lower()
+    if name.endswith(".csv"):
+        return csv_pair.read_pair(path, nodes)
+    if nodes is not None:
+        raise SimnetError("it holds its own nodes. Pass nodes= only with a table of edges.")
+    return (gexf.GexfReader() if name.endswith(".gexf") else graphml.GraphmlReader()).read(path)

@@ -1,0 +1,161 @@
+"""GEXF, Gephi's own format: version 1.3 is written, and any version is read."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from simnet.core.columns import object_array
+from simnet.core.errors import SimnetError
+from simnet.core.network import Network
+from simnet.export.draft import Field, json_texts
+from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
+from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
+from simnet.export.text import float_texts, wrapped, xml_text
+from simnet.export.xml_reader import XmlReader
+
+# What Gephi, Gephi Lite or networkx keep on a node themselves.
+RESERVED: tuple[str, ...] = (
+    "id",
+    "label",
+    "weight",
+    "x",
+    "y",
+    "z",
+    "size",
+    "color",
+    "viz",
+    "timeset",
+)
+
+_EDGE = EdgeMarkup(
+    '<edge source="',
+    '" target="',
+    '" weight="',
+    '"/>\n',
+    '"><attvalues><attvalue for="0" value="{}"/></attvalues></edge>\n',
+)
+
+# Gephi turns INF inside any text into Infinity, and takes the text null for a missing value. An
+# invisible word joiner after the first letter prevents both.
+_FRAGILE = re.compile("I(?=\u2060*NF)|^(?i:n(?=\u2060*ull$))")
+_GUARDED = re.compile("(?<=I)\u2060(?=\u2060*NF)|(?i:(?<=^n)\u2060(?=\u2060*ull$))")
+
+
+def gexf_text(network: Network, nodes: Nodes) -> Iterator[str]:
+    """Write a GEXF file, piece by piece."""
+    facts = json.dumps(nodes.facts, ensure_ascii=False)
+    yield (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3">\n'
+        f"<meta>\n<creator>simnet {nodes.facts[VERSION_KEY]}</creator>\n"
+        f"<description>{xml_text(facts).replace('&quot;', chr(34))}</description>\n</meta>\n"
+        '<graph defaultedgetype="undirected" mode="static">\n'
+    )
+    yield _declared("node", {title: column.kind for title, column in nodes.columns.items()})
+    yield _declared("edge", {EXACT_WEIGHT: "double"} if needs_exact_weights(network) else {})
+    names = object_array(map(xml_text, nodes.names))
+    yield f'<nodes count="{len(names)}">\n'
+    points = None if nodes.positions is None else fitted(nodes.positions)
+    looks = {color: _look(color) for color in set(nodes.colors)}
+    for rows in nodes.blocks():
+        parts = [[f'<node id="{name}" label="{name}"><attvalues>' for name in names[rows]]]
+        for key, column in enumerate(nodes.columns.values()):
+            parts += [wrapped(f'<attvalue for="{key}" value="', column.texts(rows, _guard), '"/>')]
+        parts += [[looks[color] for color in nodes.colors[rows]]]
+        if points is not None:
+            places = zip(*map(float_texts, points[rows].T), strict=True)
+            parts += [[f'<viz:position x="{x}" y="{y}" z="0.0"/>' for x, y in places]]
+        yield "</node>\n".join(map("".join, zip(*parts, strict=True))) + "</node>\n"
+    yield f'</nodes>\n<edges count="{network.n_edges}">\n'
+    yield from edge_lines(network, names, _EDGE)
+    yield "</edges>\n</graph>\n</gexf>\n"
+
+
+def _declared(owner: str, kinds: dict[str, str]) -> str:
+    # Gephi Lite shows a title only if the id is a number, and a number collides with nothing.
+    lines = "".join(
+        f'<attribute id="{key}" title="{xml_text(title)}" type="{kind}"/>\n'
+        for key, (title, kind) in enumerate(kinds.items())
+    )
+    return lines and f'<attributes class="{owner}" mode="static">\n{lines}</attributes>\n'
+
+
+def _look(color: str) -> str:
+    red, green, blue = bytes.fromhex(color[1:])
+    return (
+        f'</attvalues><viz:color r="{red}" g="{green}" b="{blue}"/><viz:size value="{NODE_SIZE}"/>'
+    )
+
+
+def _guard(text: str) -> str:
+    return xml_text(_FRAGILE.sub("\\g<0>\u2060", text))
+
+
+class GexfReader(XmlReader):
+    """Reads the nodes' columns, shown labels and positions, and the edges' weights."""
+
+    root = "gexf"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._directed = False
+        self._declaring = "node"
+        self._declared: dict[str, dict[str, Field]] = {"node": {}, "edge": {}}
+        self._latest = Field("", "string")
+        self._built_in = {"label": Field("label", "string")}
+        self._rows: list[int] = []
+        self._edge: dict[str, str | None] | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "edge":
+            self._edge = {
+                column.title.lower(): column.default for column in self._declared["edge"].values()
+            }
+            if "weight" in attributes:
+                self._edge["weight"] = attributes["weight"]
+        elif tag == "attvalue":
+            self._take_value(attributes.get("for") or attributes["id"], attributes["value"])
+        elif tag == "node":
+            self._rows.append(self.draft.add_node(attributes["id"]))
+            self._built_in["label"].texts[self._rows[-1]] = attributes.get("label", "")
+        elif tag == "position" and self._rows:
+            for axis in "xy":
+                column = self._built_in.setdefault(axis, Field(axis, "double"))
+                column.texts[self._rows[-1]] = attributes.get(axis, "")
+        elif tag == "attribute":
+            key = attributes["id"]
+            self._latest = Field(attributes.get("title", key), attributes.get("type", "string"))
+            self._declared[self._declaring][key] = self._latest
+        elif tag == "attributes":
+            self._declaring = attributes.get("class", "node")
+        elif tag == "graph":
+            self._directed = attributes.get("defaultedgetype") == "directed"
+            if attributes.get("mode") == "dynamic":
+                raise SimnetError("the graph changes over time. Save one moment of it from Gephi.")
+
+    def _take_value(self, key: str, text: str) -> None:
+        if self._edge is not None:
+            column = self._declared["edge"].get(key)
+            self._edge[(key if column is None else column.title).lower()] = text
+        elif self._rows:
+            self._declared["node"][key].texts[self._rows[-1]] = _GUARDED.sub("", text)
+
+    def end(self, tag: str, attributes: dict[str, str], text: str) -> None:
+        if tag == "edge" and self._edge is not None:
+            kind = attributes.get("type")
+            self.draft.add_edge(
+                attributes["source"],
+                attributes["target"],
+                self._directed if kind is None else kind == "directed",
+                self._edge.get("weight"),
+                self._edge.get(EXACT_WEIGHT),
+            )
+            self._edge = None
+        elif tag == "node":
+            self._rows.pop()
+        elif tag == "default":
+            self._latest.default = text
+        elif tag == "description":
+            self.draft.facts = json_texts(text)
+        elif tag == self.root:
+            self.draft.fields = [*self._declared["node"].values(), *self._built_in.values()]

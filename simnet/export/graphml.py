@@ -1,0 +1,123 @@
+"""GraphML, which Cytoscape, igraph and yEd read."""
+
+from collections.abc import Iterator
+
+from simnet.core.columns import object_array
+from simnet.core.errors import SimnetError
+from simnet.core.network import Network
+from simnet.export.draft import Field
+from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
+from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
+from simnet.export.text import float_texts, wrapped, xml_text
+from simnet.export.xml_reader import XmlReader
+
+# What Gephi, and then Cytoscape, keep on a node themselves.
+RESERVED: tuple[str, ...] = (
+    *("id", "label", "weight", "x", "y", "z", "size", "color", "r", "g", "b", "timeset"),
+    *("name", "shared name", "selected", "suid"),
+)
+
+_EDGE = EdgeMarkup(
+    '<edge source="',
+    '" target="',
+    '"><data key="weight">',
+    "</data></edge>\n",
+    '</data><data key="exact">{}</data></edge>\n',
+)
+
+
+def graphml_text(network: Network, nodes: Nodes) -> Iterator[str]:
+    """Write a GraphML file, piece by piece."""
+    points = None if nodes.positions is None else fitted(nodes.positions)
+    keys = [("graph", f"g{key}", name, "string") for key, name in enumerate(nodes.facts)]
+    for key, (title, column) in enumerate(nodes.columns.items()):
+        keys += [("node", f"d{key}", title, column.kind)]
+    keys += [("node", name, name, "string") for name in ("label", "color")]
+    keys += [("node", name, name, "double") for name in ["size", *("" if points is None else "xy")]]
+    keys += [("edge", "weight", "weight", "double")]
+    keys += [("edge", "exact", EXACT_WEIGHT, "double")] * needs_exact_weights(network)
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    for owner, code, name, kind in keys:
+        yield f'<key id="{code}" for="{owner}" attr.name="{xml_text(name)}" attr.type="{kind}"/>\n'
+    yield '<graph edgedefault="undirected">\n'
+    for key, fact in enumerate(nodes.facts.values()):
+        yield f'<data key="g{key}">{xml_text(fact)}</data>\n'
+    names = object_array(map(xml_text, nodes.names))
+    end = f'<data key="size">{NODE_SIZE}</data></node>\n'
+    for rows in nodes.blocks():
+        data = {"label": names[rows].tolist(), "color": nodes.colors[rows]}
+        for key, column in enumerate(nodes.columns.values()):
+            data[f"d{key}"] = column.texts(rows, xml_text)
+        if points is not None:
+            data["x"], data["y"] = map(float_texts, points[rows].T)
+        parts = [wrapped('<node id="', data["label"], '">')]
+        parts += [wrapped(f'<data key="{code}">', texts, "</data>") for code, texts in data.items()]
+        yield end.join(map("".join, zip(*parts, strict=True))) + end
+    yield from edge_lines(network, names, _EDGE)
+    yield "</graph>\n</graphml>\n"
+
+
+class GraphmlReader(XmlReader):
+    """Reads the graph's and the nodes' data, and the edges' weights."""
+
+    root = "graphml"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._directed: bool | None = None
+        self._keys: dict[str, Field] = {}
+        self._latest = Field("", "string")
+        self._columns: dict[str, Field] = {}
+        self._edge_keys: list[Field] = []
+        self._row: int | None = None
+        self._edge: dict[str, str | None] | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "edge":
+            self._edge = {key.title.lower(): key.default for key in self._edge_keys}
+        elif tag == "node":
+            self._row = self.draft.add_node(attributes["id"])
+        elif tag == "key":
+            key, owner = attributes["id"], attributes.get("for", "all")
+            title, kind = attributes.get("attr.name", key), attributes.get("attr.type", "string")
+            self._latest = self._keys[key] = Field(title, kind)
+            if owner in ("node", "all") and "yfiles.type" not in attributes:
+                self._columns[key] = self._latest
+            if owner in ("edge", "all"):
+                self._edge_keys.append(self._latest)
+        elif tag == "hyperedge" or (tag == "graph" and self._directed is not None):
+            raise SimnetError("it holds several graphs or hyperedges. Save one plain graph.")
+        elif tag == "graph":
+            self._directed = attributes.get("edgedefault") == "directed"
+
+    def end(self, tag: str, attributes: dict[str, str], text: str) -> None:
+        if tag == "data":
+            self._take_value(attributes["key"], text)
+        elif tag == "edge" and self._edge is not None:
+            directed = attributes.get("directed")
+            self.draft.add_edge(
+                attributes["source"],
+                attributes["target"],
+                bool(self._directed) if directed is None else directed in ("true", "1"),
+                self._edge.get("weight"),
+                self._edge.get(EXACT_WEIGHT),
+            )
+            self._edge = None
+        elif tag == "node":
+            self._row = None
+        elif tag == "default":
+            self._latest.default = text
+        elif tag == self.root:
+            # In simnet's own files these two are paint. In others they may be data.
+            paint = ("color", "size") if VERSION_KEY in self.draft.facts else ()
+            self.draft.fields = [kept for key, kept in self._columns.items() if key not in paint]
+
+    def _take_value(self, key: str, text: str) -> None:
+        if self._edge is not None:
+            self._edge[self._keys[key].title.lower()] = text
+        elif self._row is not None:
+            # Cytoscape declares one id for nodes and again for edges.
+            (self._columns.get(key) or self._keys[key]).texts[self._row] = text
+        else:
+            self.draft.facts[self._keys[key].title] = text

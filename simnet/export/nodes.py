@@ -1,0 +1,158 @@
+"""What a file says about each node: its name, columns, colour and place."""
+
+import json
+from collections.abc import Collection, Hashable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simnet import __version__
+from simnet.core.columns import category_codes, distinct, find_column, free_name, object_array
+from simnet.core.conversion import LABEL_KEY, PREFIX, named_columns
+from simnet.core.errors import SimnetError, listing
+from simnet.core.network import Network
+from simnet.core.palette import colors_of
+from simnet.core.partition import Partition, as_partition
+from simnet.core.threads import blocks
+from simnet.core.types import Array, Floats
+from simnet.export.text import Column, legible
+
+VERSION_KEY = PREFIX + "version"
+IDS_KEY = PREFIX + "ids"
+RENAMED_KEY = PREFIX + "renamed"
+
+# Gephi stretches sizes to span 4 to 100, unless all are 4.
+NODE_SIZE = 4.0
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """A network's nodes as one format will show them.
+
+    Attributes
+    ----------
+    names
+        The ids as legible text. All differ.
+    columns
+        The label, the partitions and the attributes, by titles that the format leaves free.
+    colors, positions
+        Each node's ``#rrggbb``, and its place as the caller gave it.
+    facts
+        The version, the methods, and what ``read_graph`` needs to undo the changes above.
+    """
+
+    names: Array
+    columns: dict[str, Column]
+    colors: list[str]
+    positions: Floats | None
+    facts: dict[str, str]
+
+    def blocks(self) -> list[slice]:
+        """Cut the nodes into pieces whose text is small."""
+        size = max(1, 2**15 // (len(self.columns) + 4))
+        return [slice(*block) for block in blocks(len(self.names), size)]
+
+
+def describe_nodes(
+    network: Network, partition: Any, positions: Any, color: str | None, reserved: Collection[str]
+) -> Nodes:
+    """Gather the nodes for a format that keeps the column titles in ``reserved`` for itself."""
+    partitions = named_partitions(network, partition, "community")
+    # Partitions pick their titles first, so that "community" is always the one that was passed.
+    named = [(name, found.membership) for name, found in partitions.items()]
+    named += named_columns(network)
+    names = [str(name) for name, _ in named]
+    titles = _titles(names, reserved)
+    columns = {title: Column.of(values) for title, (_, values) in zip(titles, named, strict=True)}
+
+    facts = {VERSION_KEY: __version__, **{PREFIX + k: v for k, v in network.methods.items()}}
+    for title, found in zip(titles, partitions.values(), strict=False):
+        facts |= {f"partition.{title}.{role}": method for role, method in found.methods.items()}
+    facts[IDS_KEY] = "long" if pd.api.types.infer_dtype(network.ids) == "integer" else "string"
+    if renamed := {new: old for new, old in zip(titles, names, strict=True) if new != old}:
+        facts[RENAMED_KEY] = json.dumps(renamed)
+
+    painted = titles[0] if partitions else None
+    if network.labels is not None:
+        painted = facts[LABEL_KEY] = titles[len(partitions)]
+        columns = {painted: columns[painted], **columns}
+    if color is not None:
+        painted = titles[names.index(str(find_column(color, dict.fromkeys(names))))]
+    values = np.zeros(network.n_nodes) if painted is None else columns[painted].categories()
+    return Nodes(
+        names=node_names(network.ids),
+        columns=columns,
+        colors=colors_of(category_codes(values)[0]),
+        positions=None if positions is None else coordinates(positions, network.ids),
+        facts={legible(key): legible(str(value)) for key, value in facts.items()},
+    )
+
+
+def node_names(ids: Array) -> Array:
+    """Write ids as text that differs, since Gephi merges nodes of one name and drops blank ones."""
+    if ids.dtype.kind in "iu":
+        return object_array(map(str, ids.tolist()))
+    return distinct(object_array(legible(str(node)) or "(blank)" for node in ids.tolist()))
+
+
+def _titles(names: list[str], reserved: Collection[str]) -> list[str]:
+    """Give each column its name, or else a numbered one. Gephi ignores case and outer spaces."""
+    wanted = [legible(name).strip() or "column" for name in names]
+    taken = {title.casefold() for title in reserved}
+    titles = []
+    for name in wanted:
+        titles.append(free_name(name, [*taken, *wanted]) if name.casefold() in taken else name)
+        taken.add(titles[-1].casefold())
+    return titles
+
+
+def named_partitions(network: Network, partition: Any, name: str) -> dict[Hashable, Partition]:
+    """Take none, one, or a mapping of several partitions. A single one is called ``name``."""
+    if partition is None:
+        return {}
+    # The other kind of mapping gives each node its community.
+    several = isinstance(partition, Mapping) and not any(
+        pd.api.types.is_scalar(value) or isinstance(value, Set) for value in partition.values()
+    )
+    return {
+        title: as_partition(
+            network.column(value, "partition") if isinstance(value, str) else value, network.ids
+        )
+        for title, value in (partition if several else {name: partition}).items()
+    }
+
+
+def coordinates(positions: Any, ids: Array) -> Floats:
+    """Make a row of x and y for each node, from a mapping by id or from rows in node order."""
+    if isinstance(positions, pd.DataFrame):
+        positions = dict(zip(positions.index, positions.to_numpy(), strict=True))
+    if isinstance(positions, Mapping):
+        nodes = ids.tolist()
+        if absent := [repr(node) for node in nodes if node not in positions]:
+            raise SimnetError(
+                f"positions has no place for the nodes {listing(absent, 3)}. "
+                "Pass a layout of this graph, as compute_layout gives it."
+            )
+        positions = [positions[node] for node in nodes]
+    try:
+        points = np.array(positions if len(ids) else np.empty((0, 2)), dtype=np.float64)
+    except (TypeError, ValueError):
+        points = np.empty(0)
+    if points.shape != (len(ids), 2) or not np.isfinite(points).all():
+        raise SimnetError(
+            f"positions must give each of the {len(ids):,} nodes two finite numbers, as in "
+            "{node: (x, y)}. compute_layout makes such a layout."
+        )
+    return points
+
+
+def fitted(points: Floats) -> Floats:
+    """Centre a layout and scale it, in proportion, so that nodes of NODE_SIZE stand apart."""
+    if not len(points):
+        return points
+    centred = points - (points.min(axis=0) / 2 + points.max(axis=0) / 2)
+    # Each node gets the same room, up to the reach past which Gephi shrinks a layout.
+    reach = np.clip(5 * NODE_SIZE * np.sqrt(len(points)), 300, 5000)
+    return np.asarray(np.round(centred / (np.abs(centred).max() or 1) * reach, 3))
