@@ -33,7 +33,7 @@ def normalize(data: Any, method: NormalizationLike = "spn", missing: str = "medi
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[1, 10], [2, 30], [3, 50]], "minmax").tolist()
+    >>> sn.normalize([[1, 10], [2, 30], [3, 50]], "minmax")
     [[0.0, 0.0], [0.5, 0.5], [1.0, 1.0]]
     """
     return like(data, _normalized(as_table(data), method, missing))

@@ -18,6 +18,7 @@ from simnet.normalization.gaps import (
     has_gaps,
     with_blank_rows,
 )
+from simnet.normalization.matching import matched
 from simnet.tables import as_table
 
 _MISSING = ("median", "zero", "error")
@@ -32,6 +33,7 @@ class FittedNormalization:
 
     missing: str
     _columns: Columns
+    _not_features: frozenset[object]
     _medians: Medians | None
     _step: Step
 
@@ -51,8 +53,8 @@ class FittedNormalization:
         Features are matched by name where both tables have names, else by position. A row with no
         value at all comes out as NaN. The table's ``remarks`` say what was filled or left out.
         """
-        table = as_table(data)
-        values = _matched(table, self._columns)
+        table = matched(as_table(data), self._columns, self._not_features)
+        values = table.values
         remarks = []
         if left_out := [repr(self._columns.given[at]) for at in self._columns.left_out]:
             remarks += [
@@ -118,7 +120,8 @@ def fit_normalization(
     medians = Medians.of(values) if missing == "median" else None
     if gapped:
         values, _ = _fill(values, medians)
-    return FittedNormalization(missing, columns, medians, chosen.fit(values, columns))
+    not_features = frozenset([*table.attributes, table.label_name, table.id_name])
+    return FittedNormalization(missing, columns, not_features, medians, chosen.fit(values, columns))
 
 
 def _allow_gaps(values: Matrix, columns: Columns, missing: str) -> None:
@@ -141,32 +144,3 @@ def _fill(values: Matrix, medians: Medians | None) -> tuple[Matrix, int]:
         return values, 0
     fillers = np.zeros(len(gaps)) if medians is None else medians.covering(gaps > 0)
     return filled(values, fillers), int(gaps.sum())
-
-
-def _matched(table: Table, columns: Columns) -> Matrix:
-    """The table's values in the columns that were fitted, in their order."""
-    given, found = columns.given, list(table.features)
-    if found != given and _are_names(found) and _are_names(given):
-        position = {name: at for at, name in enumerate(found)}
-        known = set(given)
-        absent = [repr(name) for name in columns.names if name not in position]
-        extra = [repr(name) for name in found if name not in known]
-        if absent or extra:
-            faults = [f"lack {listing(absent)}"] * bool(absent)
-            faults += [f"also have {listing(extra)}"] * bool(extra)
-            raise SimnetError(
-                f"The features are not those that were fitted: these rows {' and '.join(faults)}. "
-                "Give the same columns, in any order."
-            )
-        return table.values[:, [position[name] for name in columns.names]]
-    if len(found) != len(given):
-        raise SimnetError(
-            f"These rows have {counted(len(found), 'feature')}, and the fitted rows had "
-            f"{len(given):,}. Give the same columns."
-        )
-    return table.values[:, columns.kept] if columns.left_out else table.values
-
-
-def _are_names(features: list[str]) -> bool:
-    """Whether these are the user's names, and not those that a bare array is given."""
-    return features != as_table(np.zeros((2, len(features)))).features

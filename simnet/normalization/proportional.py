@@ -55,7 +55,7 @@ class SPN(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[-2], [0], [3], [4]], "spn")[:, 0].round(5)
+    >>> np.ravel(sn.normalize([[-2], [0], [3], [4]], "spn")).round(5)
     array([-1.     ,  0.     ,  0.84853,  1.13137])
     """
 
@@ -79,7 +79,7 @@ class JPN(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[-2], [0], [3], [4]], "jpn")[:, 0].round(5)
+    >>> np.ravel(sn.normalize([[-2], [0], [3], [4]], "jpn")).round(5)
     array([-0.56569,  0.     ,  0.84853,  1.13137])
     """
 
@@ -100,7 +100,7 @@ class Proportional(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[-2], [0], [3]], "proportional")[:, 0]
+    >>> np.ravel(sn.normalize([[-2], [0], [3]], "proportional"))
     array([-4.,  1.,  8.])
     """
 

@@ -24,7 +24,7 @@ class Total(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[1, 3], [10, -30]], "total").tolist()
+    >>> sn.normalize([[1, 3], [10, -30]], "total")
     [[0.25, 0.75], [0.25, -0.75]]
     """
 
@@ -93,6 +93,7 @@ class CLR(Normalization):
 
     def _log_ratios(self, columns: Columns, cells: Cells) -> Floats:
         self._check(cells.x, columns)
-        logs = np.log(cells.x + (self.pseudocount or 0.0))
+        logs: Floats = np.log(cells.x + (self.pseudocount or 0.0))
         logs -= logs[:, :1].copy()  # An even row then gives exact zeros.
-        return logs - cells.over_row(np.add, logs) / logs.shape[1]
+        logs -= cells.over_row(np.add, logs) / logs.shape[1]
+        return logs

@@ -24,7 +24,7 @@ class Rank(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[7], [1000], [7], [-3]], "rank")[:, 0]
+    >>> np.ravel(sn.normalize([[7], [1000], [7], [-3]], "rank"))
     array([0.5  , 0.875, 0.5  , 0.125])
     """
 
@@ -58,7 +58,7 @@ class Log(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[1], [10], [100]], "log")[:, 0].round(9) + 0
+    >>> np.ravel(sn.normalize([[1], [10], [100]], "log")).round(9) + 0
     array([-1.,  0.,  1.])
     """
 
@@ -79,7 +79,8 @@ def _symmetric_log(smallest: Floats, cells: Cells) -> Floats:
         logs = np.log(np.maximum(ratio, 1.0))
         if (overflowed := np.isinf(ratio)).any():
             logs[overflowed] = (np.log(size) - np.log(smallest))[overflowed]
-    return np.copysign(np.minimum(ratio, 1.0) + logs, cells.x)
+    signed: Floats = np.copysign(np.minimum(ratio, 1.0) + logs, cells.x)
+    return signed
 
 
 def _then(first: Formula, second: Formula, cells: Cells) -> Floats:

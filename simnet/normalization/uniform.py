@@ -67,7 +67,7 @@ class Standard(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[1], [2], [3]], "standard")[:, 0]
+    >>> np.ravel(sn.normalize([[1], [2], [3]], "standard"))
     array([-1.,  0.,  1.])
     """
 
@@ -94,7 +94,7 @@ class Robust(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[1], [2], [3], [4], [99]], "robust")[:, 0]
+    >>> np.ravel(sn.normalize([[1], [2], [3], [4], [99]], "robust"))
     array([-1. , -0.5,  0. ,  0.5, 48. ])
     """
 
@@ -128,7 +128,7 @@ class MinMax(Normalization):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[2], [5], [12]], "minmax:minimum=0,maximum=10")[:, 0]
+    >>> np.ravel(sn.normalize([[2], [5], [12]], "minmax:minimum=0,maximum=10"))
     array([0.2, 0.5, 1. ])
     """
 
@@ -174,7 +174,7 @@ class Complement(MinMax):
     Examples
     --------
     >>> import simnet as sn
-    >>> sn.normalize([[0], [1], [4]], "complement").tolist()
+    >>> sn.normalize([[0], [1], [4]], "complement")
     [[0.0, 1.0], [0.25, 0.75], [1.0, 0.0]]
     """
 
