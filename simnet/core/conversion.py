@@ -193,7 +193,7 @@ def _typed(values: Sequence[Any]) -> "pd.Series[Any]":
 def plain(values: Any) -> list[Any]:
     """List a column as plain Python values, with None where one is missing."""
     if isinstance(values, np.ndarray | pd.Series) and values.dtype != object:
-        column = pd.Series(values).to_numpy(dtype=object, copy=True)
+        column = pd.Series(values).astype(object).to_numpy(copy=True)
     else:
         column = object_array(values)
     column[pd.isna(column)] = None
