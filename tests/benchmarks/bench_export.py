@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array, save_npz
+from scipy.sparse import csr_array, csr_matrix, save_npz
 
 from simnet.core.conversion import as_network
 from simnet.export import read_graph, write_graph
@@ -45,7 +45,7 @@ def conversions(scale):
         seconds(lambda: as_network(graph)),
         {"to_scipy_sparse_array": peer},
     )
-    peer = seconds(lambda: igraph.Graph.Weighted_Adjacency(network.adjacency, mode="upper"))
+    peer = seconds(lambda: igraph.Graph.Weighted_Adjacency(csr_matrix(network.adjacency), "upper"))
     yield Result(f"to_igraph, {size}", seconds(network.to_igraph), {"Weighted_Adjacency": peer})
 
 

@@ -103,7 +103,7 @@ def test_the_pair_through_a_reader_with_backslash_escapes(written):
 
 
 def test_the_table_of_rows_through_pandas(written):
-    table = pd.read_csv(written(".csv"), dtype={"id": str}, float_precision="round_trip")
+    table = pd.read_csv(written(".csv"), converters={"id": str, "x": float, "y": float})
     assert list(table) == ["id", "label", *list(COLUMNS)[1:], "x", "y"]
     assert table["id"].str.removeprefix("'").tolist() == IDS
     assert table["community"].tolist() == COLUMNS["community"]

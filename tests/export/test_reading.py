@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simnet import SimnetError
+from simnet import SimnetError, evaluate
 from simnet.export import read_graph, write_graph
 from tests.helpers import network_of, network_of_edges
 
@@ -162,6 +162,14 @@ def test_an_edited_community_and_an_edited_weight_are_read(tmp_path):
     path.write_text(text.replace('weight="1.401298464324817e-45"', 'weight="0.5"'))
     network = read_graph(path)
     assert (network.column("community").tolist(), network.adjacency[0, 1]) == ([0, 0, 7], 0.5)
+
+
+def test_communities_from_a_file_can_be_scored(tmp_path):
+    triangles = nx.disjoint_union(nx.complete_graph(3), nx.complete_graph(3))
+    write_graph(triangles, tmp_path / "a.gexf", [0, 0, 0, 1, 1, 1])
+    network = read_graph(tmp_path / "a.gexf")
+    scores = evaluate(network, partition=network.column("community"))
+    assert scores["modularity"] == pytest.approx(0.5)
 
 
 def test_edges_of_weight_zero_are_reported(tmp_path):

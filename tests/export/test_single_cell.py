@@ -51,7 +51,8 @@ def test_observations_are_matched_by_name_and_the_input_is_unchanged():
 
 def test_a_new_anndata_holds_the_columns_and_can_be_saved(awkward, tmp_path):
     awkward.methods["similarity"] = "jaccard"
-    to_anndata(awkward, partition=[0, 0, 0, 1, 1, 2]).write_h5ad(tmp_path / "a.h5ad")
+    with anndata.settings.override(allow_write_nullable_strings=True):  # As pandas 3 needs.
+        to_anndata(awkward, partition=[0, 0, 0, 1, 1, 2]).write_h5ad(tmp_path / "a.h5ad")
     adata = anndata.read_h5ad(tmp_path / "a.h5ad")
     assert adata.obs_names.tolist() == awkward.ids.tolist()
     assert adata.obs["label"].tolist()[:3] == ["x", "y", "x"]
