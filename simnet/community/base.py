@@ -4,8 +4,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from simnet.community.graph import WeightedGraph
+from simnet.core.errors import SimnetError, counted
 from simnet.core.methods import Family, Method
-from simnet.core.types import Ints
+from simnet.core.parameters import Number
+from simnet.core.partition import Partition, largest_first
+from simnet.core.types import Array, Ints
+
+COUNT = Number(at_least=1, whole=True)
+RESOLUTION = Number(at_least=0)
 
 
 @dataclass(frozen=True)
@@ -14,7 +20,27 @@ class CommunityMethod(Method, ABC):
 
     @abstractmethod
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
-        """Give each node the number of its community, in any numbering."""
+        """Number each node's community from 0, in any order. Every node has an edge."""
+
+    def record(self, membership: Ints, ids: Array, seed: int) -> Partition:
+        """Make the Partition that says how it was found."""
+        methods = {"communities": str(self), "communities_seed": str(seed)}
+        return Partition(largest_first(membership), ids, methods)
 
 
 COMMUNITIES: Family[CommunityMethod] = Family("community method", CommunityMethod)
+
+
+def require_count(method: CommunityMethod, count: int, pieces: int, n_nodes: int) -> None:
+    """Refuse a number of communities that would join unrelated pieces, or outnumber the nodes."""
+    if count > n_nodes:
+        raise SimnetError(
+            f"{method} asks for more communities than the {counted(n_nodes, 'node')} with edges. "
+            "Lower the count."
+        )
+    if count < pieces:
+        raise SimnetError(
+            f"{method} cannot be met: the graph falls into {pieces:,} pieces with nothing to join "
+            f"them by. Ask for a count of at least {pieces}, or build a denser graph; "
+            "knn:15+mst joins every piece that has any similarity to another."
+        )

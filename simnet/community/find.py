@@ -1,25 +1,44 @@
 """The one call that finds communities."""
 
+from collections.abc import Hashable
 from typing import Any
-
-import numpy as np
 
 from simnet.community.base import COMMUNITIES, CommunityMethod
 from simnet.community.graph import WeightedGraph
 from simnet.core.conversion import as_network
-from simnet.core.partition import Partition, largest_first
+from simnet.core.partition import Partition
 from simnet.core.seeds import as_seed
 from simnet.core.types import Seed
 
 
 def find_communities(
-    graph: Any, method: str | CommunityMethod = "leiden", rng: Seed = 0
+    graph: Any,
+    method: str | CommunityMethod = "auto",
+    rng: Seed = 0,
+    *,
+    weight: Hashable | None = "weight",
 ) -> Partition:
-    """Divide a graph into communities."""
-    chosen, seed, network = COMMUNITIES.parse(method), as_seed(rng), as_network(graph)
-    weighted = WeightedGraph.of(network)
-    membership = (
-        chosen.divide(weighted, seed) if len(weighted.weights) else np.arange(network.n_nodes)
-    )
-    methods = {"communities": str(chosen), "communities_seed": str(seed)}
-    return Partition(largest_first(membership), network.ids, methods)
+    """Divide a graph into communities. A node without edges is a community of its own.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    method
+        A method string or object: ``auto``, which picks the scale by itself, ``leiden``,
+        ``leiden:resolution=0.5``, ``leiden:count=3``, ``cpm``, ``surprise``, ``louvain``,
+        ``infomap``, ``walktrap`` or ``agglomerative``.
+    rng
+        The seed. The same seed gives the same communities.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> find_communities(nx.barbell_graph(4, 0)).communities
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
+    """
+    chosen, seed, network = COMMUNITIES.parse(method), as_seed(rng), as_network(graph, weight)
+    membership = WeightedGraph.of(network).divided(lambda linked: chosen.divide(linked, seed))
+    return chosen.record(membership, network.ids, seed)

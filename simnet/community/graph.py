@@ -2,16 +2,17 @@
 
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from simnet.core.network import Network
-from simnet.core.types import Floats, Ints
+from simnet.core.types import Array, Floats, Ints
 
 if TYPE_CHECKING:
     import igraph
@@ -74,3 +75,45 @@ class WeightedGraph:
 
         edges = zip(self.sources.tolist(), self.targets.tolist(), strict=True)
         return igraph.Graph(self.n_nodes, edges, edge_attrs={"weight": self.weights.tolist()})
+
+    def components(self, edges: Array | slice = slice(None)) -> Ints:
+        """Number the connected components, along all edges or those in a mask."""
+        from scipy.sparse.csgraph import connected_components
+
+        ends = self.sources[edges], self.targets[edges]
+        links = csr_array((self.weights[edges], ends), shape=(self.n_nodes, self.n_nodes))
+        return connected_components(links, directed=False)[1]
+
+    def inside(self, membership: Ints) -> Array:
+        """Mark the edges that stay within a community."""
+        same: Array = membership[self.sources] == membership[self.targets]
+        return same
+
+    def merged(self, membership: Ints) -> "WeightedGraph":
+        """Make each community a node, with its inner weight as a self-loop. Modularity is kept."""
+        count = int(membership.max()) + 1
+        ends = membership[self.sources], membership[self.targets]
+        upper = np.minimum(*ends), np.maximum(*ends)
+        sums = csr_array((self.weights, upper), shape=(count, count)).tocoo()
+        return WeightedGraph(count, sums.row, sums.col, sums.data, self.unit)
+
+    def within(self, kept: Array) -> "WeightedGraph":
+        """Keep the components whose nodes are in a mask."""
+        if kept.all():
+            return self
+        numbers, edges = np.cumsum(kept) - 1, kept[self.sources]
+        return replace(
+            self,
+            n_nodes=int(kept.sum()),
+            sources=numbers[self.sources[edges]],
+            targets=numbers[self.targets[edges]],
+            weights=self.weights[edges],
+        )
+
+    def divided(self, divide: "Callable[[WeightedGraph], Ints]") -> Ints:
+        """Divide the nodes that have edges. Each of the others is a community of its own."""
+        linked = self.strengths > 0
+        membership = np.arange(self.n_nodes) + self.n_nodes
+        if linked.any():
+            membership[linked] = divide(self.within(linked))
+        return membership

@@ -1,28 +1,147 @@
-"""The Leiden method."""
+"""The Leiden method (Traag, Waltman & van Eck, 2019), with each of its objectives."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from simnet.community.base import COMMUNITIES, CommunityMethod
+from simnet.community.base import COMMUNITIES, COUNT, RESOLUTION, CommunityMethod, require_count
 from simnet.community.graph import WeightedGraph, seeded_igraph
-from simnet.core.parameters import Number, parameter
+from simnet.core.errors import SimnetError
+from simnet.core.parameters import parameter
 from simnet.core.types import Ints
+
+ITERATIONS = 2
+_SEARCH_STEPS = 16
+
+
+def leiden(
+    graph: WeightedGraph,
+    resolution: float,
+    seed: int,
+    iterations: int = ITERATIONS,
+    start: Ints | None = None,
+) -> Ints:
+    """Maximize modularity at a resolution, from lone nodes or from the membership ``start``."""
+    with seeded_igraph(seed):
+        # The Potts model, with strengths for node sizes, is modularity with its self-loops.
+        found = graph.igraph.community_leiden(
+            weights="weight",
+            node_weights=graph.strengths.tolist(),
+            resolution=resolution / graph.strengths.sum(),
+            n_iterations=iterations,
+            initial_membership=None if start is None else start.tolist(),
+        )
+    return np.array(found.membership)
 
 
 @COMMUNITIES.register
 @dataclass(frozen=True)
 class Leiden(CommunityMethod):
-    """Maximize weighted modularity at a resolution."""
+    """Maximize modularity at a resolution, or at the one that gives a count of communities.
+
+    The objective is ``Σ_c [W_c / W - resolution · (S_c / 2W)²]``, for the weight ``W_c`` inside a
+    community and the sum ``S_c`` of its strengths. A higher resolution gives smaller communities.
+    Where no resolution gives ``count`` of them, those of the next finer one are merged.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> sn.find_communities(nx.barbell_graph(8, 0), Leiden(count=2))
+    <Partition: 2 communities of 8, 8 nodes>
+    """
 
     name = "leiden"
-    resolution: float = parameter(Number(at_least=0), 1.0)
+    resolution: float | None = parameter(RESOLUTION, None)
+    count: int | None = parameter(COUNT, None)
+    iterations: int | None = parameter(COUNT, None)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.resolution is not None and self.count is not None:
+            raise SimnetError("leiden takes a resolution or a count, not both. Keep one.")
 
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
+        iterations = self.iterations or ITERATIONS
+        if self.count is None:
+            return leiden(
+                graph, 1 if self.resolution is None else self.resolution, seed, iterations
+            )
+        components = graph.components()
+        pieces = int(components.max()) + 1
+        require_count(self, self.count, pieces, graph.n_nodes)
+        return components if self.count == pieces else _search(graph, self.count, seed, iterations)
+
+
+def _search(graph: WeightedGraph, count: int, seed: int, iterations: int) -> Ints:
+    low, resolution, high = 0.0, 1.0, np.inf
+    finer: Ints = np.arange(graph.n_nodes)
+    for _ in range(_SEARCH_STEPS):
+        membership = leiden(graph, resolution, seed, iterations)
+        if membership.max() + 1 == count:
+            return membership
+        if membership.max() + 1 < count:
+            low = resolution
+        else:
+            high, finer = resolution, membership
+        resolution = high / 8 if low == 0 else min(low * 8, np.sqrt(low * high))
+    merges = graph.merged(finer).igraph.community_fastgreedy(weights="weight")
+    coarser: Ints = np.array(merges.as_clustering(count).membership)[finer]
+    return coarser
+
+
+@COMMUNITIES.register
+@dataclass(frozen=True)
+class CPM(CommunityMethod):
+    """Leiden on the constant Potts model: communities denser than the resolution.
+
+    The objective is ``Σ_c [W_c - resolution · n_c (n_c - 1) / 2]``. The resolution is a weight for
+    each pair of nodes, in the unit of the weights; by default the mean over all pairs.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "cpm:0.5"))
+    30
+    """
+
+    name = "cpm"
+    resolution: float | None = parameter(RESOLUTION, None)
+
+    def divide(self, graph: WeightedGraph, seed: int) -> Ints:
+        if self.resolution is None:
+            between = graph.weights[graph.sources != graph.targets].sum()
+            resolution = 2 * between / max(graph.n_nodes * (graph.n_nodes - 1), 1)
+        else:
+            # Past the largest weight every node is alone, and the quotient could overflow.
+            resolution = min(self.resolution / graph.unit, 2 * graph.weights.max())
         with seeded_igraph(seed):
             found = graph.igraph.community_leiden(
-                weights="weight",
-                node_weights=graph.strengths.tolist(),
-                resolution=self.resolution / graph.strengths.sum(),
+                "CPM", "weight", resolution, n_iterations=ITERATIONS
             )
+        return np.array(found.membership)
+
+
+@COMMUNITIES.register
+@dataclass(frozen=True)
+class Surprise(CommunityMethod):
+    """Leiden on asymptotic surprise, which has no parameter and favours small communities.
+
+    The objective is the Kullback-Leibler divergence of the share of the weight that lies inside
+    communities from the share of the pairs of nodes that do.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "surprise"))
+    30
+    """
+
+    name = "surprise"
+
+    def divide(self, graph: WeightedGraph, seed: int) -> Ints:
+        import leidenalg
+
+        found = leidenalg.find_partition(
+            graph.igraph, leidenalg.SurpriseVertexPartition, weights="weight", seed=seed % 2**31
+        )
         return np.array(found.membership)

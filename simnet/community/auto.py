@@ -1,0 +1,108 @@
+"""Communities at the scale that the graph itself suggests."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from simnet.community.base import COMMUNITIES, COUNT, CommunityMethod
+from simnet.community.graph import WeightedGraph
+from simnet.community.stability import HIGHEST, LOWEST, Rated, rate_scales
+from simnet.community.sweep import Candidate, Plateau
+from simnet.core.conversion import as_network
+from simnet.core.errors import SimnetError
+from simnet.core.seeds import as_seed
+from simnet.core.types import Ints, Seed
+
+
+@COMMUNITIES.register
+@dataclass(frozen=True)
+class Auto(CommunityMethod):
+    """Leiden at the most stable scale, with no resolution to choose.
+
+    Three independent runs sweep the resolution ``r`` up to 4. A partition ``P`` from one of them
+    scores ``apart(P) · ∫ ARI(P, P_r)^8 d(r^(1/8))``, where ``P_r`` is another run's partition at
+    ``r``, and ``apart`` is the share of the pairs of nodes that ``P`` separates.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "auto"))
+    30
+    """
+
+    name = "auto"
+
+    def divide(self, graph: WeightedGraph, seed: int) -> Ints:
+        return next(_scales(graph, seed))[0]
+
+
+@dataclass(frozen=True)
+class Scale(Plateau):
+    """A Plateau that ``auto`` considered.
+
+    Attributes
+    ----------
+    stability
+        The score by which ``auto`` chooses, from 0 to about 1.
+    """
+
+    stability: float
+
+
+def find_scales(
+    graph: Any, most: int = 5, rng: Seed = 0, *, weight: Hashable | None = "weight"
+) -> list[Scale]:
+    """List the ``most`` most stable scales of a graph. The first is what ``auto`` returns.
+
+    No two have the same number of communities. Each one listed costs a run of Leiden.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> [len(scale.partition) for scale in find_scales(nx.ring_of_cliques(30, 5), most=1)]
+    [30]
+    """
+    try:
+        limit = int(COUNT(most))
+    except (TypeError, ValueError):
+        raise SimnetError(f"most must be {COUNT}; got {most!r}.") from None
+    seed, network = as_seed(rng), as_network(graph, weight)
+    weighted = WeightedGraph.of(network)
+    if not len(weighted.weights):
+        alone = Auto().record(np.arange(network.n_nodes), network.ids, seed)
+        return [Scale(alone, LOWEST, HIGHEST, np.nan, 0.0)]
+    return [
+        Scale(
+            Auto().record(membership, network.ids, seed),
+            rated.low,
+            rated.high,
+            1 - Candidate.of(weighted, membership, 1.0).loss(1.0),
+            rated.score,
+        )
+        for membership, rated in islice(_scales(weighted, seed), limit)
+    ]
+
+
+def _scales(graph: WeightedGraph, seed: int) -> Iterator[tuple[Ints, Rated]]:
+    """Yield the refined memberships, best first, one for each number of communities."""
+    components = graph.components()
+    ends = np.append(graph.sources, graph.targets)[np.tile(graph.sources != graph.targets, 2)]
+    degrees = np.bincount(ends, minlength=graph.n_nodes)
+    # A component too small to hold a typical neighbourhood stays whole and has no say.
+    typical = degrees @ degrees / max(degrees.sum(), 1)
+    counted = (np.bincount(components)[components] >= typical + 1) & (graph.strengths > 0)
+    main = graph.within(counted)
+    tried, found = set(), set()
+    for rated in rate_scales(main, seed):
+        if rated.candidate.membership.max() in tried:
+            continue
+        tried.add(rated.candidate.membership.max())
+        refined = rated.refined(main, seed)
+        if refined.max() not in found:
+            found.add(refined.max())
+            membership = components + refined.max() + 1
+            membership[counted] = refined
+            yield membership, rated

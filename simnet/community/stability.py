@@ -1,0 +1,128 @@
+"""Score the scales of a graph by how long and how surely Leiden returns to them.
+
+Chance cuts through a group last for a short range of resolutions and differ from run to run. Real
+groups last, and every run finds them. Each run sweeps the resolutions on a small graph whose nodes
+are the communities of one fine partition, so that it costs little more than that partition.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simnet.community.graph import WeightedGraph
+from simnet.community.leiden import leiden
+from simnet.community.sweep import Candidate, envelope, sweep
+from simnet.core.types import Floats, Ints
+
+RUNS = 3
+LOWEST, HIGHEST = 2.0**-30, 4.0
+# The power of the ARI. Nested partitions agree in part, and must not vouch for each other.
+SHARPNESS = 8
+# Resolutions are weighed by d(resolution^TILT), so that a gap's endless plateau is finite.
+TILT = 1 / 8
+# A sweep is some 50 runs of Leiden, so its graph keeps this share of the edges, or else few.
+_SWEPT_SHARE, _FEW_EDGES = 0.01, 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Rated:
+    """A candidate over the pieces of a fine partition, with its range and its score."""
+
+    pieces: Ints
+    candidate: Candidate
+    low: float
+    high: float
+    score: float
+
+    def refined(self, graph: WeightedGraph, seed: int) -> Ints:
+        """Let single nodes move, at a resolution in the middle of the range."""
+        start = self.candidate.membership[self.pieces]
+        if self.candidate.cut == 0:
+            return start
+        return leiden(graph, np.sqrt(self.low * self.high), seed, start=start)
+
+
+def rate_scales(graph: WeightedGraph, seed: int) -> list[Rated]:
+    """Score each partition that is the best at some resolution; the highest score comes first."""
+    seeds = np.random.default_rng(seed).integers(2**32, size=RUNS).tolist()
+    runs = [_Run.of(graph, one) for one in seeds]
+    pooled = [(run, index) for run in runs for index in range(len(run.candidates))]
+    support = np.concatenate(
+        [
+            np.mean([run.support(other) for other in runs if other is not run], axis=0)
+            for run in runs
+        ]
+    )
+    rated = []
+    for best, low, high in envelope([run.candidates[at] for run, at in pooled], LOWEST, HIGHEST):
+        run, index = pooled[best]
+        score = float((1 - run.together[index]) * support[best])
+        rated.append(Rated(run.pieces, run.candidates[index], low, high, score))
+    return sorted(rated, key=lambda scale: -scale.score)
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    pieces: Ints
+    candidates: list[Candidate]
+    #: Which pieces (rows) are in each community of each candidate (columns).
+    members: csr_array
+    #: The first column of each candidate.
+    starts: Ints
+    #: For each candidate, the share of the pairs of nodes that it puts together.
+    together: Floats
+    #: For each candidate, the weight of the resolutions at which it is this run's best.
+    spans: Floats
+
+    @classmethod
+    def of(cls, graph: WeightedGraph, seed: int) -> "_Run":
+        pieces = leiden(graph, HIGHEST, seed, iterations=1)
+        budget = max(_FEW_EDGES, _SWEPT_SHARE * len(graph.weights))
+        candidates = _descend(graph.merged(pieces), budget, seed)
+        memberships = np.array([candidate.membership for candidate in candidates])
+        counts = memberships.max(axis=1) + 1
+        starts = np.cumsum(counts) - counts
+        columns = (memberships.T + starts).ravel()
+        offsets = np.arange(0, len(columns) + 1, len(candidates))
+        members = csr_array((np.ones(len(columns)), columns, offsets))
+        sizes = np.bincount(pieces) @ members
+        together = np.add.reduceat(sizes * (sizes - 1), starts) / _pairs(pieces)
+        spans = np.zeros(len(candidates))
+        for best, low, high in envelope(candidates, LOWEST, HIGHEST):
+            # Past the resolution at which its modularity turns negative, it is only debris.
+            high = min(high, (1 - candidates[best].cut) / candidates[best].chance)
+            spans[best] = max(high**TILT - low**TILT, 0)
+        return cls(pieces, candidates, members, starts, together, spans)
+
+    def support(self, other: "_Run") -> Floats:
+        """Integrate each candidate's agreement with the other run over the resolutions."""
+        overlaps = csr_array((np.ones(len(self.pieces)), (self.pieces, other.pieces)))
+        cells = (self.members.T @ overlaps @ other.members).tocoo()
+        rows = np.searchsorted(self.starts, cells.row, side="right") - 1
+        columns = np.searchsorted(other.starts, cells.col, side="right") - 1
+        both = csr_array((cells.data * (cells.data - 1), (rows, columns))).toarray()
+        chance = np.outer(self.together, other.together)
+        most = np.add.outer(self.together, other.together) / 2
+        excess = np.maximum(both / _pairs(self.pieces) - chance, 0)
+        ari = np.divide(excess, most - chance, out=np.zeros_like(chance), where=most > chance)
+        support: Floats = ari**SHARPNESS @ other.spans
+        return support
+
+
+def _pairs(pieces: Ints) -> int:
+    return max(len(pieces) * (len(pieces) - 1), 1)
+
+
+def _descend(graph: WeightedGraph, budget: float, seed: int) -> list[Candidate]:
+    """Halve the resolution and merge until few edges are left, then sweep the lower resolutions."""
+    resolution, candidates = HIGHEST, []
+    merged: Ints = np.arange(graph.n_nodes)
+    while np.count_nonzero(graph.sources != graph.targets) > budget and resolution > LOWEST:
+        alone = Candidate.of(graph, np.arange(graph.n_nodes), resolution)
+        candidates.append(replace(alone, membership=merged))
+        resolution /= 2
+        step = leiden(graph, resolution, seed, iterations=1)
+        graph, merged = graph.merged(step), step[merged]
+    swept = sweep(graph, LOWEST, resolution, seed)
+    return candidates + [replace(one, membership=one.membership[merged]) for one in swept]
