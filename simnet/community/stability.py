@@ -91,8 +91,8 @@ class _Run:
         spans = np.zeros(len(candidates))
         for best, low, high in envelope(candidates, LOWEST, HIGHEST):
             # Past the resolution at which its modularity turns negative, it is only debris.
-            high = min(high, (1 - candidates[best].cut) / candidates[best].chance)
-            spans[best] = max(high**TILT - low**TILT, 0)
+            end = np.clip((1 - candidates[best].cut) / candidates[best].chance, low, high)
+            spans[best] = end**TILT - low**TILT
         return cls(pieces, candidates, members, starts, together, spans)
 
     def support(self, other: "_Run") -> Floats:
