@@ -1,0 +1,62 @@
+"""Ever smaller versions of a graph, in which neighbours are merged.
+
+A coarse graph settles the broad shape in a few steps, which would take the full graph thousands.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simnet.core.jit import kernel
+from simnet.core.types import Array, Floats, Ints
+from simnet.layout.graph import Graph, without_loops
+
+
+def hierarchy(
+    graph: Graph, smallest: int, generator: np.random.Generator
+) -> tuple[list[Graph], list[Ints]]:
+    """Coarsen until no component exceeds ``smallest`` nodes.
+
+    Returns the graphs, finest first, and for all but the last each node's place in the next.
+    """
+    graphs, parents = [graph], []
+    while graph.sizes.max() > smallest:
+        parent = np.full(len(graph), -1)
+        count = _merge(*graph.edge_arrays, graph.mass, generator.permutation(len(graph)), parent)
+        graph = _contracted(graph, parent, count)
+        graphs.append(graph)
+        parents.append(parent)
+    return graphs, parents
+
+
+def _contracted(graph: Graph, parent: Ints, count: int) -> Graph:
+    fine = graph.adjacency
+    groups = parent.astype(fine.indices.dtype)
+    nodes = np.arange(len(graph), dtype=groups.dtype)
+    members = csr_array((np.ones(len(graph)), (groups, nodes)), shape=(count, len(graph)))
+    to_groups = csr_array((fine.data, groups[fine.indices], fine.indptr), shape=(len(graph), count))
+    component = np.empty(count, dtype=graph.component.dtype)
+    component[parent] = graph.component
+    return Graph(without_loops(members @ to_groups), members @ graph.mass, component)
+
+
+@kernel()
+def _merge(
+    offsets: Ints, neighbours: Ints, weights: Array, mass: Floats, order: Ints, parent: Ints
+) -> int:
+    """Pair each node with its most strongly tied free neighbour, or else let it join a pair."""
+    count = 0
+    for node in order:
+        if parent[node] >= 0:
+            continue
+        best, best_tie = node, 0.0
+        for edge in range(offsets[node], offsets[node + 1]):
+            other = np.int64(neighbours[edge])
+            # A neighbour that is taken wins only over far weaker ties, which may be bridges.
+            tie = weights[edge] / mass[other] * (1.0 if parent[other] < 0 else 0.2)
+            if tie > best_tie:
+                best, best_tie = other, tie
+        if parent[best] < 0:
+            parent[best] = count
+            count += 1
+        parent[node] = parent[best]
+    return count

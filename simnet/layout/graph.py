@@ -1,0 +1,91 @@
+"""The graph as layouts see it: bounded weights, a mass for each node, and its components."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simnet.core.types import Array, Floats, Ints, Sparse
+
+#: Weights count within this factor of the typical one. Past it, one weak edge would throw its
+#: node so far, or strong ones pull theirs so close, that the rest of the picture became a dot.
+WEIGHT_RANGE = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A symmetric adjacency without self-loops, and each node's mass and component number."""
+
+    adjacency: Sparse
+    mass: Floats
+    component: Ints
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of nodes in each component."""
+        return np.bincount(self.component)
+
+    @cached_property
+    def by_component(self) -> Ints:
+        """The nodes, one component after another."""
+        return np.argsort(self.component, kind="stable")
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """Where each component starts in ``by_component``."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def strength(self) -> Floats:
+        """The sum of each node's weights."""
+        return self.adjacency @ np.ones(len(self))
+
+    @cached_property
+    def edge_arrays(self) -> tuple[Array, Array, Array]:
+        """Offsets, neighbours and weights, in the one set of types that kernels compile for."""
+        return (
+            self.adjacency.indptr.astype(np.int64),
+            self.adjacency.indices.astype(np.uint32),
+            self.adjacency.data.astype(np.float32),
+        )
+
+    def total(self, per_node: Array, combine: np.ufunc = np.add) -> Floats:
+        """Reduce values of the nodes to one for each component."""
+        totals: Floats = combine.reduceat(per_node[self.by_component], self.firsts)
+        return totals
+
+    def centred(self, points: Floats) -> Floats:
+        """Move each component's mean to the origin."""
+        return points - (self.total(points) / self.sizes[:, None])[self.component]
+
+
+def drawable(adjacency: Sparse) -> Graph:
+    """Prepare a network's weights: the typical one becomes 1, and every node gets a mass of 1."""
+    from scipy.sparse.csgraph import connected_components
+
+    tamed = without_loops(adjacency.copy())
+    if tamed.nnz:
+        degrees = np.diff(tamed.indptr)
+        shares = tamed.data / np.repeat(degrees, degrees)
+        means = np.add.reduceat(shares, tamed.indptr[:-1][degrees > 0])
+        typical = max(np.sort(means)[len(means) // 2], tamed.data.min())
+        with np.errstate(over="ignore"):
+            tamed.data /= typical
+        np.clip(tamed.data, 1 / WEIGHT_RANGE, WEIGHT_RANGE, out=tamed.data)
+    # On a symmetric matrix this gives the same components, and needs no transposed copy.
+    _, component = connected_components(tamed, connection="strong")
+    return Graph(tamed, np.ones(len(component)), component)
+
+
+def without_loops(matrix: Any) -> Sparse:
+    """Drop the diagonal and any stored zero, in place."""
+    result: Sparse = csr_array(matrix)
+    rows = np.repeat(np.arange(result.shape[0], dtype=result.indices.dtype), np.diff(result.indptr))
+    result.data[rows == result.indices] = 0
+    result.eliminate_zeros()
+    return result

@@ -1,0 +1,153 @@
+"""The layouts that a user can choose."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.methods import Family, Method
+from simnet.core.parameters import Number, canonical, parameter
+from simnet.core.types import Floats
+from simnet.layout.graph import Graph
+from simnet.layout.packing import levelled
+
+if TYPE_CHECKING:
+    from simnet.layout.relaxation import Forces
+
+
+@dataclass(frozen=True)
+class _Switch:
+    def __call__(self, value: Any) -> bool:
+        return bool(["false", "true", "0", "1"].index(canonical(str(value))) % 2)
+
+    def __str__(self) -> str:
+        return "true or false"
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a layout is given besides the graph. ``masses`` is NaN where the user set none."""
+
+    generator: np.random.Generator
+    threads: int
+    start: Floats | None
+    masses: Floats | None
+
+
+@dataclass(frozen=True)
+class Layout(Method):
+    """A way to place a graph's nodes in the plane."""
+
+    def place(self, graph: Graph, run: Run) -> Floats:
+        """Lay out each component on its own, anywhere and at any scale."""
+        raise NotImplementedError
+
+
+LAYOUTS: Family[Layout] = Family("layout", Layout)
+
+
+@dataclass(frozen=True)
+class _ForceLayout(Layout):
+    iterations: int | None = parameter(Number(at_least=1, whole=True), None)
+
+    def _settle(self, graph: Graph, forces: "Forces", run: Run) -> Floats:
+        from simnet.layout.multilevel import force_layout
+
+        points = force_layout(graph, forces, self.iterations, run.start, run.generator, run.threads)
+        return levelled(graph, points) if run.start is None else points
+
+
+def _with_masses(graph: Graph, default: Floats, run: Run) -> Graph:
+    given = default if run.masses is None else run.masses
+    return replace(graph, mass=np.where(np.isnan(given), default, given))
+
+
+@LAYOUTS.register
+@dataclass(frozen=True)
+class FruchtermanReingold(_ForceLayout):
+    """Fruchterman and Reingold's forces, with repulsion at every range.
+
+    At distance d, an edge pulls with ``weight · d²``, and every pair of nodes pushes with ``1 / d``.
+    ``iterations`` is the number of steps at each level of detail; by default it suits the size.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> positions = sn.compute_layout(nx.path_graph(3), "fruchterman-reingold")
+    >>> sorted(round(x) for x, y in positions.values())
+    [-1, 0, 1]
+    """
+
+    name: ClassVar[str] = "fruchterman-reingold"
+
+    def place(self, graph: Graph, run: Run) -> Floats:
+        from simnet.layout.relaxation import QUADRATIC, Forces
+
+        return self._settle(_with_masses(graph, graph.mass, run), Forces(QUADRATIC), run)
+
+
+@LAYOUTS.register
+@dataclass(frozen=True)
+class ForceAtlas2(_ForceLayout):
+    """ForceAtlas2's forces, which draw communities tighter and give hubs more room.
+
+    A node's mass m is its degree plus 1. At distance d, an edge pulls with ``weight · d``, or with
+    ``weight · ln(1 + d)`` under ``linlog``, and every pair pushes with ``scaling_ratio · m m' / d``.
+    A node falls to the centre with ``gravity · m``, times its distance under ``strong_gravity``.
+    ``distributed_action`` multiplies an edge's pull by the mean ``1 / m`` of its ends.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> len(sn.compute_layout(nx.karate_club_graph(), "forceatlas2:linlog=true"))
+    34
+    """
+
+    name: ClassVar[str] = "forceatlas2"
+    scaling_ratio: float = parameter(Number(at_least=1e-6, at_most=1e6), 2.0, keyword_only=True)
+    gravity: float = parameter(Number(at_least=0, at_most=1e6), 1.0, keyword_only=True)
+    strong_gravity: bool = parameter(_Switch(), False, keyword_only=True)
+    linlog: bool = parameter(_Switch(), False, keyword_only=True)
+    distributed_action: bool = parameter(_Switch(), False, keyword_only=True)
+
+    def place(self, graph: Graph, run: Run) -> Floats:
+        from simnet.layout.relaxation import LINEAR, LOGARITHMIC, Forces
+
+        degrees = np.diff(graph.adjacency.indptr)
+        graph = _with_masses(graph, degrees + 1.0, run)
+        if self.distributed_action:
+            shared, share = graph.adjacency.copy(), 0.5 / graph.mass
+            shared.data *= np.repeat(share, degrees) + share[shared.indices]
+            graph = replace(graph, adjacency=shared)
+        attraction = LOGARITHMIC if self.linlog else LINEAR
+        forces = Forces(attraction, self.scaling_ratio, self.gravity, self.strong_gravity)
+        return self._settle(graph, forces, run)
+
+
+@LAYOUTS.register
+@dataclass(frozen=True)
+class Spectral(Layout):
+    """The two slowest eigenvectors of the degree-normalized Laplacian.
+
+    x and y solve ``L v = λ D v`` for the two smallest λ above 0, where D holds each node's sum of
+    weights W, and ``L = D - W``. It shows a graph's overall shape, and draws tight groups as points.
+
+    Examples
+    --------
+    >>> import math, networkx as nx, simnet as sn
+    >>> positions = sn.compute_layout(nx.cycle_graph(12), "spectral")
+    >>> len({round(math.hypot(x, y), 9) for x, y in positions.values()})  # a circle
+    1
+    """
+
+    name: ClassVar[str] = "spectral"
+
+    def place(self, graph: Graph, run: Run) -> Floats:
+        from simnet.layout.eigenvectors import slowest_modes
+
+        if run.start is not None or run.masses is not None:
+            raise SimnetError(
+                "spectral takes neither start nor masses. Leave them out, or choose a force layout."
+            )
+        return slowest_modes(graph, run.generator)
