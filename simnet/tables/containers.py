@@ -13,6 +13,7 @@ from simnet.core.table import Table
 from simnet.tables.arrays import is_sparse, matrix_table
 from simnet.tables.frames import frame_sheet
 from simnet.tables.labels import INDEX, is_shuffle, same_values, with_labels
+from simnet.tables.options import Options
 from simnet.tables.roles import assign_roles
 from simnet.tables.sheet import column_names, objects
 
@@ -81,7 +82,7 @@ def index_ids(frame: pd.DataFrame) -> Any:
 
 
 def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bool) -> Table:
-    sheet = frame_sheet(frame)
+    sheet = frame_sheet(frame, Options())
     if is_graph and not sheet.names:
         raise SimnetError("The graph's nodes carry no attributes. Give them numeric ones.")
     ids = frame.index.to_numpy() if is_graph else index_ids(frame)
@@ -102,6 +103,8 @@ def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bo
     elif table.id_name and is_shuffle(pd.Index(table.ids), len(table)):
         # As ids, these would be mistaken for the frame's index when a Series is matched.
         table = assign_roles(sheet, label, ids=np.arange(len(table)))
+    if has_index and table.id_name is None:
+        table = replace(table, id_name=INDEX)
     if labels is None or isinstance(labels, str | int):
         return table
     if label is not None:

@@ -4,22 +4,30 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Array
+from simnet.tables.cells import read_cells, without_coded_gaps
+from simnet.tables.grid import cell_text
+from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet, column_names, objects
 
 
-def frame_sheet(frame: pd.DataFrame) -> Sheet:
+def frame_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
     """Read the cells of a frame. One that is all float64 is not copied."""
     names, unnamed, remarks = column_names(frame.columns)
     kinds = [dtype.kind for dtype in frame.dtypes]
     if "c" in kinds:
         raise complex_numbers(f"Column {names[kinds.index('c')]!r}")
     words: dict[int, Array] = {}
+    texts: dict[int, Any] = {}
 
     def column(position: int) -> "pd.Series[Any]":
         return frame.iloc[:, position].reset_index(drop=True)
+
+    def place(row: int) -> str:
+        return f"row {frame.index[row]}"
 
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(frame.dtypes)):
         numbers = frame.to_numpy(dtype=np.float64)
@@ -29,18 +37,43 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
             series = frame.iloc[:, position]
             if kind in "biuf":
                 numbers[:, position] = series.to_numpy(dtype=np.float64, na_value=np.nan)
-            else:
+            elif kind in "mM" or isinstance(series.dtype, pd.CategoricalDtype):
                 words[position] = series.notna().to_numpy()
+            else:
+                texts[position] = _as_text(series, names[position])
+    doubts = {}
+    if texts and len(frame):
+        at = list(texts)
+        cells = read_cells(list(texts.values()), [names[a] for a in at], place, options)
+        numbers[:, at] = cells.numbers
+        words |= {at[column]: mask for column, mask in cells.words.items()}
+        doubts = {at[column]: doubt for column, doubt in cells.doubts.items()}
+        remarks += tuple(cells.remarks)
+    numbers = without_coded_gaps(numbers, options.gaps)
     return Sheet(
         names,
         numbers,
         {position: mask for position, mask in words.items() if mask.any()},
         typed=lambda position: objects(column(position)),
         column=column,
-        place=lambda row: f"row {frame.index[row]}",
+        row=lambda row: objects(frame.iloc[row]),
+        place=place,
+        doubts=doubts,
         unnamed=unnamed,
         remarks=remarks,
     )
+
+
+def _as_text(series: "pd.Series[Any]", name: str) -> Any:
+    """A column of objects or strings, spelled out so that it is read as a file's would be."""
+    if pd.api.types.infer_dtype(series) == "complex":
+        raise complex_numbers(f"Column {name!r}")
+    try:
+        cells = pa.array(series, pa.string(), from_pandas=True)
+    except (pa.ArrowException, UnicodeError):
+        texts = (None if cell is None else cell_text(cell) for cell in objects(series))
+        cells = pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
+    return pa.chunked_array(getattr(cells, "chunks", [cells])).cast(pa.string())
 
 
 def complex_numbers(holder: str) -> SimnetError:

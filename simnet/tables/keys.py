@@ -25,11 +25,13 @@ _CATEGORY = re.compile(
     r"(.* )?(label|labels)|(class|target|cluster|group|category|batch|community)( code)?"
 )
 _DATE = re.compile(r"(.* )?(date|datum|fecha|datetime|timestamp)( .*)?")
+_TOTAL = re.compile(r"(?i)((row|grand)[ _]?)?(totals?|sum|summe|gesamt)")
 _MEASURE = re.compile(
     r"(.* )?(age|dose|time|day|days|week|weeks|hour|hours|temp|temperature|depth|height|length|"
     r"width|weight|mass|size|distance|rank|score|count|level|conc|concentration|wavelength|"
     r"atomic|mm|cm|km|kg|mg|ml|ph)( .*)?"
 )
+_HEADINGS = "label|class|target|group|category|name|species|type|country|gene|wavelength|no"
 # Fewer rows than this run 1, 2, 3 by chance too often.
 _ENOUGH_ROWS = 10
 _ENOUGH_ROWS_IN_FIRST_COLUMN = 5
@@ -53,6 +55,12 @@ def named_as_entity(name: str) -> bool:
     return bool(_MAYBE_KEY.fullmatch(_words(name)))
 
 
+def is_column_name(text: str) -> bool:
+    """Whether a cell is far likelier to head a column than to be a value in one."""
+    words = _words(text).lstrip("# ")
+    return bool(_KEY.fullmatch(words) or re.fullmatch(rf"{_NUMBERED}|{_HEADINGS}", words))
+
+
 def _whole(values: Floats) -> Array:
     whole: Array = ((values == np.floor(values)) | np.isnan(values)).all(axis=0)
     return whole
@@ -61,7 +69,7 @@ def _whole(values: Floats) -> Array:
 def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
     """Find the numeric columns that are no plain measurement.
 
-    Each is a ``key``, a ``counter``, a ``category``, a ``date``, or ``suspect``: a measurement
+    Each is a ``key``, a ``counter``, a ``category``, a ``date``, a ``total``, or ``suspect``: a measurement
     that may be a key.
     """
     head = sheet.numbers[:200]
@@ -77,7 +85,20 @@ def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
             kind = _kind(sheet, column, words, moving[column], alone=len(columns) == 1)
             if kind and _whole(values):
                 kinds[column] = kind
+    parts = [column for column in columns if column not in kinds]
+    for column in parts:
+        if (
+            len(parts) > 2
+            and _TOTAL.fullmatch(sheet.names[column])
+            and _is_sum(head, column, parts)
+        ):
+            kinds[column] = "total"
     return kinds
+
+
+def _is_sum(numbers: Floats, column: int, parts: list[int]) -> bool:
+    with np.errstate(all="ignore"):
+        return np.allclose(np.nansum(numbers[:, parts], axis=1), 2 * numbers[:, column], 1e-4, 0)
 
 
 def _kind(sheet: Sheet, column: int, words: str, moving: bool, alone: bool) -> str | None:

@@ -10,6 +10,8 @@ from simnet.core.columns import align, distinct, find_column, free_name
 from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Array, Floats
+from simnet.tables.roles import distinct_ids, filled_ids
+from simnet.tables.sheet import number_column
 
 #: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
 INDEX = "index"
@@ -124,9 +126,19 @@ def _demote(table: Table, name: str) -> Table:
     )
 
 
-def number_column(values: Floats) -> "pd.Series[Any]":
-    """Numbers as an attribute: integers if all are whole, so that code 2 is not shown as 2.0."""
-    known = values[~np.isnan(values)]
-    if len(known) and (np.abs(known) < 2**53).all() and (known % 1 == 0).all():
-        return pd.Series(values).astype("int64" if len(known) == len(values) else "Int64")
-    return pd.Series(values)
+def choose_columns(table: Table, id: Any, features: list[Any] | None, exclude: list[Any]) -> Table:
+    """Apply ``read_table``'s options to a format in which every column starts as a feature."""
+    if id is not None:
+        table, ids = take_column(table, str(id), "id")
+        remarks = list(table.remarks)
+        ids = distinct_ids(filled_ids(ids, remarks), remarks)
+        table = replace(table, ids=ids, id_name=_find(table, str(id)), remarks=tuple(remarks))
+    for name in exclude:
+        table, _ = take_column(table, str(name), "exclude")
+    if features is None:
+        return table
+    at = {name: position for position, name in enumerate(table.features)}
+    names = list(dict.fromkeys(n if n in at else str(find_column(str(n), at)) for n in features))
+    if not names:
+        raise SimnetError("features names no column. Name at least one, or leave it out.")
+    return replace(table, values=table.values[:, [at[name] for name in names]], features=names)

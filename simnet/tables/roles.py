@@ -13,16 +13,18 @@ from simnet.core.table import Table
 from simnet.core.types import Array, Matrix
 from simnet.tables.keys import kinds_of_numbers, named_as_entity, named_as_key
 from simnet.tables.sheet import Sheet, objects
+from simnet.tables.spelling import UNITS
 
 # A measurement with something attached: <0.05, 12 kg, 3.1 ± 0.2, 4.5*
 _NEARLY_A_NUMBER = re.compile(
     r"[<>≤≥~]=? ?[-+]?[\d.,]+([eE][-+]?\d+)?|[-+]?\d[\d.,]* ?(±.*|\+/-.*|\*+|\([\d.,]+\))"
-    r"|[-+]?\d+[.,]\d+ ?[^\W\d]{1,4}"
+    r"|[-+]?\d+[.,]\d+ ?[^\W\d]{1,4}|\W?[-+]?\d[\d.,]* ?(%|[$€£]|" + UNITS + ")|[$€£] ?-?[\d.,]+"
 )
 _REMARKS = {
     "key": "Not features, since they identify the rows: {}.",
     "counter": "Not features, since they number the rows: {}.",
     "category": "Not features, since their names say that they are categories: {}.",
+    "total": "Not features, since they are the sum of the others: {}.",
     "date": "Not features, since they are dates: {}.",
 }
 
@@ -36,8 +38,8 @@ def assign_roles(
     ids: Array | None = None,
 ) -> Table:
     """Make the Table. ``ids`` are the rows' ids, where the source has them beside its columns."""
-    label_at = None if label is None else sheet.find(label)
-    id_at = None if id is None else sheet.find(id)
+    label_at = None if label is None else _find_label(sheet, label)
+    id_at = sheet.index if id is None else sheet.find(id)
     excluded = set(_find_all(sheet, exclude))
     taken = excluded | {label_at, id_at}
     remarks = list(sheet.remarks)
@@ -60,10 +62,10 @@ def assign_roles(
     if label is None and 0 in others and 0 not in excluded and _unnamed_categories(sheet):
         label_at = others.pop(0)
         remarks.append("The first column has no name and its text repeats, so it is the label.")
-    if id is None and ids is None:
+    if id_at is None and ids is None:
         id_at = _choose_id(sheet, [column for column in others if column not in excluded], kinds)
     if id_at is not None:
-        ids = _fill_ids(sheet.typed(id_at), remarks)
+        ids = filled_ids(sheet.typed(id_at), remarks)
         # A key that repeats still groups rows, so it stays as an attribute too.
         repeats = pd.Index(ids).has_duplicates and id_at != label_at
         others = sorted({*others, id_at} if repeats else set(others) - {id_at})
@@ -86,13 +88,22 @@ def _quoted(names: Iterable[str]) -> str:
     return listing([repr(name) for name in names])
 
 
+def _find_label(sheet: Sheet, label: object) -> int:
+    try:
+        return sheet.find(label)
+    except SimnetError as error:
+        if 0 in sheet.words and str(label) in sheet.typed(0):
+            advice = "A row has that name: if the features are in rows, add transpose=True (--transpose)."
+        elif len(sheet.unnamed) == len(sheet.names):
+            advice = "Give the column's number, or the header's row with header= (--header)."
+        else:
+            raise
+        raise SimnetError(f"{error} {advice}") from None
+
+
 def _find_all(sheet: Sheet, names: Any) -> list[int]:
-    if names is None:
-        return []
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        names = [names]
     exact = {name: column for column, name in enumerate(sheet.names)}
-    found = (exact[str(name)] if str(name) in exact else sheet.find(name) for name in names)
+    found = (exact[str(name)] if str(name) in exact else sheet.find(name) for name in names or [])
     return list(dict.fromkeys(found))
 
 
@@ -105,7 +116,8 @@ def _choose_features(
     sheet: Sheet, free: list[int], remarks: list[str]
 ) -> tuple[list[int], dict[int, str]]:
     text = [column for column in free if column in sheet.words and _is_text(sheet, column)]
-    plain = [column for column in free if column not in sheet.words]
+    text = sorted({*text, *sheet.nominal.intersection(free)})
+    plain = [column for column in free if column not in sheet.words and column not in sheet.nominal]
     empty = [column for column in plain if not _has_numbers(sheet, column)]
     kinds = kinds_of_numbers(sheet, sorted(set(plain) - set(empty)))
 
@@ -208,7 +220,8 @@ def _are_names(cells: "pd.Series[Any]") -> bool:
     return isinstance(first, str) and not re.match(r"\d{1,4}([-/.])\w{1,3}\1\d|\d\d?:\d\d", first)
 
 
-def _fill_ids(ids: Array, remarks: list[str]) -> Array:
+def filled_ids(ids: Array, remarks: list[str]) -> Array:
+    """Name the rows that have no id, and say so."""
     empty = np.flatnonzero(pd.isna(ids))
     if len(empty):
         ids[empty] = [f"row {row}" for row in empty]

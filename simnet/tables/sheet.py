@@ -1,5 +1,6 @@
 """Named columns whose cells have been read, but whose roles are still open."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from simnet.core.columns import distinct, find_column, object_array
 from simnet.core.errors import listing
 from simnet.core.types import Array, Floats
+from simnet.tables.spelling import PLAIN_GAPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +30,18 @@ class Sheet:
         Gives a column's cells as typed, in an object array with None at empty ones.
     column
         Gives a column as an attribute: numbers, dates or text, with gaps missing.
+    row
+        Gives a row's cells as typed.
     place
         Says where a row is, for a message.
     doubts
         For some columns, the error to raise if they are to be features.
     unnamed
         The columns whose names were made up.
+    nominal
+        The columns that the file declares to be categories or text, though they may hold digits.
+    index
+        The column that the file declares to hold the ids.
     """
 
     names: list[str]
@@ -41,9 +49,12 @@ class Sheet:
     words: dict[int, Array]
     typed: Callable[[int], Array]
     column: Callable[[int], "pd.Series[Any]"]
+    row: Callable[[int], Array]
     place: Callable[[int], str]
     doubts: dict[int, str] = field(default_factory=dict)
     unnamed: frozenset[int] = frozenset()
+    nominal: frozenset[int] = frozenset()
+    index: int | None = None
     remarks: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -80,3 +91,28 @@ def objects(series: "pd.Series[Any]") -> Array:
     values: Array = series.astype(object).to_numpy(copy=True)
     values[np.asarray(series.isna())] = None
     return values
+
+
+def number_column(values: Floats) -> "pd.Series[Any]":
+    """Numbers as an attribute: integers if all are whole, so that code 2 is not shown as 2.0."""
+    known = values[~np.isnan(values)]
+    if len(known) and (np.abs(known) < 2**53).all() and (known % 1 == 0).all():
+        return pd.Series(values).astype("int64" if len(known) == len(values) else "Int64")
+    return pd.Series(values)
+
+
+def text_column(texts: Array, numbers: Floats, gaps: tuple[str, ...]) -> "pd.Series[Any]":
+    """A file's column as an attribute: numbers if that loses nothing, else the text as typed."""
+    column = pd.Series(texts, dtype=object)
+    missing = (column.isna() | column.isin([*PLAIN_GAPS, *gaps])).to_numpy()
+    known = np.isfinite(numbers)
+    if known.any() and all(
+        re.fullmatch(r"[-–.]|#.*", cell) for cell in set(texts[~known & ~missing])
+    ):
+        spellings = pd.Series(pd.unique(texts[known]), dtype=object)
+        # 007 is not 7, and section 1.10 is not 1.1; but class 2.0 is class 2.
+        plain = spellings.str.fullmatch(r"[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?").all()
+        whole = (numbers[known] % 1 == 0).all()
+        if plain and (whole or len(spellings) == len(np.unique(numbers[known]))):
+            return number_column(numbers)
+    return pd.Series(np.where(missing, np.array(None), texts), dtype=object)

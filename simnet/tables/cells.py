@@ -1,0 +1,229 @@
+"""Columns of text as numbers.
+
+Most cells are plain numbers, which Arrow converts in bulk and rounds correctly. The rest are
+respelled as plain numbers and go through the same conversion, so no dialect changes a value.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simnet.core.errors import listing
+from simnet.core.types import Array, Floats
+from simnet.tables.grid import strings, trimmed
+from simnet.tables.options import Options
+from simnet.tables.spelling import PLAIN_GAPS, read_spellings
+
+# A column's position, its first row, and some of its cells.
+Piece = tuple[int, int, Any]
+
+
+@dataclass(eq=False)
+class Cells:
+    """The numbers of some columns, where they hold text, and the doubts about them."""
+
+    numbers: Floats
+    words: dict[int, Array] = field(default_factory=dict)
+    doubts: dict[int, str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+
+def read_cells(
+    columns: list[Any],
+    names: list[str],
+    place: Callable[[int], str],
+    options: Options,
+    separator: str = "",
+) -> Cells:
+    """Read chunked arrays of Arrow strings."""
+    cells = Cells(np.empty((len(columns[0]), len(columns)), order="F"))
+    gaps = pa.array([*PLAIN_GAPS, *options.gaps])
+
+    def convert(column: int) -> list[Piece]:
+        return _convert_plain(columns[column], column, cells.numbers, gaps)
+
+    with ThreadPoolExecutor(os.cpu_count() if len(columns[0]) > 10**4 else 1) as pool:
+        rest = [piece for pieces in pool.map(convert, range(len(columns))) for piece in pieces]
+    odd = _Odd(rest, options.gaps)
+    if options.decimal == "," or (
+        options.decimal is None and (odd.has_commas() or _may_group_by_points(columns, separator))
+    ):
+        # A point may now be a thousands mark, so the plain cells need a second look.
+        odd = _Odd([(at, 0, part) for at, part in enumerate(columns)], options.gaps)
+    if len(odd.rows):
+        commas = _choose_marks(odd, cells, names, place, options.decimal, separator)
+        _fill(odd, commas, cells, names)
+    for column in list(cells.words):
+        _read_truth(columns[column], column, cells, names[column])
+    cells.numbers = without_coded_gaps(cells.numbers, options.gaps)
+    return cells
+
+
+def without_coded_gaps(numbers: Floats, gaps: tuple[str, ...]) -> Floats:
+    """Put NaN wherever a number such as -999 stands for a gap."""
+    if not gaps:
+        return numbers
+    return np.where(np.isin(numbers, read_spellings(pa.array(gaps)).point), np.nan, numbers)
+
+
+def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any) -> list[Piece]:
+    """Convert the chunks that hold only plain numbers and gaps, and return the others."""
+    rest, start = [], 0
+    for chunk in column.chunks:
+        # A failed cast costs as much for each cell as an error does, so try a few first.
+        if _plain(chunk[:8], gaps) is None or (values := _plain(chunk, gaps)) is None:
+            rest.append((at, start, chunk))
+        else:
+            numbers[start : start + len(chunk), at] = values.to_numpy(zero_copy_only=False)
+        start += len(chunk)
+    return rest
+
+
+def _plain(chunk: Any, gaps: Any) -> Any:
+    with suppress(pa.ArrowInvalid):
+        return chunk.cast(pa.float64())
+    chunk = pc.ascii_trim_whitespace(chunk)
+    with suppress(pa.ArrowInvalid):
+        return pc.if_else(pc.is_in(chunk, gaps), None, chunk).cast(pa.float64())
+    return None
+
+
+class _Odd:
+    """The cells that are no plain numbers, each distinct spelling read once."""
+
+    def __init__(self, pieces: list[Piece], gaps: tuple[str, ...]) -> None:
+        sizes = [len(cells) for _, _, cells in pieces]
+        self.columns = np.repeat(np.array([at for at, _, _ in pieces], dtype=np.int32), sizes)
+        self.rows = np.concatenate(
+            [np.arange(0), *(np.arange(start, start + len(cells)) for _, start, cells in pieces)]
+        )
+        parts = [part for _, _, cells in pieces for part in getattr(cells, "chunks", [cells])]
+        flat = pa.chunked_array(parts, pa.string()).cast(pa.large_string()).combine_chunks()
+        coded = pc.dictionary_encode(flat.fill_null(""))
+        self.codes, self.texts = coded.indices.to_numpy(), coded.dictionary
+        self.read = read_spellings(self.texts, gaps)
+
+    def has_commas(self) -> bool:
+        """Whether any cell could be a number with a decimal comma."""
+        return bool((~np.isnan(self.read.comma) & (self.read.comma != self.read.point)).any())
+
+    def count(self, spellings: Array, columns: int) -> Array:
+        """For each column, how many of its cells have one of the spellings in a mask."""
+        return np.bincount(self.columns[spellings[self.codes]], minlength=columns)
+
+    def span(self, column: int) -> slice:
+        """Where a column's cells are."""
+        return slice(*np.searchsorted(self.columns, np.array([column, column + 1], dtype=np.int32)))
+
+
+def _may_group_by_points(columns: list[Any], separator: str) -> bool:
+    """Whether a file with semicolons has points only where thousands marks would stand."""
+    if separator != ";":
+        return False
+    head = pa.chunked_array(
+        [part for column in columns for part in column[:1000].chunks], pa.string()
+    )
+    dotted = head.filter(pc.match_substring_regex(head, r"^\s*-?\d*\.\d+\s*$"))
+    return bool(pc.all(pc.match_substring_regex(dotted, r"^\s*-?[1-9]\d?\d?\.\d{3}\s*$")).as_py())
+
+
+def _choose_marks(
+    odd: _Odd,
+    cells: Cells,
+    names: list[str],
+    place: Callable[[int], str],
+    decimal: str | None,
+    separator: str,
+) -> Array:
+    """Decide for each column whether its decimal mark is the comma.
+
+    A cell such as 1,5 or 1.234,5 settles its column, and such columns settle the others if they
+    agree. 1,234 alone settles nothing.
+    """
+    if decimal is not None:
+        return np.full(len(names), decimal == ",")
+    point, comma = odd.read.point, odd.read.comma
+    by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
+    points, commas = (
+        odd.count(by_point & ~by_comma, len(names)),
+        odd.count(by_comma & ~by_point, len(names)),
+    )
+    text = odd.count(~by_point & ~by_comma & ~odd.read.gap, len(names))
+    numeric = odd.count(by_point | by_comma, len(names)) > text
+    use_comma: Array = commas > points
+    own = points + commas > 0
+    marks = set(use_comma[own & numeric].tolist())
+    if len(marks) == 1:
+        return np.where(own, use_comma, marks.pop())
+    either = by_point & by_comma & (point != comma)
+    # 1,234 and 1.234 are each a thousand times larger under the other mark.
+    grouped_by_comma = np.abs(point) > np.abs(comma)
+    bare = odd.count(by_point & (point == comma) & (point != 0), len(names))
+    for column in np.flatnonzero(~own & (odd.count(either, len(names)) > 0)):
+        span = odd.span(column)
+        first = span.start + np.argmax(either[odd.codes[span]])
+        code = odd.codes[first]
+        if grouped_by_comma[code]:
+            settled = separator == "," and bare[column] > 0
+        else:
+            settled = separator != ";" or bare[column] == 0
+        if marks or not settled:
+            cells.doubts[int(column)] = (
+                f"In column {names[column]!r}, {place(odd.rows[first])}, "
+                f"{odd.texts[code].as_py().strip()!r} may be {point[code]:.10g} or "
+                f"{comma[code]:.10g}. Name the decimal mark: decimal='.' or decimal=',' (--decimal)."
+            )
+    return use_comma
+
+
+def _fill(odd: _Odd, commas: Array, cells: Cells, names: list[str]) -> None:
+    """Write the odd cells' values, and mark those that have none as text."""
+    read, codes = odd.read, odd.codes
+    values = np.where(commas[odd.columns], read.comma[codes], read.point[codes])
+    cells.numbers[odd.rows, odd.columns] = values
+    with_unit = np.asarray(pc.not_equal(read.unit, ""))[codes] & ~np.isnan(values)
+    units = []
+    for column in np.unique(odd.columns[with_unit]):
+        span = odd.span(column)
+        marked = with_unit[span]
+        found = pc.unique(read.unit.take(codes[span][marked])).to_pylist()
+        others = np.delete(cells.numbers[:, column], odd.rows[span][marked])
+        # A few levels, such as 24h and 48h, name treatments.
+        levels = len(np.unique(values[span][marked])) <= min(5, marked.sum() / 2)
+        if len(found) > 1 or np.nan_to_num(others).any() or (levels and found[0].isalpha()):
+            values[span][marked] = cells.numbers[odd.rows[span][marked], column] = np.nan
+        else:
+            units.append(f"{names[column]!r} ({'%, as fractions' if found == ['%'] else found[0]})")
+    is_word = np.isnan(values) & ~read.gap[codes]
+    for column in np.unique(odd.columns[is_word]).tolist():
+        span = odd.span(column)
+        cells.words[column] = np.zeros(len(cells.numbers), dtype=bool)
+        cells.words[column][odd.rows[span]] = is_word[span]
+    numeric = odd.count(np.isfinite(read.point) | np.isfinite(read.comma), len(names))
+    among_numbers = (numeric > np.bincount(odd.columns[is_word], minlength=len(names)))[odd.columns]
+    spelled = trimmed(odd.texts.take(np.unique(codes[read.gap[codes] & among_numbers])))
+    if unusual := sorted(set(spelled.to_pylist()) - set(PLAIN_GAPS)):
+        cells.remarks.append(f"Read as gaps: {listing([repr(text) for text in unusual])}.")
+    if units:
+        cells.remarks.append(f"Read without their units: {listing(units)}.")
+    if (commas & (numeric > 0)).any():
+        cells.remarks.append("Read the comma as the decimal mark.")
+
+
+def _read_truth(column: Any, at: int, cells: Cells, name: str) -> None:
+    """Read a column of nothing but true and false as 1 and 0."""
+    words = cells.words[at]
+    truth = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
+    if column[np.argmax(words)].as_py().strip().lower() not in truth:
+        return
+    texts = [text.lower() for text in strings(column)[words]]
+    if set(texts) <= set(truth) and np.isnan(cells.numbers[:, at]).all():
+        cells.numbers[words, at] = [truth[text] for text in texts]
+        del cells.words[at]

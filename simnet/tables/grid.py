@@ -1,0 +1,92 @@
+"""A file's cells as text, before anything is known about them."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simnet.core.types import Array, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every row of a file: titles and notes too.
+
+    The cells are Arrow strings, null where empty, so a large file makes no Python objects.
+    ``widths`` counts each row's fields, and ``separator`` is empty unless the file was text.
+    """
+
+    cells: Any
+    widths: Ints
+    separator: str = ""
+    row_word: str = "row"
+    remarks: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def place(self, row: int) -> str:
+        """Name a row as an editor or a spreadsheet would."""
+        return f"{self.row_word} {row + 1}"
+
+    def texts(self, rows: Ints) -> Array:
+        """Some rows, in rising order, as a matrix of trimmed strings."""
+        if len(rows) == 0:
+            return np.empty((0, self.cells.num_columns), dtype=object)
+        mask = np.zeros(rows[-1] + 1 - rows[0], dtype=bool)
+        mask[rows - rows[0]] = True
+        flat = flattened(self.cells.slice(rows[0], len(mask)).filter(pa.array(mask)))
+        return strings(flat, "").reshape(-1, len(rows)).T
+
+
+def flattened(cells: Any) -> Any:
+    """All the cells of an Arrow table in one array, column after column."""
+    return pa.chunked_array(
+        [part for column in cells.columns for part in column.chunks], pa.string()
+    )
+
+
+def trimmed(cells: Any) -> Any:
+    """Strip spaces, invisible marks, and the ``="007"`` by which spreadsheets keep text."""
+    cells = pc.utf8_trim(cells, " \t\r\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff\x1a")
+    if pc.any(pc.starts_with(cells, '="')).as_py():
+        cells = pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1")
+    return cells
+
+
+def strings(cells: Any, empty: str | None = None) -> Array:
+    """Trimmed cells in an object array, with ``empty`` at the empty ones."""
+    coded = pc.dictionary_encode(
+        trimmed(cells).fill_null("").cast(pa.large_string())
+    ).combine_chunks()
+    texts: Array = coded.dictionary.to_numpy(zero_copy_only=False)
+    return np.where(texts == "", np.array(empty, dtype=object), texts)[coded.indices.to_numpy()]
+
+
+def cell_table(rows: Sequence[Sequence[str | None]], width: int) -> Any:
+    """An Arrow table of rows, cut or padded to a width."""
+    columns = [
+        pa.array([(row[at] or None) if at < len(row) else None for row in rows], pa.string())
+        for at in range(width)
+    ]
+    return pa.table(columns, names=[str(at) for at in range(width)])
+
+
+def cell_text(value: Any) -> str:
+    """Spell a typed cell so that reading the text gives it back."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 1e16:
+            return str(int(value))
+        text = repr(float(value))
+        # A fourth decimal keeps the point from looking like a thousands mark.
+        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)

@@ -1,0 +1,321 @@
+"""Finding where a table starts under its titles, and what its columns are called."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.types import Array
+from simnet.tables.grid import Grid, flattened
+from simnet.tables.keys import is_column_name
+from simnet.tables.options import Options
+from simnet.tables.spelling import UNITS, read_spellings
+
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|(in )?({UNITS})|.*[%°].*|\S{{1,5}}/\S{{1,5}}|[-–]|(?i:units?:?|#q2:types|"
+    r"numeric|number|categorical|continuous|discrete|text|string|real|(float|int)\d*|integer|"
+    r"<\w+>|count|ratio|a\.?u\.?|deg\w*|grams?|(milli|centi|kilo)?met(er|re)s?|percent)"
+)
+_HEAD_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Header:
+    """The column names, empty where there is none; their row; and the first row of data."""
+
+    names: list[str]
+    row: int | None
+    start: int
+    remarks: tuple[str, ...] = ()
+
+
+class _Head:
+    """The top of a grid, with each cell known as a number, text or neither."""
+
+    def __init__(self, grid: Grid, options: Options) -> None:
+        count = max(min(_HEAD_ROWS, 10**5 // grid.cells.num_columns), 100) + (options.header or 0)
+        count = min(count, len(grid))
+        # Of thousands of columns, the outer ones tell enough.
+        width = grid.cells.num_columns
+        self.columns = [at for at in range(width) if at < 200 or at >= width - 20]
+        top = Grid(grid.cells.select(self.columns).slice(0, count), grid.widths[:count])
+        read = read_spellings(flattened(top.cells), options.gaps)
+        self.widths, self.texts = top.widths, top.texts(np.arange(count))
+        self.values = np.where(np.isnan(read.point), read.comma, read.point).reshape(-1, count).T
+        self.filled = self.texts != ""
+        truth = np.isin(self.texts, ["TRUE", "FALSE", "True", "False", "true", "false"])
+        self.number = ~np.isnan(self.values) | truth
+        self.word = ~self.number & ~read.gap.reshape(-1, count).T
+        self.comment = np.array([bool(re.match(r"#|//|;;;|!|% ", t)) for t in self.texts[:, 0]])
+        self.comment &= self.word[:, 0]
+        fill = self.filled.sum(axis=1)
+        rows = self.number.any(axis=1) & (~self.comment | (self.comment.mean() > 0.9))
+        # Weighing rows by their cells keeps a long preamble from passing for the table.
+        rows = rows if 10 * fill[rows].sum() > fill[~self.comment].sum() else fill > 0
+        if not rows.any():
+            raise SimnetError(
+                "The file is empty at the top. Name the header's row with header= (--header)."
+            )
+        self.wide = fill > 0.6 * np.median(np.repeat(fill[rows], fill[rows]))
+        body = rows & self.wide
+        self.width = int(np.median(self.widths[body]))
+        self.used = self.filled[body].mean(axis=0) > 0.2
+        self.numeric = self.number[body].sum(axis=0) > np.maximum(
+            self.word[body].sum(axis=0) - 1, 0
+        )
+        words, numbers = (
+            self.word[:, self.numeric].sum(axis=1),
+            self.number[:, self.numeric].sum(axis=1),
+        )
+        self.data = body & (numbers >= np.maximum(words, 1)) & ((numbers > words) | ~self._covers())
+        self.naming = (words >= np.maximum(numbers, 1)) & self._covers()
+        self.wanted = np.array(
+            [any(t.casefold() in options.names for t in row) for row in self.texts]
+        )
+
+    def _covers(self) -> Array:
+        """Which rows have a cell for most columns, as a header does and a title does not."""
+        fill = self.filled.sum(axis=1)
+        enough = (fill >= 0.6 * self.used.sum()) | (fill >= max(self.numeric.sum(), 2))
+        covers: Array = (enough | ~self.filled[:, 0]) & (self.widths >= self.width - 1)
+        return covers & (2 * self.filled[:, self.numeric].sum(axis=1) >= self.numeric.sum())
+
+
+def find_header(grid: Grid, options: Options) -> Header:
+    """Find the header, and the row where the data starts."""
+    if (options.header or 0) >= len(grid):
+        raise SimnetError(
+            f"No row lies below {grid.place(options.header - 1 if options.header else 0)}. Check header= (--header)."
+        )
+    head = _Head(grid, options)
+    if options.header:
+        rows = [options.header - 1]
+        rows += [options.header] if _are_units(head, options.header, rows[0]) else []
+    elif not head.data.any():
+        rows = [
+            int(
+                np.argmax(head.wanted & head.wide if (head.wanted & head.wide).any() else head.wide)
+            )
+        ]
+        # In a table of text, the last comment may be the header, as in #SampleID.
+        rows = rows if options.header is None else []
+    else:
+        rows = _header_rows(head, grid) if options.header is None else []
+    if not rows:
+        start = int(np.argmax(head.wide & ~(head.comment & ~head.data)))
+        start = int(np.argmax(head.data)) if options.header is None else start
+        while (
+            start
+            and head.number[start - 1].any()
+            and not head.word[start - 1, head.numeric].any()
+            and head.widths[start - 1] == head.width
+            and not head.comment[start - 1]
+        ):
+            start -= 1
+        remark = (
+            "Found no header, so the columns are named by number, from 1. If the first row holds "
+            "their names, say so with header= (--header)."
+        )
+        remarks = (*_skipped(head, start), *([remark] if options.header is None else []))
+        return Header([""] * grid.cells.num_columns, None, start, remarks)
+    if options.transpose:
+        rows = [next(row for row in rows if row == rows[-1] or head.naming[row])]
+    row, names, remarks = _names(head, grid, rows)
+    return Header(
+        _placed(head, grid, row, names), row, rows[-1] + 1, (*_skipped(head, rows[0]), *remarks)
+    )
+
+
+def _skipped(head: _Head, start: int) -> tuple[str, ...]:
+    rows = np.flatnonzero(head.filled[:start].any(axis=1))
+    if not len(rows):
+        return ()
+    first = " ".join(filter(None, head.texts[rows[0]]))[:50]
+    return (f"Skipped {len(rows)} of the lines above the table, starting with {first!r}.",)
+
+
+def _header_rows(head: _Head, grid: Grid) -> list[int]:
+    """The rows that hold names, groups of names or units, just above the data."""
+    # Lines such as "Temperature,25" look like data, but are few and have no header of their own.
+    section = np.cumsum(head.naming & ~head.comment | head.naming & head.wanted)
+    first = int(np.argmax(head.data))
+    if (
+        section[first] == 0
+        and (head.data & (section == 0)).sum() < 5
+        and (later := head.data & (section > 0)).any()
+    ):
+        above = np.flatnonzero(head.naming[: np.argmax(later)])
+        if (
+            not head.filled[above[0] - 1].any()
+            or head.wanted[above].any()
+            or head.filled[first].sum() < head.filled[above[-1]].sum()
+        ):
+            first = int(np.argmax(later))
+    named = np.flatnonzero(head.naming[:first])
+    # A comment is the header only if it has the table's very width.
+    named = [
+        row
+        for row in named
+        if not head.comment[row]
+        or head.wanted[row]
+        or head.filled[row].sum() in {head.used.sum(), head.filled[first].sum(), head.width}
+    ]
+    if _names_are_numbers(head, grid, first, bool(named)):
+        return [first]
+    if not named:
+        return []
+    rows = [int(named[-1])]
+    while len(rows) < 4 and rows[0] and _belongs_to_header(head, rows[0] - 1, rows[0]):
+        rows.insert(0, rows[0] - 1)
+    below = rows[-1] + 1
+    return [*rows, below] if below < first and _are_units(head, below, rows[-1]) else rows
+
+
+def _belongs_to_header(head: _Head, row: int, below: int) -> bool:
+    if head.widths[row] < head.width - 1 or (head.comment[row] and not head.naming[row]):
+        return False
+    if head.comment[row]:
+        return bool(
+            head.filled[row].sum() >= head.filled[below].sum()
+            and not re.match(r"#[# ]", head.texts[row, 0])
+        )
+    return bool(head.filled[row, 1:].any())
+
+
+def _are_units(head: _Head, row: int, names: int) -> bool:
+    cells = [cell for cell in head.texts[row, head.numeric] if cell]
+    if not cells or not head.word[row].any() or not head.filled[names, head.numeric].all():
+        return False
+    if head.wanted[row] and not head.wanted[names]:
+        return False
+    if 2 * head.number[row, head.numeric].sum() >= len(cells):
+        return False
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells) + (len(cells) > 2)
+
+
+def _names_are_numbers(head: _Head, grid: Grid, row: int, titled: bool) -> bool:
+    """Whether a row of numbers is a header, as wavelengths, years or pandas' 0, 1, 2 are."""
+    below = head.data & (np.arange(len(head.data)) > row)
+    if not below.any():
+        return False
+    own = [text for text in head.texts[row, head.word[row]] if text not in head.texts[below]]
+    if titled:
+        return bool(head.wanted[row] and not head.wanted[:row].any() and own)
+    if own and (head.wanted[row] or any(map(is_column_name, own))):
+        return True
+    columns = head.numeric & head.number[row]
+    values, others = head.values[row, columns], head.values[below][:, columns]
+    if head.widths[row] == head.width - 1 and (head.widths[below] == head.width).all():
+        return True
+    if (
+        len(np.unique(values)) == len(values)
+        and not head.filled[row, 0]
+        and head.filled[below, 0].all()
+    ):
+        if (
+            len(set(head.texts[below, 0])) == below.sum()
+            and not (head.values[below, 0] % 1 > 0).any()
+        ):
+            return True
+    steps = np.diff(values)
+    ordered = len(values) >= 3 and ((steps > 0).all() or (steps < 0).all())
+    alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1).mean() > 0.2
+    even = ordered and np.allclose(steps, steps[0])
+    whole = (values % 1 == 0).all() and (others % 1 > 0).mean() > 0.5
+    stray = (head.word[row] & head.numeric).any()
+    counting = np.array_equal(values, np.arange(len(values))) and len(values) > 1
+    if (counting and whole) or (
+        ordered
+        and not alike
+        and (len(values) >= 10 or (even and (whole or stray or (counting and len(values) > 3))))
+    ):
+        return True
+    if (
+        stray
+        or (even and not alike and len(values) > 3)
+        or (whole and len(set(values)) == len(values) > 3)
+    ):
+        raise SimnetError(
+            f"It is unclear whether {grid.place(row)} ({', '.join(head.texts[row, :5])[:60]!r}) "
+            f"holds column names or data. Say header={row + 1} or header='none' (--header)."
+        )
+    return False
+
+
+def _names(head: _Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tuple[str, ...]]:
+    """Make one name for each column out of the header's rows."""
+    texts = dict(zip(rows, grid.texts(np.array(rows)).tolist(), strict=True))
+    rows, remarks = list(rows), []
+
+    def is_complete(row: int) -> bool:
+        names = head.texts[row, head.numeric]
+        return bool(all(names) and len(set(names)) == len(names))
+
+    while len(rows) > 1 and is_complete(rows[-2]) and head.naming[rows[-2]]:
+        last, upper = rows[-1], rows[-2]
+        longer = len("".join(texts[last])) > 2 * len("".join(texts[upper]))
+        described = is_complete(last) and (head.wanted[upper] or longer)
+        if head.wanted[last] > head.wanted[upper] or not (
+            _are_units(head, last, upper) or described or not is_complete(last)
+        ):
+            break
+        remarks.append(f"Skipped {grid.place(rows.pop())}, which holds units or descriptions.")
+    if len(rows) > 2 and _are_units(head, rows[-1], rows[-2]):
+        remarks.append(f"Skipped {grid.place(rows.pop())}, which holds units or descriptions.")
+    row = rows[-1]
+    names = texts[row]
+    for upper in reversed(rows[:-1]):
+        groups = list(accumulate(texts[upper], lambda left, cell: cell or left))
+        numeric = [names[at] for at in np.array(head.columns)[head.numeric] if names[at]]
+        joined = len(set(numeric)) < len(numeric)
+        is_text = set(np.array(head.columns)[~head.numeric])
+        names = [
+            f"{group} {name}".strip() if joined and name and at not in is_text else name or own
+            for at, (name, own, group) in enumerate(zip(names, texts[upper], groups, strict=True))
+        ]
+        remarks.append(f"Read {grid.place(upper)} as headings over the column names.")
+    return row, [" ".join(name.split()) if "\n" in name else name for name in names], tuple(remarks)
+
+
+def _placed(head: _Head, grid: Grid, row: int, names: list[str]) -> list[str]:
+    """Put the names over their columns, which a header of another width leaves open."""
+    own = int(grid.widths[row])
+    if names[0] == "#" and own == head.width + 1:
+        return [*names[1:], ""]
+    if re.match(r"# \S", names[0]) and head.numeric[0] and not re.match("# of ", names[0]):
+        names = [names[0][2:], *names[1:]]
+    named = max((at + 1 for at, name in enumerate(names) if name), default=0)
+    if named > head.width and (grid.separator == " " or head.width == 1):
+        raise SimnetError(
+            f"The header in {grid.place(row)} has {named} names, but the rows have {head.width} "
+            "cells. Put quotes around names that hold spaces, or name the right mark with "
+            "separator= (--separator)."
+        )
+    below = head.wide & (np.arange(len(head.wide)) > row)
+    if own >= head.width or head.width - 1 not in head.columns:
+        return names
+    last = head.columns.index(head.width - 1)
+    if not head.filled[
+        below, head.columns.index(own) if own in head.columns else last : last + 1
+    ].any():
+        return names
+    split_decimals = grid.separator == "," and own == 1 and not head.word[below].any()
+    if own < head.width - 1 or split_decimals:
+        raise SimnetError(
+            f"The header in {grid.place(row)} has {own} cells, but the rows have {head.width}. Name "
+            "every column, or give the right marks with separator= (--separator) and decimal= "
+            "(--decimal)."
+        )
+    # R leaves out the name of the row names. Measurements in front mean that the last is unnamed.
+    leading = head.texts[below, 0]
+    measured = head.numeric[0] and (
+        len(set(leading)) < len(leading) or (head.values[below, 0] % 1 > 0).any()
+    )
+    if measured and head.numeric[last]:
+        raise SimnetError(
+            f"The header in {grid.place(row)} has one name fewer than the rows have cells, and the "
+            "first column holds no row names. Add the missing name."
+        )
+    return names if measured else ["", *names[:-1]]

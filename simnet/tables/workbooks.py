@@ -1,0 +1,132 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simnet.core.errors import SimnetError, listing, unknown_name
+from simnet.tables.body import grid_sheet
+from simnet.tables.grid import Grid, cell_table, cell_text
+from simnet.tables.limits import MOST_WORKBOOK_CELLS, require_shape
+from simnet.tables.options import Options
+from simnet.tables.sheet import Sheet
+from simnet.tables.source import missing_extra, reading
+
+_KIND = "a workbook"
+
+
+def workbook_sheet(data: bytes, options: Options) -> Sheet:
+    """Read the chosen sheet, or else the only one that holds a table of numbers."""
+    try:
+        from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    except ImportError:
+        raise missing_extra("Excel and ODS files", "excel") from None
+    with reading(_KIND):
+        if data.startswith(b"PK"):
+            _require_modest_extent(zipfile.ZipFile(io.BytesIO(data)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    if options.sheet is not None:
+        return grid_sheet(_grid(book, _find(book.sheet_names, options.sheet)), options)
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets, errors = {}, []
+    for name in visible:
+        try:
+            grid = _grid(book, name)
+            sheets[name] = grid_sheet(grid, options)
+        except SimnetError as error:
+            errors.append((name, error))
+    troubled = [name for name, error in errors if not re.search("is empty|no rows", str(error))]
+    if not sheets and len(troubled) <= 1:
+        raise (
+            dict(errors)[troubled[0]]
+            if troubled
+            else SimnetError("The workbook is empty. Give one with a table.")
+        )
+    numeric = [
+        name
+        for name, sheet in sheets.items()
+        if (~np.isnan(sheet.numbers)).mean() > 0.2 and len(sheet) > 1
+    ]
+    named = [name for name in numeric if options.names & {n.casefold() for n in sheets[name].names}]
+    choices = named or (numeric or list(sheets)) + troubled
+    if len(choices) > 1:
+        raise SimnetError(
+            f"The workbook has several tables: {listing([repr(name) for name in choices])}. "
+            "Choose one with sheet= (--sheet)."
+        )
+    sheet = sheets[choices[0]]
+    if len(visible) == 1:
+        return sheet
+    remark = f"Read sheet {choices[0]!r} of {len(visible)}. Choose another with sheet= (--sheet)."
+    return replace(sheet, remarks=(remark, *sheet.remarks))
+
+
+def _find(names: list[str], sheet: str | int) -> str:
+    matches = [name for name in names if name.strip().casefold() == str(sheet).strip().casefold()]
+    if matches and isinstance(sheet, str):
+        return matches[0]
+    if re.fullmatch(r"\d{1,9}", str(sheet)):
+        if 1 <= int(sheet) <= len(names):
+            return names[int(sheet) - 1]
+        if not matches:
+            raise SimnetError(f"There is no sheet {sheet}. Sheets count from 1: {listing(names)}.")
+        return matches[0]
+    raise unknown_name("sheet", sheet, names)
+
+
+def _grid(book: Any, name: str) -> Grid:
+    with reading(_KIND):
+        sheet = book.get_sheet_by_name(name)
+        if sheet.end is None:
+            raise SimnetError(f"Sheet {name!r} is empty. Choose another with sheet= (--sheet).")
+        require_shape(sheet.end[0] + 1, sheet.end[1] + 1, MOST_WORKBOOK_CELLS, 120)
+        rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        merged = sheet.merged_cell_ranges or []
+    # A cell merged down over several rows is the value of each.
+    for (top, left), (bottom, right) in merged:
+        if left == right < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return Grid(cell_table(rows, len(rows[0])), np.full(len(rows), len(rows[0])))
+
+
+def _require_modest_extent(archive: zipfile.ZipFile) -> None:
+    """Measure the sheets first: the reader allots every cell up to the farthest one."""
+    for name in archive.namelist():
+        if name == "content.xml":
+            _require_modest_repeats(archive.read(name))
+        elif name.endswith(".xml") and "sheet" in name:
+            rows, letters = 0, b""
+            with archive.open(name) as part:
+                text = b""
+                while piece := part.read(2**22):
+                    text = text[-200:] + piece
+                    cells = re.findall(rb"""r=["']([A-Z]+)(\d{1,12})["'][^>/]*>""", text)
+                    rows = max([rows, *map(int, {row for _, row in cells})])
+                    letters = max({letters, *(c for c, _ in cells)}, key=lambda c: (len(c), c))
+            columns = sum((code - 64) * 26**at for at, code in enumerate(letters[:8][::-1]))
+            require_shape(rows, columns, MOST_WORKBOOK_CELLS, 120)
+
+
+def _require_modest_repeats(content: bytes) -> None:
+    """OpenDocument writes a run of equal rows or cells once, with a count."""
+    row = column = rows = columns = 0
+    for kind, details in re.findall(
+        rb"<table:(table|table-row|(?:covered-)?table-cell)([ />][^>]*)", content
+    ):
+        repeats = re.search(rb"""-repeated=["'](\d{1,12})""", details)
+        count = int(repeats[1]) if repeats else 1
+        if kind == b"table":
+            row = rows = columns = 0
+        elif kind == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value-type" in details and (row > rows or column > columns):
+                rows, columns = row, max(columns, column)
+                if rows * columns > MOST_WORKBOOK_CELLS:
+                    require_shape(rows, columns, MOST_WORKBOOK_CELLS)
