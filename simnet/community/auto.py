@@ -23,8 +23,9 @@ class Auto(CommunityMethod):
     """Leiden at the most stable scale, with no resolution to choose.
 
     Three independent runs sweep the resolution ``r`` up to 4. A partition ``P`` from one of them
-    scores ``apart(P) · ∫ ARI(P, P_r)^8 d(r^(1/8))``, where ``P_r`` is another run's partition at
-    ``r``, and ``apart`` is the share of the pairs of nodes that ``P`` separates.
+    scores ``apart(P) · ∫ ARI(P, P_r)^8 · Q_r d(r^(1/8))``, where ``P_r`` is another run's
+    partition at ``r``, ``Q_r`` is its modularity there, and ``apart`` is the share of the pairs of
+    nodes that ``P`` separates.
 
     Examples
     --------

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from typing import Any
 
+import numpy as np
+
 from simnet.community.base import COMMUNITIES, CommunityMethod
 from simnet.community.graph import WeightedGraph
 from simnet.core.conversion import as_network
@@ -40,5 +42,8 @@ def find_communities(
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
     chosen, seed, network = COMMUNITIES.parse(method), as_seed(rng), as_network(graph, weight)
-    membership = WeightedGraph.of(network).divided(lambda linked: chosen.divide(linked, seed))
+    weighted = WeightedGraph.of(network)
+    if not len(weighted.weights):
+        return chosen.record(np.arange(network.n_nodes), network.ids, seed)
+    membership = weighted.with_lone_nodes(chosen.divide(weighted.linked(), seed))
     return chosen.record(membership, network.ids, seed)

@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -110,10 +110,12 @@ class WeightedGraph:
             weights=self.weights[edges],
         )
 
-    def divided(self, divide: "Callable[[WeightedGraph], Ints]") -> Ints:
-        """Divide the nodes that have edges. Each of the others is a community of its own."""
-        linked = self.strengths > 0
+    def linked(self) -> "WeightedGraph":
+        """Leave out the nodes that have no edge."""
+        return self.within(self.strengths > 0)
+
+    def with_lone_nodes(self, of_linked: Ints) -> Ints:
+        """Extend a membership of ``linked``: each other node is a community of its own."""
         membership = np.arange(self.n_nodes) + self.n_nodes
-        if linked.any():
-            membership[linked] = divide(self.within(linked))
+        membership[self.strengths > 0] = of_linked
         return membership

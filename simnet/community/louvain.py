@@ -10,7 +10,7 @@ from simnet.core.parameters import parameter
 from simnet.core.types import Ints
 
 
-def louvain_levels(graph: WeightedGraph, resolution: float, seed: int) -> list[Ints]:
+def louvain_passes(graph: WeightedGraph, resolution: float, seed: int) -> list[Ints]:
     """The membership after each pass, finest first. Each nests in the next."""
     with seeded_igraph(seed):
         levels = graph.igraph.community_multilevel(
@@ -37,4 +37,4 @@ class Louvain(CommunityMethod):
     resolution: float = parameter(RESOLUTION, 1.0)
 
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
-        return louvain_levels(graph, self.resolution, seed)[-1]
+        return louvain_passes(graph, self.resolution, seed)[-1]

@@ -72,14 +72,12 @@ class _Run:
     starts: Ints
     #: For each candidate, the share of the pairs of nodes that it puts together.
     together: Floats
-    #: For each candidate, the weight of the resolutions at which it is this run's best.
+    #: For each candidate, its modularity, summed over the resolutions at which it is the best.
     spans: Floats
 
     @classmethod
     def of(cls, graph: WeightedGraph, seed: int) -> "_Run":
-        pieces = leiden(graph, HIGHEST, seed, iterations=1)
-        budget = max(_FEW_EDGES, _SWEPT_SHARE * len(graph.weights))
-        candidates = _descend(graph.merged(pieces), budget, seed)
+        pieces, candidates = _explore(graph, seed)
         memberships = np.array([candidate.membership for candidate in candidates])
         counts = memberships.max(axis=1) + 1
         starts = np.cumsum(counts) - counts
@@ -90,9 +88,7 @@ class _Run:
         together = np.add.reduceat(sizes * (sizes - 1), starts) / _pairs(pieces)
         spans = np.zeros(len(candidates))
         for best, low, high in envelope(candidates, LOWEST, HIGHEST):
-            # Past the resolution at which its modularity turns negative, it is only debris.
-            end = np.clip((1 - candidates[best].cut) / candidates[best].chance, low, high)
-            spans[best] = end**TILT - low**TILT
+            spans[best] = _span(candidates[best], low, high)
         return cls(pieces, candidates, members, starts, together, spans)
 
     def support(self, other: "_Run") -> Floats:
@@ -110,19 +106,39 @@ class _Run:
         return support
 
 
+def _span(candidate: Candidate, low: float, high: float) -> float:
+    """Integrate the modularity, where it is positive, by ``d(resolution^TILT)``."""
+    kept = 1 - candidate.cut
+    ends = np.array([low, np.clip(kept / candidate.chance, low, high)])
+    integrals = ends**TILT * (kept - candidate.chance * ends * TILT / (1 + TILT))
+    return float(integrals[1] - integrals[0])
+
+
 def _pairs(pieces: Ints) -> int:
     return max(len(pieces) * (len(pieces) - 1), 1)
 
 
-def _descend(graph: WeightedGraph, budget: float, seed: int) -> list[Candidate]:
-    """Halve the resolution and merge until few edges are left, then sweep the lower resolutions."""
-    resolution, candidates = HIGHEST, []
-    merged: Ints = np.arange(graph.n_nodes)
-    while np.count_nonzero(graph.sources != graph.targets) > budget and resolution > LOWEST:
-        alone = Candidate.of(graph, np.arange(graph.n_nodes), resolution)
-        candidates.append(replace(alone, membership=merged))
-        resolution /= 2
-        step = leiden(graph, resolution, seed, iterations=1)
-        graph, merged = graph.merged(step), step[merged]
-    swept = sweep(graph, LOWEST, resolution, seed)
-    return candidates + [replace(one, membership=one.membership[merged]) for one in swept]
+def _explore(graph: WeightedGraph, seed: int) -> tuple[Ints, list[Candidate]]:
+    """Cut the graph into pieces, and find partitions of those at every resolution."""
+    budget = max(_FEW_EDGES, _SWEPT_SHARE * len(graph.weights))
+    resolution = HIGHEST
+    pieces = level = leiden(graph, resolution, seed, iterations=1)
+    small, finer = graph.merged(level), []
+    # Where edges run far, as in a random graph, the pieces are many and impure: go coarser first.
+    while np.count_nonzero(small.sources != small.targets) > budget and resolution > LOWEST:
+        finer.append(
+            replace(Candidate.of(small, np.arange(small.n_nodes), resolution), membership=level)
+        )
+        resolution /= 4
+        start = leiden(small, resolution, seed, iterations=1)[level]
+        level = leiden(graph, resolution, seed, iterations=1, start=start)
+        pieces = np.unique_inverse(pieces * graph.n_nodes + level).inverse_indices
+        small = graph.merged(level)
+    first = np.unique(pieces, return_index=True)[1]
+    return pieces, [
+        *(replace(one, membership=one.membership[first]) for one in finer),
+        *(
+            replace(one, membership=one.membership[level[first]])
+            for one in sweep(small, LOWEST, resolution, seed)
+        ),
+    ]

@@ -131,10 +131,11 @@ def resolution_profile(
     if not len(weighted.weights):
         alone = Leiden().record(np.arange(network.n_nodes), network.ids, seed)
         return [Plateau(alone, low, high, np.nan)]
-    candidates = sweep(weighted, low, high, seed)
+    candidates = sweep(weighted.linked(), low, high, seed)
     plateaus = []
     for best, start, end in envelope(candidates, low, high):
         found = candidates[best]
-        partition = Leiden(found.resolution).record(found.membership, network.ids, seed)
+        membership = weighted.with_lone_nodes(found.membership)
+        partition = Leiden(found.resolution).record(membership, network.ids, seed)
         plateaus.append(Plateau(partition, start, end, 1 - found.loss(1.0)))
     return plateaus

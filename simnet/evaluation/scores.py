@@ -1,5 +1,6 @@
 """Every score that applies to a graph, in one call."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from simnet.evaluation.contingency import agreement
 from simnet.evaluation.structure import modularity, separation
 
 
-def evaluate(graph: Any, labels: Any = None, partition: Any = None) -> dict[str, float]:
+def evaluate(
+    graph: Any, labels: Any = None, partition: Any = None, *, weight: Hashable | None = "weight"
+) -> dict[str, float]:
     """Score a graph against its nodes' categories, and score its communities.
 
     Parameters
@@ -24,6 +27,8 @@ def evaluate(graph: Any, labels: Any = None, partition: Any = None) -> dict[str,
         against categories, which are NaN with fewer than two categories.
     partition
         The communities: a Partition, a list of sets of nodes, or any form that ``labels`` takes.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
 
     Returns
     -------
@@ -39,7 +44,7 @@ def evaluate(graph: Any, labels: Any = None, partition: Any = None) -> dict[str,
     >>> round(scores["separation"], 2), scores["largest_degree"]
     (0.78, 17)
     """
-    network = as_network(graph)
+    network = as_network(graph, weight)
     adjacency = network.adjacency
     column = network.labels if labels is None else network.column(labels)
     scores: dict[str, float] = {}

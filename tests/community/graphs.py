@@ -1,0 +1,33 @@
+"""Graphs with known groups."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from tests.helpers import network_of
+
+
+def neighbours(points, k=15):
+    """The adjacency of the k-nearest-neighbour graph, weighted by closeness."""
+    distances, targets = KDTree(points).query(points, k + 1)
+    sources = np.repeat(np.arange(len(points)), k + 1)
+    weights = 1 - distances.ravel() / np.linalg.norm(np.ptp(points, axis=0))
+    weights[sources == targets.ravel()] = 0
+    directed = csr_array((weights, (sources, targets.ravel())), shape=(len(points),) * 2)
+    adjacency = directed.maximum(directed.T)
+    adjacency.eliminate_zeros()
+    return adjacency
+
+
+def blobs(sizes, features=2, gap=20.0, rng=0):
+    """A network of round groups on a grid, ``gap`` standard deviations apart, and their numbers."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.random.default_rng(rng).normal(size=(len(groups), features))
+    points[:, :2] += gap * np.column_stack(np.divmod(groups, int(np.ceil(len(sizes) ** 0.5))))
+    return network_of(neighbours(points)), groups
+
+
+def as_sets(membership):
+    """A membership without its numbering."""
+    membership = np.asarray(membership)
+    return {frozenset(np.flatnonzero(membership == code)) for code in np.unique(membership)}
