@@ -14,7 +14,7 @@ from simnet.community.sweep import Candidate, Plateau
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.seeds import as_seed
-from simnet.core.types import Ints, Seed
+from simnet.core.types import Array, Ints, Seed
 
 
 @COMMUNITIES.register
@@ -90,11 +90,7 @@ def find_scales(
 def _scales(graph: WeightedGraph, seed: int) -> Iterator[tuple[Ints, Rated]]:
     """Yield the refined memberships, best first, one for each number of communities."""
     components = graph.components()
-    ends = np.append(graph.sources, graph.targets)[np.tile(graph.sources != graph.targets, 2)]
-    degrees = np.bincount(ends, minlength=graph.n_nodes)
-    # A component too small to hold a typical neighbourhood stays whole and has no say.
-    typical = degrees @ degrees / max(degrees.sum(), 1)
-    counted = (np.bincount(components)[components] >= typical + 1) & (graph.strengths > 0)
+    counted = _sizeable(graph, components)
     main = graph.within(counted)
     tried, found = set(), set()
     for rated in rate_scales(main, seed):
@@ -107,3 +103,18 @@ def _scales(graph: WeightedGraph, seed: int) -> Iterator[tuple[Ints, Rated]]:
             membership = components + refined.max() + 1
             membership[counted] = refined
             yield membership, rated
+
+
+def _sizeable(graph: WeightedGraph, components: Ints) -> Array:
+    """Mark the nodes of the components that have a say in the scale. The others stay whole.
+
+    A component needs more nodes than the largest one has edges per node. In a k-nearest-neighbour
+    graph, every component with an edge has that many.
+    """
+    sizes = np.bincount(components, graph.strengths > 0)
+    largest = np.argmax(sizes)
+    edges = np.count_nonzero(
+        (components[graph.sources] == largest) & (graph.sources != graph.targets)
+    )
+    sizeable: Array = sizes[components] > edges / sizes[largest]
+    return sizeable

@@ -16,7 +16,7 @@ from tests.helpers import network_of
 
 @pytest.mark.parametrize("features", [2, 8])
 @pytest.mark.parametrize(
-    "sizes", [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [4000] * 2], ids=len
+    "sizes", [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [130, 16], [4000] * 2], ids=len
 )
 def test_well_separated_groups_come_out_exactly(sizes, features):
     graph, groups = blobs(sizes, features)
