@@ -7,8 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.core.jit import kernel
-from simnet.core.types import Array, Floats, Ints
+from simnet.core.types import Floats, Ints
 from simnet.layout.graph import Graph, without_loops
+
+_MANY_EDGES = 200_000
+_LONGEST_JUMP = 20
 
 
 def hierarchy(
@@ -18,14 +21,24 @@ def hierarchy(
 
     Returns the graphs, finest first, and for all but the last each node's place in the next.
     """
-    graphs, parents = [graph], []
+    graphs = [graph]
+    parents: list[Ints] = []
     while graph.sizes.max() > smallest:
         parent = np.full(len(graph), -1)
         count = _merge(*graph.edge_arrays, graph.mass, generator.permutation(len(graph)), parent)
         graph = _contracted(graph, parent, count)
-        graphs.append(graph)
-        parents.append(parent)
+        if parents and _saves_little(graphs[-2], graphs[-1], graph):
+            graphs[-1], parents[-1] = graph, parent[parents[-1]]
+        else:
+            graphs.append(graph)
+            parents.append(parent)
     return graphs, parents
+
+
+def _saves_little(finer: Graph, level: Graph, coarser: Graph) -> bool:
+    """Whether to skip a large level that has kept most edges, as in a graph without structure."""
+    costly = level.adjacency.nnz > max(0.6 * finer.adjacency.nnz, _MANY_EDGES)
+    return costly and len(finer) < _LONGEST_JUMP * len(coarser)
 
 
 def _contracted(graph: Graph, parent: Ints, count: int) -> Graph:
@@ -36,12 +49,13 @@ def _contracted(graph: Graph, parent: Ints, count: int) -> Graph:
     to_groups = csr_array((fine.data, groups[fine.indices], fine.indptr), shape=(len(graph), count))
     component = np.empty(count, dtype=graph.component.dtype)
     component[parent] = graph.component
-    return Graph(without_loops(members @ to_groups), members @ graph.mass, component)
+    mass = np.bincount(parent, graph.mass).astype(np.float64)
+    return Graph(without_loops(members @ to_groups), mass, component, graph.frame)
 
 
 @kernel()
 def _merge(
-    offsets: Ints, neighbours: Ints, weights: Array, mass: Floats, order: Ints, parent: Ints
+    offsets: Ints, neighbours: Ints, weights: Floats, mass: Floats, order: Ints, parent: Ints
 ) -> int:
     """Pair each node with its most strongly tied free neighbour, or else let it join a pair."""
     count = 0

@@ -14,7 +14,7 @@ from simnet.layout.graph import Graph, drawable
 from simnet.layout.methods import LAYOUTS, Layout, Run
 from simnet.layout.packing import packed
 
-_MASS_RANGE = 1e9
+_MASS_RANGE = 1e6
 
 
 def compute_layout(
@@ -29,7 +29,7 @@ def compute_layout(
     """Place a graph's nodes in the plane, so that strongly joined ones lie close together.
 
     Each component is laid out on its own and given an area in proportion to its number of nodes.
-    Only the ratios of the weights matter, up to 100 times above and below the typical weight.
+    Only the ratios of the weights matter, up to 1,000 times above and below the typical weight.
 
     Parameters
     ----------

@@ -4,10 +4,10 @@ import warnings
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from simnet.core.progress import progress
-from simnet.core.types import Floats, Ints, Sparse
+from simnet.core.types import Array, Floats, Ints, Sparse
 from simnet.layout.graph import Graph
 
 _DENSE_NODES = 400
@@ -53,14 +53,14 @@ def _iterated(adjacency: Sparse, generator: np.random.Generator) -> Floats:
     from simnet.layout.coarsening import hierarchy
 
     count = adjacency.shape[0]
-    whole = Graph(adjacency, np.ones(count), np.zeros(count, dtype=np.int64))
+    whole = Graph(adjacency, np.ones(count), np.zeros(count, dtype=np.int64), np.array([np.inf]))
     cycle = partial(_cycle, *hierarchy(whole, 1, generator))
     root = np.sqrt(whole.strength)[:, None]
 
     def laplacian(vectors: Floats) -> Floats:
-        return vectors - adjacency @ (vectors / root) / root
+        return np.asarray(vectors - adjacency @ (vectors / root) / root)
 
-    vectors = generator.normal(size=(count, _MODES))
+    vectors: Array = generator.normal(size=(count, _MODES))
     with warnings.catch_warnings():
         # It warns when a spare mode, which is not drawn, is short of the tolerance.
         warnings.simplefilter("ignore", UserWarning)
@@ -92,10 +92,10 @@ def _cycle(graphs: list[Graph], parents: list[Ints], load: Floats) -> Floats:
     strength = graph.strength[:, None]
 
     def left_over(x: Floats) -> Floats:
-        return load - strength * x + graph.adjacency @ x
+        return np.asarray(load - strength * x + graph.adjacency @ x)
 
     x = 0.7 * load / strength
     members = csr_array((np.ones(len(graph)), parent, np.arange(len(graph) + 1))).T
     # Merged nodes move as one, which makes a coarse graph too stiff: hence the factor.
-    x += 1.5 * _cycle(graphs[1:], parents[1:], members @ left_over(x))[parent]
+    x += 1.5 * _cycle(graphs[1:], parents[1:], np.asarray(members @ left_over(x)))[parent]
     return x + 0.7 * left_over(x) / strength

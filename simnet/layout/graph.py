@@ -9,18 +9,22 @@ from scipy.sparse import csr_array
 
 from simnet.core.types import Array, Floats, Ints, Sparse
 
-#: Weights count within this factor of the typical one. Past it, one weak edge would throw its
-#: node so far, or strong ones pull theirs so close, that the rest of the picture became a dot.
-WEIGHT_RANGE = 100.0
+#: Weights count within this factor of the typical one. Past it, edges would differ so much in
+#: length that the short ones could not be seen.
+WEIGHT_RANGE = 1000.0
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A symmetric adjacency without self-loops, and each node's mass and component number."""
+    """A symmetric adjacency without self-loops, and each node's mass and component number.
+
+    ``frame`` has for each component the radius past which its nodes are drawn back.
+    """
 
     adjacency: Sparse
     mass: Floats
     component: Ints
+    frame: Floats
 
     def __len__(self) -> int:
         return len(self.mass)
@@ -43,15 +47,15 @@ class Graph:
     @cached_property
     def strength(self) -> Floats:
         """The sum of each node's weights."""
-        return self.adjacency @ np.ones(len(self))
+        return np.asarray(self.adjacency @ np.ones(len(self)))
 
     @cached_property
     def edge_arrays(self) -> tuple[Array, Array, Array]:
         """Offsets, neighbours and weights, in the one set of types that kernels compile for."""
         return (
             self.adjacency.indptr.astype(np.int64),
-            self.adjacency.indices.astype(np.uint32),
-            self.adjacency.data.astype(np.float32),
+            self.adjacency.indices.astype(np.int32, copy=False).view(np.uint32),
+            self.adjacency.data,
         )
 
     def total(self, per_node: Array, combine: np.ufunc = np.add) -> Floats:
@@ -78,8 +82,8 @@ def drawable(adjacency: Sparse) -> Graph:
             tamed.data /= typical
         np.clip(tamed.data, 1 / WEIGHT_RANGE, WEIGHT_RANGE, out=tamed.data)
     # On a symmetric matrix this gives the same components, and needs no transposed copy.
-    _, component = connected_components(tamed, connection="strong")
-    return Graph(tamed, np.ones(len(component)), component)
+    count, component = connected_components(tamed, connection="strong")
+    return Graph(tamed, np.ones(len(component)), component, np.full(count, np.inf))
 
 
 def without_loops(matrix: Any) -> Sparse:

@@ -1,7 +1,7 @@
 """The layouts that a user can choose."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,11 +9,9 @@ from simnet.core.errors import SimnetError
 from simnet.core.methods import Family, Method
 from simnet.core.parameters import Number, canonical, parameter
 from simnet.core.types import Floats
+from simnet.layout.forces import LINEAR, LOGARITHMIC, QUADRATIC, Forces
 from simnet.layout.graph import Graph
 from simnet.layout.packing import levelled
-
-if TYPE_CHECKING:
-    from simnet.layout.relaxation import Forces
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,12 @@ LAYOUTS: Family[Layout] = Family("layout", Layout)
 class _ForceLayout(Layout):
     iterations: int | None = parameter(Number(at_least=1, whole=True), None)
 
-    def _settle(self, graph: Graph, forces: "Forces", run: Run) -> Floats:
-        from simnet.layout.multilevel import force_layout
+    def _settle(self, graph: Graph, forces: Forces, run: Run) -> Floats:
+        from simnet.layout.multilevel import ForceLayout  # Imports Numba.
 
-        points = force_layout(graph, forces, self.iterations, run.start, run.generator, run.threads)
+        points = ForceLayout(forces, self.iterations, run.generator).of(
+            graph, run.start, run.threads
+        )
         return levelled(graph, points) if run.start is None else points
 
 
@@ -68,7 +68,7 @@ def _with_masses(graph: Graph, default: Floats, run: Run) -> Graph:
 class FruchtermanReingold(_ForceLayout):
     """Fruchterman and Reingold's forces, with repulsion at every range.
 
-    At distance d, an edge pulls with ``weight · d²``, and every pair of nodes pushes with ``1 / d``.
+    At distance d, an edge pulls with ``weight · d²``, and all pairs push with ``1 / d``.
     ``iterations`` is the number of steps at each level of detail; by default it suits the size.
 
     Examples
@@ -82,8 +82,6 @@ class FruchtermanReingold(_ForceLayout):
     name: ClassVar[str] = "fruchterman-reingold"
 
     def place(self, graph: Graph, run: Run) -> Floats:
-        from simnet.layout.relaxation import QUADRATIC, Forces
-
         return self._settle(_with_masses(graph, graph.mass, run), Forces(QUADRATIC), run)
 
 
@@ -93,7 +91,7 @@ class ForceAtlas2(_ForceLayout):
     """ForceAtlas2's forces, which draw communities tighter and give hubs more room.
 
     A node's mass m is its degree plus 1. At distance d, an edge pulls with ``weight · d``, or with
-    ``weight · ln(1 + d)`` under ``linlog``, and every pair pushes with ``scaling_ratio · m m' / d``.
+    ``weight · ln(1 + d)`` under ``linlog``, and all pairs push with ``scaling_ratio · m m' / d``.
     A node falls to the centre with ``gravity · m``, times its distance under ``strong_gravity``.
     ``distributed_action`` multiplies an edge's pull by the mean ``1 / m`` of its ends.
 
@@ -105,15 +103,13 @@ class ForceAtlas2(_ForceLayout):
     """
 
     name: ClassVar[str] = "forceatlas2"
-    scaling_ratio: float = parameter(Number(at_least=1e-6, at_most=1e6), 2.0, keyword_only=True)
-    gravity: float = parameter(Number(at_least=0, at_most=1e6), 1.0, keyword_only=True)
+    scaling_ratio: float = parameter(Number(at_least=1e-4, at_most=1e4), 2.0, keyword_only=True)
+    gravity: float = parameter(Number(at_least=0, at_most=1e4), 1.0, keyword_only=True)
     strong_gravity: bool = parameter(_Switch(), False, keyword_only=True)
     linlog: bool = parameter(_Switch(), False, keyword_only=True)
     distributed_action: bool = parameter(_Switch(), False, keyword_only=True)
 
     def place(self, graph: Graph, run: Run) -> Floats:
-        from simnet.layout.relaxation import LINEAR, LOGARITHMIC, Forces
-
         degrees = np.diff(graph.adjacency.indptr)
         graph = _with_masses(graph, degrees + 1.0, run)
         if self.distributed_action:
@@ -131,7 +127,7 @@ class Spectral(Layout):
     """The two slowest eigenvectors of the degree-normalized Laplacian.
 
     x and y solve ``L v = λ D v`` for the two smallest λ above 0, where D holds each node's sum of
-    weights W, and ``L = D - W``. It shows a graph's overall shape, and draws tight groups as points.
+    weights W, and ``L = D - W``. It shows the overall shape, and draws tight groups as points.
 
     Examples
     --------

@@ -32,7 +32,7 @@ def packed(graph: Graph, points: Floats) -> Floats:
     lone_side = min(1.0, np.sqrt((~lone @ graph.sizes or np.inf) / (2 * max(lone.sum(), 1))))
     boxes = np.where(lone[:, None], lone_side, 1.1 * span * shape + 1)
     scale = span / np.where(longest > 0, longest, 1.0)
-    placed = points * scale[graph.component]
+    placed: Floats = points * scale[graph.component]
     placed += (_shelved(boxes, graph) - scale * (low + high) / 2)[graph.component]
     placed -= (placed.min(axis=0) + placed.max(axis=0)) / 2
     placed /= np.abs(placed).max() or 1.0

@@ -6,37 +6,22 @@ scale, so no temperature is needed.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from simnet.core.jit import kernel
 from simnet.core.threads import Mapper, blocks
-from simnet.core.types import Array, Floats, Ints
+from simnet.core.types import Floats, Ints
+from simnet.layout.forces import LINEAR, LOGARITHMIC, QUADRATIC, Forces
 from simnet.layout.graph import Graph
 from simnet.layout.repulsion import Repulsion
 
-# How an edge pulls at length d: d², d or ln(1 + d).
-QUADRATIC, LINEAR, LOGARITHMIC = range(3)
-
 _MOMENTUM = 0.9
-_STEP = 1.0
 _STEPS_PER_SORT = 8
 _BATCH_EDGES = 2**16
 _TINY = 1e-100
-#: One rescaling is exact for a pure power; gravity and the logarithm need several.
-_RESCALINGS = {QUADRATIC: 1, LINEAR: 3, LOGARITHMIC: 6}
-
-
-@dataclass(frozen=True)
-class Forces:
-    """A force model. Gravity pulls toward the origin: evenly, or growing with distance if strong."""
-
-    attraction: int
-    repulsion: float = 1.0
-    gravity: float = 0.0
-    strong_gravity: bool = False
+#: One rescaling is exact for a pure power; the frame, gravity and the logarithm need more.
+_RESCALINGS = {QUADRATIC: 2, LINEAR: 3, LOGARITHMIC: 6}
 
 
 def relax(
@@ -53,14 +38,15 @@ def relax(
     repulsion = Repulsion(graph)
     batches = blocks(len(graph), 1 + _BATCH_EDGES * len(graph) // (graph.adjacency.nnz + 1))
     model = forces.attraction, forces.repulsion, forces.gravity, forces.strong_gravity
+    frame = graph.frame[graph.component], forces.frame_stiffness(graph)
 
     def move(field: Floats, momentum: float) -> None:
-        state = graph.mass, field, points, velocity, moved, work
-        list(run(partial(_move, *graph.edge_arrays, *model, momentum, _STEP, *state), batches))
+        state = graph.mass, *frame, field, points, velocity, moved, work
+        list(run(lambda batch: _move(*graph.edge_arrays, *model, momentum, *state, batch), batches))
 
     for _ in range(_RESCALINGS[forces.attraction]):
         move(np.zeros((len(graph), 3)), 0.0)
-        points *= _balancing_scale(graph, forces, work)[graph.component, None]
+        points *= forces.balancing_scale(graph, work)[graph.component, None]
     velocity[:] = 0
     for step in range(steps):
         if step % _STEPS_PER_SORT == 0:
@@ -72,30 +58,19 @@ def relax(
     return points
 
 
-def _balancing_scale(graph: Graph, forces: Forces, work: Floats) -> Floats:
-    """The factor that takes each component toward the size at which it neither shrinks nor swells.
-
-    There, Σ force × distance is the same inward as outward. Repulsion falls as 1 / d, so the
-    outward sum is the same at any size.
-    """
-    outward = forces.repulsion * (graph.total(graph.mass) ** 2 - graph.total(graph.mass**2)) / 2
-    inward = graph.total(work)
-    ratio = np.divide(outward, inward, out=np.ones_like(inward), where=(inward > 0) & (outward > 0))
-    return ratio ** (1 / 3 if forces.attraction == QUADRATIC else 1 / 2)
-
-
-@kernel(fastmath=True)
+@kernel(fastmath={"reassoc", "contract", "arcp"})
 def _move(
     offsets: Ints,
     neighbours: Ints,
-    weights: Array,
+    weights: Floats,
     attraction: int,
     repulsion: float,
     gravity: float,
     strong_gravity: bool,
     momentum: float,
-    rate: float,
     mass: Floats,
+    frame: Floats,
+    stiffness: Floats,
     field: Floats,
     points: Floats,
     velocity: Floats,
@@ -109,7 +84,7 @@ def _move(
         force_x = force_y = slope = inward = 0.0
         for edge in range(np.uint64(offsets[node]), np.uint64(offsets[node + 1])):
             dx, dy = points[neighbours[edge], 0] - x, points[neighbours[edge], 1] - y
-            square, share = dx * dx + dy * dy, np.float64(weights[edge])
+            square, share = dx * dx + dy * dy, weights[edge]
             if attraction == QUADRATIC:
                 share *= math.sqrt(square)
             elif attraction == LOGARITHMIC:
@@ -119,12 +94,18 @@ def _move(
             slope, inward = slope + share, inward + share * square
         if attraction == QUADRATIC:
             slope *= 2
-        square = x * x + y * y
-        fall = gravity * mass[node] / (1.0 if strong_gravity else math.sqrt(square) + _TINY)
+        radius = math.sqrt(x * x + y * y) + _TINY
+        fall = gravity * mass[node] / (1.0 if strong_gravity else radius)
+        slope += fall
+        if radius > frame[node]:
+            fall, slope = (
+                fall + stiffness[node] * (1 - frame[node] / radius),
+                slope + stiffness[node],
+            )
         push = repulsion * mass[node]
-        scale = rate / (slope + fall + push * field[node, 2] + _TINY)
+        scale = 1 / (slope + push * field[node, 2] + _TINY)
         step_x = momentum * velocity[node, 0] + scale * (force_x + push * field[node, 0] - fall * x)
         step_y = momentum * velocity[node, 1] + scale * (force_y + push * field[node, 1] - fall * y)
         velocity[node, 0], velocity[node, 1] = step_x, step_y
         moved[node, 0], moved[node, 1] = x + step_x, y + step_y
-        work[node] = inward / 2 + fall * square
+        work[node] = inward / 2 + fall * radius * radius

@@ -5,11 +5,12 @@ and a far cell of it acts as two points with the cell's mass, centre and quadrup
 Hut's method, one order up). The nodes of a leaf share one list of such sources, which the
 processor's vector unit runs through.
 
-Cells are stored in preorder, and a tree's shape follows from its number of nodes alone. Every node's
+Cells are stored in preorder, and a tree's shape follows from its number of nodes. Every node's
 force is computed in a fixed order from the old positions, so threads cannot change the result.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _BATCH_LEAVES = 128
 _PADDING = 32
 #: A cell is far when its reach is below this share of its distance.
 _OPENING = 0.8
-_SOFTENING = np.float32(1e-12)
+_SOFTENING = np.float32(1e-18)
 
 # The columns of ``cells``.
 _START, _STOP, _ROOT = range(3)
@@ -34,7 +35,7 @@ _MASS, _X, _Y, _REAL, _IMAG, _LEFT, _RIGHT, _BOTTOM, _TOP, _ARM_X, _ARM_Y, _NEAR
 
 
 @jitable()
-def _cell_count(nodes: Array) -> Array:
+def _cell_count(nodes: Any) -> Any:
     """The number of cells in the tree over so many nodes."""
     return 2 * ((nodes + _LEAF - 1) // _LEAF) - 1
 
