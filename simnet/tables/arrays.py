@@ -9,8 +9,9 @@ from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.table import Table
 from simnet.core.types import Array, Floats, Matrix, Sparse
+from simnet.tables.checks import require_finite
 from simnet.tables.frames import complex_numbers
-from simnet.tables.roles import distinct_ids, require_finite
+from simnet.tables.ids import distinct_ids
 from simnet.tables.sheet import column_names
 
 

@@ -31,7 +31,7 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
         options,
         grid.separator,
     )
-    body = _Body(grid, header, cells, options)
+    body = _Body(grid, header, cells)
     remarks = [*grid.remarks, *header.remarks, *cells.remarks]
     keep, skipped = body.entities()
     remarks += body.remark("notes or headings", skipped)
@@ -56,7 +56,8 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
     names, unnamed, renamed = column_names(header.names[at] for at in used)
 
     def typed(column: int) -> Array:
-        return strings(columns[used[column]])[chosen]
+        texts: Array = strings(columns[used[column]])[chosen]
+        return texts
 
     def attribute(column: int) -> "pd.Series[Any]":
         return text_column(typed(column), numbers[:, used[column]], options.gaps)
@@ -80,13 +81,13 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
 class _Body:
     """The rows under a header, some of which may be no entities."""
 
-    def __init__(self, grid: Grid, header: Header, cells: Cells, options: Options) -> None:
-        self.grid, self.header, self.cells, self.options = grid, header, cells, options
+    def __init__(self, grid: Grid, header: Header, cells: Cells) -> None:
+        self.grid, self.header, self.cells = grid, header, cells
         self.widths = grid.widths[header.start :]
         self.width = int(np.bincount(self.widths).argmax())
         present = ~np.isnan(cells.numbers)
         self.counts = np.count_nonzero(present, axis=1)
-        self.numeric = present.any(axis=0)
+        self.numeric: Array = np.asarray(present.any(axis=0))
         self.stray = np.zeros(len(self.widths), dtype=bool)
         for column, words in cells.words.items():
             self.numeric[column] &= (
@@ -145,14 +146,15 @@ class _Body:
         if not cells:
             return True
         if not self.counts[row]:
-            full = len(cells) >= max(self.numeric.sum(), 2)
-            return not (full and (self.options.transpose or not self.stray[row]))
+            return bool(self.widths[row] < self.width or len(cells) < max(self.numeric.sum(), 2))
         has_words = any(words[row] for words in self.cells.words.values())
         narrow = self.widths[row] < self.width or self.stray[row] or cells[0].endswith(":")
         return bool(has_words and narrow and 2 * self.counts[row] <= typical)
 
     def _is_note(self, row: int, cells: list[str], first: str) -> bool:
-        if all(re.fullmatch(r"[-=_:+ ]{3,}", cell) for cell in cells):
+        # Rules, and under the header the dashes that stand for no unit.
+        rule = r"[-–—=_:+ ]+" if row == 0 and len(cells) > 1 else r"[-=_:+ ]{3,}"
+        if all(re.fullmatch(rule, cell) for cell in cells):
             return True
         if re.match(r"# |##|//", first) and (self.stray[row] or self.widths[row] != self.width):
             return True
@@ -167,7 +169,8 @@ class _Body:
 
     def ragged(self, rows: Ints) -> dict[int, str]:
         """Refuse rows with too many cells; return doubts about the columns that short rows lack."""
-        widths, doubts = self.widths[rows], {}
+        widths = self.widths[rows]
+        doubts: dict[int, str] = {}
         named = max((at + 1 for at, name in enumerate(self.header.names) if name), default=0)
         width = max(named, int(np.bincount(widths).argmax()))
 

@@ -19,7 +19,7 @@ from simnet.core.errors import listing
 from simnet.core.types import Array, Floats
 from simnet.tables.grid import strings, trimmed
 from simnet.tables.options import Options
-from simnet.tables.spelling import PLAIN_GAPS, read_spellings
+from simnet.tables.spelling import PLAIN_GAPS, TRUTH, read_spellings
 
 # A column's position, its first row, and some of its cells.
 Piece = tuple[int, int, Any]
@@ -61,7 +61,7 @@ def read_cells(
         commas = _choose_marks(odd, cells, names, place, options.decimal, separator)
         _fill(odd, commas, cells, names)
     for column in list(cells.words):
-        _read_truth(columns[column], column, cells, names[column])
+        _read_truth(columns[column], column, cells)
     cells.numbers = without_coded_gaps(cells.numbers, options.gaps)
     return cells
 
@@ -167,7 +167,7 @@ def _choose_marks(
     grouped_by_comma = np.abs(point) > np.abs(comma)
     bare = odd.count(by_point & (point == comma) & (point != 0), len(names))
     for column in np.flatnonzero(~own & (odd.count(either, len(names)) > 0)):
-        span = odd.span(column)
+        span = odd.span(int(column))
         first = span.start + np.argmax(either[odd.codes[span]])
         code = odd.codes[first]
         if grouped_by_comma[code]:
@@ -217,13 +217,12 @@ def _fill(odd: _Odd, commas: Array, cells: Cells, names: list[str]) -> None:
         cells.remarks.append("Read the comma as the decimal mark.")
 
 
-def _read_truth(column: Any, at: int, cells: Cells, name: str) -> None:
+def _read_truth(column: Any, at: int, cells: Cells) -> None:
     """Read a column of nothing but true and false as 1 and 0."""
     words = cells.words[at]
-    truth = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
-    if column[np.argmax(words)].as_py().strip().lower() not in truth:
+    if column[np.argmax(words)].as_py().strip().lower() not in TRUTH:
         return
     texts = [text.lower() for text in strings(column)[words]]
-    if set(texts) <= set(truth) and np.isnan(cells.numbers[:, at]).all():
-        cells.numbers[words, at] = [truth[text] for text in texts]
+    if set(texts) <= set(TRUTH) and np.isnan(cells.numbers[:, at]).all():
+        cells.numbers[words, at] = [TRUTH[text] for text in texts]
         del cells.words[at]

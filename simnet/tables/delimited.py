@@ -39,10 +39,11 @@ def delimited_grid(data: bytes, separator: str | None) -> Grid:
         require_shape(n_lines, width)
         cells, widths = _split(data, dialect, width)
     grid = Grid(cells, widths, " " if spaced else dialect.separator, "line")
-    if dialect.quote.encode() in data:
-        _require_closed_quotes(grid, dialect, width)
-    # Where cells hold line breaks, the rows are no longer the lines.
-    return replace(grid, row_word="row") if len(grid) < n_lines else grid
+    if len(grid) >= n_lines:
+        return grid
+    # Some cells hold line breaks, so the rows are no longer the lines.
+    _require_closed_quotes(grid, dialect, width)
+    return replace(grid, row_word="row")
 
 
 def _without_padding(data: bytes, lines: list[str], dialect: Dialect) -> tuple[bytes, Dialect]:
@@ -148,9 +149,6 @@ def _put_back(cells: Any, odd: dict[int, list[str]], width: int) -> Any:
 def _require_closed_quotes(grid: Grid, dialect: Dialect, width: int) -> None:
     """Refuse a cell that swallowed whole rows, which is what a stray quote does."""
     for column in grid.cells.columns:
-        # Searching the raw bytes first spares the numeric columns a pass over their cells.
-        if not any(b"\n" in bytes(part.buffers()[2] or b"") for part in column.chunks):
-            continue
         broken = pc.match_substring(column, "\n").fill_null(False)
         for row, cell in zip(
             np.flatnonzero(broken), column.filter(broken).to_pylist(), strict=True

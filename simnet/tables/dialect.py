@@ -7,7 +7,7 @@ from simnet.core.errors import SimnetError
 
 # Left free to choose, detectors read the few accents of a Western table as Baltic or Central
 # European. Other code pages therefore need the encoding option.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_LINES = 40
 
 
@@ -15,30 +15,35 @@ def utf8(data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
     """Recode text as UTF-8; also return remarks."""
     if encoding is None and data.isascii() and b"\0" not in data:
         return data, ()
-    remarks: tuple[str, ...] = ()
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-        best = found.best()
-        text = "\0" if best is None else str(best)
-        if best is not None and best.encoding == "cp1252":
-            remarks = (
-                "Read as Western European text (cp1252). If names look garbled, give the encoding "
-                "with encoding= (--encoding).",
-            )
-    else:
-        try:
-            text = data.decode(encoding)
-        except UnicodeError:
-            text = "\0"
-    if "\0" in text:
+    found = encoding or _detect(data)
+    try:
+        text = data.decode(found)
+    except UnicodeError:
+        text = None
+    # Fixed-width exports pad with a few NULs; binary files and misread UTF-16 are full of them.
+    if text is None or text.count("\0") > len(text) / 4 or re.search("[\1-\6]", text[:1000]):
         raise SimnetError(
             f"The file is not {encoding or 'Unicode or Western European'} text, nor a workbook, "
             "Parquet, .npy or .h5ad file. If it is text, name its encoding with encoding= "
             "(--encoding); otherwise save it as CSV."
         )
-    return text.removeprefix("\ufeff").encode(errors="replace"), remarks
+    remark = (
+        "Read as Western European text (cp1252). If names look garbled, give the encoding with "
+        "encoding= (--encoding)."
+    )
+    guessed = encoding is None and found == "cp1252"
+    return text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace"), (
+        remark,
+    ) if guessed else ()
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ def find_dialect(lines: list[str], separator: str | None) -> Dialect:
     from clevercsv import Detector
 
     sample = "\n".join(map(_shortened, lines))
-    sample = re.sub(r" ?([,;\t|]) ?", r"\1", re.sub(r" +", " ", sample))
+    sample = re.sub(r" ?([,;\t|]) ?", r"\1", sample)
     found = Detector().detect(sample, delimiters=[separator] if separator else list(",;\t |"))
     if found is None and separator is None:
         raise SimnetError(
@@ -84,9 +89,6 @@ def find_dialect(lines: list[str], separator: str | None) -> Dialect:
 
 def _shortened(line: str) -> str:
     """The first few dozen cells of a line, which tell as much as thousands."""
-    for mark in "\t;|, ":
-        if line.count(mark) > 40:
-            return mark.join(
-                re.split(f"{re.escape(mark)}" + "+" * (mark == " "), line, 40)[:40]
-            ).strip(" ")[:4000]
-    return line.strip(" ")[:4000]
+    line = re.sub(" +", " ", line[:20_000]).strip(" ")
+    mark = next((mark for mark in "\t;|, " if line.count(mark) > 40), "\n")
+    return mark.join(line.split(mark)[:40])[:4000]

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,11 @@ def strings(cells: Any, empty: str | None = None) -> Array:
         trimmed(cells).fill_null("").cast(pa.large_string())
     ).combine_chunks()
     texts: Array = coded.dictionary.to_numpy(zero_copy_only=False)
-    return np.where(texts == "", np.array(empty, dtype=object), texts)[coded.indices.to_numpy()]
+    # An accent may be typed as one character or two, which must not make two categories.
+    for at in np.flatnonzero(pc.invert(pc.string_is_ascii(coded.dictionary))):
+        texts[at] = unicodedata.normalize("NFC", texts[at])
+    result: Array = np.where(texts == "", np.array(empty), texts)[coded.indices.to_numpy()]
+    return result
 
 
 def cell_table(rows: Sequence[Sequence[str | None]], width: int) -> Any:

@@ -7,18 +7,17 @@ from itertools import accumulate
 import numpy as np
 
 from simnet.core.errors import SimnetError
-from simnet.core.types import Array
-from simnet.tables.grid import Grid, flattened
+from simnet.tables.grid import Grid
+from simnet.tables.head import Head
 from simnet.tables.keys import is_column_name
 from simnet.tables.options import Options
-from simnet.tables.spelling import UNITS, read_spellings
+from simnet.tables.spelling import UNITS
 
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(in )?({UNITS})|.*[%°].*|\S{{1,5}}/\S{{1,5}}|[-–]|(?i:units?:?|#q2:types|"
     r"numeric|number|categorical|continuous|discrete|text|string|real|(float|int)\d*|integer|"
     r"<\w+>|count|ratio|a\.?u\.?|deg\w*|grams?|(milli|centi|kilo)?met(er|re)s?|percent)"
 )
-_HEAD_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -31,65 +30,13 @@ class Header:
     remarks: tuple[str, ...] = ()
 
 
-class _Head:
-    """The top of a grid, with each cell known as a number, text or neither."""
-
-    def __init__(self, grid: Grid, options: Options) -> None:
-        count = max(min(_HEAD_ROWS, 10**5 // grid.cells.num_columns), 100) + (options.header or 0)
-        count = min(count, len(grid))
-        # Of thousands of columns, the outer ones tell enough.
-        width = grid.cells.num_columns
-        self.columns = [at for at in range(width) if at < 200 or at >= width - 20]
-        top = Grid(grid.cells.select(self.columns).slice(0, count), grid.widths[:count])
-        read = read_spellings(flattened(top.cells), options.gaps)
-        self.widths, self.texts = top.widths, top.texts(np.arange(count))
-        self.values = np.where(np.isnan(read.point), read.comma, read.point).reshape(-1, count).T
-        self.filled = self.texts != ""
-        truth = np.isin(self.texts, ["TRUE", "FALSE", "True", "False", "true", "false"])
-        self.number = ~np.isnan(self.values) | truth
-        self.word = ~self.number & ~read.gap.reshape(-1, count).T
-        self.comment = np.array([bool(re.match(r"#|//|;;;|!|% ", t)) for t in self.texts[:, 0]])
-        self.comment &= self.word[:, 0]
-        fill = self.filled.sum(axis=1)
-        rows = self.number.any(axis=1) & (~self.comment | (self.comment.mean() > 0.9))
-        # Weighing rows by their cells keeps a long preamble from passing for the table.
-        rows = rows if 10 * fill[rows].sum() > fill[~self.comment].sum() else fill > 0
-        if not rows.any():
-            raise SimnetError(
-                "The file is empty at the top. Name the header's row with header= (--header)."
-            )
-        self.wide = fill > 0.6 * np.median(np.repeat(fill[rows], fill[rows]))
-        body = rows & self.wide
-        self.width = int(np.median(self.widths[body]))
-        self.used = self.filled[body].mean(axis=0) > 0.2
-        self.numeric = self.number[body].sum(axis=0) > np.maximum(
-            self.word[body].sum(axis=0) - 1, 0
-        )
-        words, numbers = (
-            self.word[:, self.numeric].sum(axis=1),
-            self.number[:, self.numeric].sum(axis=1),
-        )
-        self.data = body & (numbers >= np.maximum(words, 1)) & ((numbers > words) | ~self._covers())
-        self.naming = (words >= np.maximum(numbers, 1)) & self._covers()
-        self.wanted = np.array(
-            [any(t.casefold() in options.names for t in row) for row in self.texts]
-        )
-
-    def _covers(self) -> Array:
-        """Which rows have a cell for most columns, as a header does and a title does not."""
-        fill = self.filled.sum(axis=1)
-        enough = (fill >= 0.6 * self.used.sum()) | (fill >= max(self.numeric.sum(), 2))
-        covers: Array = (enough | ~self.filled[:, 0]) & (self.widths >= self.width - 1)
-        return covers & (2 * self.filled[:, self.numeric].sum(axis=1) >= self.numeric.sum())
-
-
 def find_header(grid: Grid, options: Options) -> Header:
     """Find the header, and the row where the data starts."""
-    if (options.header or 0) >= len(grid):
+    if options.header and options.header >= len(grid):
         raise SimnetError(
-            f"No row lies below {grid.place(options.header - 1 if options.header else 0)}. Check header= (--header)."
+            f"No row lies below {grid.place(options.header - 1)}. Check header= (--header)."
         )
-    head = _Head(grid, options)
+    head = Head(grid, options)
     if options.header:
         rows = [options.header - 1]
         rows += [options.header] if _are_units(head, options.header, rows[0]) else []
@@ -99,21 +46,11 @@ def find_header(grid: Grid, options: Options) -> Header:
                 np.argmax(head.wanted & head.wide if (head.wanted & head.wide).any() else head.wide)
             )
         ]
-        # In a table of text, the last comment may be the header, as in #SampleID.
         rows = rows if options.header is None else []
     else:
         rows = _header_rows(head, grid) if options.header is None else []
     if not rows:
-        start = int(np.argmax(head.wide & ~(head.comment & ~head.data)))
-        start = int(np.argmax(head.data)) if options.header is None else start
-        while (
-            start
-            and head.number[start - 1].any()
-            and not head.word[start - 1, head.numeric].any()
-            and head.widths[start - 1] == head.width
-            and not head.comment[start - 1]
-        ):
-            start -= 1
+        start = _first_row(head)
         remark = (
             "Found no header, so the columns are named by number, from 1. If the first row holds "
             "their names, say so with header= (--header)."
@@ -128,7 +65,17 @@ def find_header(grid: Grid, options: Options) -> Header:
     )
 
 
-def _skipped(head: _Head, start: int) -> tuple[str, ...]:
+def _first_row(head: Head) -> int:
+    """Where a table without a header starts: at the first data, or at rows of gaps above it."""
+    start = int(np.argmax(head.data if head.data.any() else head.wide))
+    fits = head.filled[:, head.numeric].any(axis=1) & (head.widths == head.width) & ~head.comment
+    fits &= head.wide | ~head.word[:, head.numeric].any(axis=1)
+    while start and fits[start - 1]:
+        start -= 1
+    return start
+
+
+def _skipped(head: Head, start: int) -> tuple[str, ...]:
     rows = np.flatnonzero(head.filled[:start].any(axis=1))
     if not len(rows):
         return ()
@@ -136,7 +83,7 @@ def _skipped(head: _Head, start: int) -> tuple[str, ...]:
     return (f"Skipped {len(rows)} of the lines above the table, starting with {first!r}.",)
 
 
-def _header_rows(head: _Head, grid: Grid) -> list[int]:
+def _header_rows(head: Head, grid: Grid) -> list[int]:
     """The rows that hold names, groups of names or units, just above the data."""
     # Lines such as "Temperature,25" look like data, but are few and have no header of their own.
     section = np.cumsum(head.naming & ~head.comment | head.naming & head.wanted)
@@ -153,19 +100,19 @@ def _header_rows(head: _Head, grid: Grid) -> list[int]:
             or head.filled[first].sum() < head.filled[above[-1]].sum()
         ):
             first = int(np.argmax(later))
-    named = np.flatnonzero(head.naming[:first])
     # A comment is the header only if it has the table's very width.
-    named = [
-        row
-        for row in named
-        if not head.comment[row]
-        or head.wanted[row]
-        or head.filled[row].sum() in {head.used.sum(), head.filled[first].sum(), head.width}
-    ]
-    if _names_are_numbers(head, grid, first, bool(named)):
+    fitting = np.isin(
+        head.filled.sum(axis=1), [head.used.sum(), head.filled[first].sum(), head.width]
+    )
+    named = np.flatnonzero((head.naming & (~head.comment | head.wanted | fitting))[:first])
+    if _names_are_numbers(head, grid, first, len(named) > 0):
         return [first]
-    if not named:
-        return []
+    if not len(named):
+        # Too few names, right above the data, are a header that does not fit rather than a title.
+        above = first - 1
+        fewest = 1 if head.width == 2 and grid.separator == "," else 2
+        fits_badly = first and head.word[above].sum() == head.widths[above] >= fewest
+        return [above] if fits_badly and not head.comment[above] else []
     rows = [int(named[-1])]
     while len(rows) < 4 and rows[0] and _belongs_to_header(head, rows[0] - 1, rows[0]):
         rows.insert(0, rows[0] - 1)
@@ -173,7 +120,7 @@ def _header_rows(head: _Head, grid: Grid) -> list[int]:
     return [*rows, below] if below < first and _are_units(head, below, rows[-1]) else rows
 
 
-def _belongs_to_header(head: _Head, row: int, below: int) -> bool:
+def _belongs_to_header(head: Head, row: int, below: int) -> bool:
     if head.widths[row] < head.width - 1 or (head.comment[row] and not head.naming[row]):
         return False
     if head.comment[row]:
@@ -184,7 +131,7 @@ def _belongs_to_header(head: _Head, row: int, below: int) -> bool:
     return bool(head.filled[row, 1:].any())
 
 
-def _are_units(head: _Head, row: int, names: int) -> bool:
+def _are_units(head: Head, row: int, names: int) -> bool:
     cells = [cell for cell in head.texts[row, head.numeric] if cell]
     if not cells or not head.word[row].any() or not head.filled[names, head.numeric].all():
         return False
@@ -195,7 +142,7 @@ def _are_units(head: _Head, row: int, names: int) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells) + (len(cells) > 2)
 
 
-def _names_are_numbers(head: _Head, grid: Grid, row: int, titled: bool) -> bool:
+def _names_are_numbers(head: Head, grid: Grid, row: int, titled: bool) -> bool:
     """Whether a row of numbers is a header, as wavelengths, years or pandas' 0, 1, 2 are."""
     below = head.data & (np.arange(len(head.data)) > row)
     if not below.any():
@@ -209,16 +156,13 @@ def _names_are_numbers(head: _Head, grid: Grid, row: int, titled: bool) -> bool:
     values, others = head.values[row, columns], head.values[below][:, columns]
     if head.widths[row] == head.width - 1 and (head.widths[below] == head.width).all():
         return True
-    if (
-        len(np.unique(values)) == len(values)
-        and not head.filled[row, 0]
-        and head.filled[below, 0].all()
-    ):
-        if (
-            len(set(head.texts[below, 0])) == below.sum()
-            and not (head.values[below, 0] % 1 > 0).any()
-        ):
-            return True
+    # An empty corner, over row names.
+    corner = not head.filled[row, 0] and head.filled[below, 0].all()
+    named = (
+        len(set(head.texts[below, 0])) == below.sum() and not (head.values[below, 0] % 1 > 0).any()
+    )
+    if corner and named and len(np.unique(values)) == len(values):
+        return True
     steps = np.diff(values)
     ordered = len(values) >= 3 and ((steps > 0).all() or (steps < 0).all())
     alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1).mean() > 0.2
@@ -244,7 +188,7 @@ def _names_are_numbers(head: _Head, grid: Grid, row: int, titled: bool) -> bool:
     return False
 
 
-def _names(head: _Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tuple[str, ...]]:
+def _names(head: Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tuple[str, ...]]:
     """Make one name for each column out of the header's rows."""
     texts = dict(zip(rows, grid.texts(np.array(rows)).tolist(), strict=True))
     rows, remarks = list(rows), []
@@ -267,7 +211,7 @@ def _names(head: _Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tu
     row = rows[-1]
     names = texts[row]
     for upper in reversed(rows[:-1]):
-        groups = list(accumulate(texts[upper], lambda left, cell: cell or left))
+        groups: list[str] = list(accumulate(texts[upper], lambda left, cell: cell or left))
         numeric = [names[at] for at in np.array(head.columns)[head.numeric] if names[at]]
         joined = len(set(numeric)) < len(numeric)
         is_text = set(np.array(head.columns)[~head.numeric])
@@ -279,7 +223,7 @@ def _names(head: _Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tu
     return row, [" ".join(name.split()) if "\n" in name else name for name in names], tuple(remarks)
 
 
-def _placed(head: _Head, grid: Grid, row: int, names: list[str]) -> list[str]:
+def _placed(head: Head, grid: Grid, row: int, names: list[str]) -> list[str]:
     """Put the names over their columns, which a header of another width leaves open."""
     own = int(grid.widths[row])
     if names[0] == "#" and own == head.width + 1:

@@ -114,7 +114,8 @@ def _kind(sheet: Sheet, column: int, words: str, moving: bool, alone: bool) -> s
     if len(values) < 2 or values.min() < 0:
         return None
     steps, rows = np.diff(values), len(values)
-    different = len(np.unique(values)) == rows
+    variety = len(np.unique(values[:10_000])) / min(rows, 10_000)
+    different = variety == 1 and len(np.unique(values)) == rows
     if (different or column == 0) and _zero_padded(sheet, column):
         return "key"
     counts = moving and (steps == 1).mean() >= 0.8
@@ -137,7 +138,7 @@ def _kind(sheet: Sheet, column: int, words: str, moving: bool, alone: bool) -> s
         different and values.min() >= 10_000 and _digits(values.min()) == _digits(values.max())
     )
     rising = column == 0 and (steps > 0).all()
-    nameless = column in sheet.unnamed and len(np.unique(values)) > 0.9 * rows
+    nameless = column in sheet.unnamed and variety > 0.9
     return "suspect" if shuffled or rising or one_width or nameless else None
 
 
@@ -146,4 +147,6 @@ def _digits(value: float) -> int:
 
 
 def _zero_padded(sheet: Sheet, column: int) -> bool:
-    return any(isinstance(cell, str) and re.match(r"0\d+$", cell) for cell in sheet.typed(column))
+    return any(
+        isinstance(cell, str) and re.match(r"0\d+$", cell) for cell in sheet.typed(column)[:10_000]
+    )

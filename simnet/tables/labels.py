@@ -10,7 +10,7 @@ from simnet.core.columns import align, distinct, find_column, free_name
 from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Array, Floats
-from simnet.tables.roles import distinct_ids, filled_ids
+from simnet.tables.ids import distinct_ids, filled_ids
 from simnet.tables.sheet import number_column
 
 #: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
@@ -32,7 +32,7 @@ def take_column(table: Table, column: Any, role: str) -> tuple[Table, Array]:
         return table, table.column(name, role)
     values = align(_ready_to_align(table, column, role), table.ids, role)
     name = str(getattr(column, "name", None))
-    if name in table.features and same_values(_feature(table, name), values):
+    if name in table.features and recodes(_feature(table, name), values):
         table = _demote(table, name)
     return table, values
 
@@ -45,20 +45,25 @@ def with_labels(table: Table, labels: Any) -> Table:
     attributes = table.attributes
     given = getattr(labels, "name", None)
     name = _find(table, labels) if isinstance(labels, str) else str(given or "label")
-    if name in attributes and same_values(attributes[name].to_numpy(dtype=object), values):
+    if name in attributes and _same_values(attributes[name].to_numpy(dtype=object), values):
         attributes = attributes.drop(columns=name)
     old = table.labels
-    if old is not None and not (name == table.label_name and same_values(old, values)):
+    if old is not None and not (name == table.label_name and _same_values(old, values)):
         kept = free_name(str(table.label_name), [name, *attributes])
         attributes = attributes.assign(**{kept: old})
     name = free_name(name, [*attributes, *table.features])
     return replace(table, labels=values, label_name=name, attributes=attributes)
 
 
-def same_values(first: Array, second: Array) -> bool:
+def _same_values(first: Array, second: Array) -> bool:
     """Whether two columns hold equal values and have their gaps in the same rows."""
     gaps = pd.isna(first)
     return np.array_equal(gaps, pd.isna(second)) and bool((first[~gaps] == second[~gaps]).all())
+
+
+def recodes(column: Array, values: Array) -> bool:
+    """Whether the values are the column's own, or another name for each of them."""
+    return np.array_equal(pd.factorize(column)[0], pd.factorize(values)[0])
 
 
 def by_position(column: Any, rows: int, role: str) -> Any:

@@ -22,7 +22,7 @@ def with_metadata(table: Table, metadata: Sheet) -> Table:
             "add transpose=True (--transpose) if the entities are its columns."
         )
     # Ids that repeat were made to differ; the attribute has them as they were.
-    given = table.attributes[table.id_name] if table.id_name in table.attributes else table.ids
+    given = table.attributes.get(table.id_name, table.ids)
     ids = _texts(np.asarray(given, dtype=object))
     keys = [_texts(metadata.typed(column)) for column in range(len(metadata.names))]
     matches = [ids.dropna().isin(column).sum() for column in keys]
@@ -74,4 +74,5 @@ def _rows(ids: "pd.Index[str]", columns: list["pd.Index[str]"], key: int) -> Int
             f"The metadata has different rows for the id {keys[keys.duplicated()].iloc[0]!r}. "
             "Keep one row for each id."
         )
-    return np.append(keys.index.to_numpy(), -1)[pd.Index(keys).get_indexer(ids)]
+    rows: Ints = np.append(keys.index.to_numpy(), -1)[pd.Index(keys).get_indexer(ids)]
+    return rows

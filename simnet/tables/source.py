@@ -76,11 +76,11 @@ def read_bytes(path: Any) -> bytes:
 def _expand(data: bytes) -> bytes:
     packed = io.BytesIO(data)
     if data.startswith(b"\x1f\x8b"):
-        return _drain(gzip.open(packed), packed)  # noqa: SIM115
+        return _drain(gzip.open(packed), packed)
     if re.match(rb"BZh\d1AY&SY", data):
-        return _drain(bz2.open(packed), packed)  # noqa: SIM115
+        return _drain(bz2.open(packed), packed)
     if data.startswith(b"\xfd7zXZ\0"):
-        return _drain(lzma.open(packed), packed)  # noqa: SIM115
+        return _drain(lzma.open(packed), packed)
     if not data.startswith(b"PK\x03\x04"):
         return data
     archive = zipfile.ZipFile(packed)

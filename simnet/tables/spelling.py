@@ -18,6 +18,7 @@ _GAP = (
     r"\?+|[-–—−]+|\.{1,3}|…|err:\d+|-?1\.#(ind|qnan)0*|-?nan\(ind\)|"
     r"#(n/?[adbv]|nv|na|[¡¿]?[\pL/0_]+[!?]|getting_data))$"
 )
+TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 UNITS = (
     r"[kcmµμunpd]?(?:m|g|l|L|s|mol|M|V|W|J|Hz|Pa)[23²³]?(?:/[kcmµμd]?(?:m|g|l|L|s|h)[23²³]?)?|"
     r"°[CF]?|min|h|ha|lbs?|oz|ft|in|ppm|ppb|kcal|bpm|mmHg|days?|years?|yrs?|‰"
@@ -27,7 +28,7 @@ _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
 _PARTS = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?)(?P<before>{_MONEY}|){_SPACE}*(?P<late_sign>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’]|{_SPACE}\d)*)(?P<power>[eE][-+−]?\d+|[dD][-+]\d+|)"
-    rf"{_SPACE}?(?P<after>%|{_MONEY}|{UNITS}|)(?P<close>\)?)$"
+    rf"{_SPACE}?(?P<after>%|{_MONEY}|{UNITS}|)(?P<close>[)-]?)$"
 )
 
 
@@ -56,7 +57,7 @@ def read_spellings(cells: Any, gaps: tuple[str, ...] = ()) -> Readings:
     signs = pc.binary_join_element_wise(
         part["open"], part["sign"], part["late_sign"], part["close"], ""
     )
-    # Accountants write a negative number in brackets.
+    # Accountants write a negative number in brackets, or with the sign last.
     negative = pc.is_in(signs, pa.array(["-", "−", "–", "()"]))
     valid = pc.and_not(pc.or_(negative, pc.is_in(signs, pa.array(["", "+"]))), gap)
     power = pc.replace_substring(pc.utf8_slice_codeunits(part["power"], 1), "−", "-")

@@ -104,7 +104,7 @@ def _statistics(numbers: Floats) -> Floats:
         count, variance = np.sum(~np.isnan(numbers), axis=0), np.nanvar(numbers, axis=0, ddof=1)
         simple = (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax, np.nanstd)
         spread = [count, variance, np.sqrt(variance), np.sqrt(variance / count)]
-        return np.array([*(function(numbers, axis=0) for function in simple), *spread])  # type: ignore[operator]
+        return np.array([*(function(numbers, axis=0) for function in simple), *spread])
 
 
 def _matches(row: Floats, statistics: Floats) -> bool:

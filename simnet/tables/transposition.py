@@ -90,6 +90,14 @@ def _names_features(sheet: Sheet) -> bool:
     """Whether the first column holds the features' names, though they may be numbers."""
     if 0 in sheet.words or sheet.index == 0 or _FEATURE.fullmatch(sheet.names[0]):
         return True
+    steps = np.diff(sheet.numbers[:, 0])
+    # Wavelengths or times.
+    if (
+        len(steps) >= 10
+        and not (np.diff(sheet.numbers[:, -1]) * steps > 0).all()
+        and abs(np.sign(steps).sum()) == len(steps)
+    ):
+        return True
     if 0 in sheet.unnamed:
         return len(sheet.unnamed) < len(sheet.names)
     return not np.isnan(sheet.numbers[:, 0]).all() and kinds_of_numbers(sheet, [0]).get(0) in {

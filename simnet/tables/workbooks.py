@@ -26,16 +26,20 @@ def workbook_sheet(data: bytes, options: Options) -> Sheet:
     except ImportError:
         raise missing_extra("Excel and ODS files", "excel") from None
     with reading(_KIND):
+        has_merges = True
         if data.startswith(b"PK"):
-            _require_modest_extent(zipfile.ZipFile(io.BytesIO(data)))
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            _require_modest_extent(archive)
+            # The reader knows the merged cells of .xlsx and .xls only.
+            has_merges = "xl/workbook.xml" in archive.namelist()
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if options.sheet is not None:
-        return grid_sheet(_grid(book, _find(book.sheet_names, options.sheet)), options)
+        return grid_sheet(_grid(book, _find(book.sheet_names, options.sheet), has_merges), options)
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     sheets, errors = {}, []
     for name in visible:
         try:
-            grid = _grid(book, name)
+            grid = _grid(book, name, has_merges)
             sheets[name] = grid_sheet(grid, options)
         except SimnetError as error:
             errors.append((name, error))
@@ -44,7 +48,7 @@ def workbook_sheet(data: bytes, options: Options) -> Sheet:
         raise (
             dict(errors)[troubled[0]]
             if troubled
-            else SimnetError("The workbook is empty. Give one with a table.")
+            else SimnetError("The workbook has no rows of data. Give one with a table.")
         )
     numeric = [
         name
@@ -78,9 +82,9 @@ def _find(names: list[str], sheet: str | int) -> str:
     raise unknown_name("sheet", sheet, names)
 
 
-def _grid(book: Any, name: str) -> Grid:
+def _grid(book: Any, name: str, has_merges: bool) -> Grid:
     with reading(_KIND):
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         if sheet.end is None:
             raise SimnetError(f"Sheet {name!r} is empty. Choose another with sheet= (--sheet).")
         require_shape(sheet.end[0] + 1, sheet.end[1] + 1, MOST_WORKBOOK_CELLS, 120)

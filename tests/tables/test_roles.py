@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from simnet import SimnetError
+from simnet.tables import as_table
+
+ROWS = 12
+COUNTER = list(range(1, ROWS + 1))
+SCATTERED = [31, 7, 112, 58, 9, 240, 77, 15, 63, 101, 44, 86]
+REPEATING = [3, 3, 1, 8, 8, 2, 5, 1, 1, 9, 4, 4]
+FRACTIONS = [value / 8 for value in SCATTERED]
+
+
+@pytest.fixture(params=["file", "frame"])
+def table_with(request, read):
+    """A table with one column under test, before two plain measurements."""
+
+    def make(name, values, label=None):
+        frame = pd.DataFrame({name: values, "u": FRACTIONS, "v": FRACTIONS[::-1]})
+        if request.param == "file":
+            return read(frame.to_csv(index=False), label)
+        return as_table(frame, label)
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, COUNTER) for name in ["No", "No.", "#", "X", "", "Unnamed: 0", "Lfd. Nr.", "zz"]),
+        *((name, SCATTERED) for name in ["ID", "SampleID", "patient_id", "Sample Number", "No"]),
+        *((name, REPEATING) for name in ["MouseID", "Subject", "Plot", "sample_no", "subjectid"]),
+        ("zz", list(range(1001, 1001 + ROWS))),
+        ("zz", [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13]),
+        ("zz", [5, 3, 12, 1, 8, 2, 11, 4, 9, 7, 10, 6]),
+        ("Tree number", sorted(SCATTERED)),
+        ("zz", [f"{value:04}" for value in SCATTERED]),
+        ("Sample", [*map(str, COUNTER[:-1]), "11b"]),
+    ],
+)
+def test_keys_and_counters_are_ids(table_with, name, values):
+    table = table_with(name, values)
+    assert table.features == ["u", "v"]
+    assert str(table.ids[0]) == str(values[0])
+    assert len(set(table.ids)) == ROWS
+    assert table.remarks
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, SCATTERED) for name in ["lipid", "ACID", "ID1", "Fresh", "Cell number", "cases"]),
+        *((name, REPEATING) for name in ["NO", "N", "Number", "No. of eggs", "index", "x"]),
+        *((name, FRACTIONS) for name in ["ID", "NO", "Sample", "total"]),
+        *((name, COUNTER) for name in ["age", "Depth (cm)", "dose"]),
+        ("NO", [*SCATTERED[:-1], 7]),
+        ("area", sorted(SCATTERED)),
+    ],
+)
+def test_measurements_stay_features(table_with, name, values):
+    assert table_with(name, values).features == [name, "u", "v"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("seen", [f"2024-01-{day:02}" for day in COUNTER]),
+        ("seen", [f"{day}.1.2024" for day in COUNTER]),
+        ("Date", [20240100 + value for value in REPEATING]),
+        ("class", REPEATING),
+        ("age band", ["<18", ">65"] * 6),
+        ("exposure", ["24h", "48h"] * 6),
+        ("Total", np.add(FRACTIONS, FRACTIONS[::-1])),
+        ("blank", [None] * ROWS),
+    ],
+)
+def test_other_columns_are_attributes(table_with, name, values):
+    table = table_with(name, values)
+    assert (table.features, list(table.attributes)) == (["u", "v"], [name])
+    assert repr(name) in table.remarks[0]
+
+
+def test_a_numeric_label_is_no_feature(table_with):
+    table = table_with("Kind", REPEATING, " kind")
+    assert (table.features, list(table.labels)) == (["u", "v"], REPEATING)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ("None,-,NA,", ["None", "-", None, None]),
+        ("1,2.0,?,2", [1, 2, None, 2]),
+        ("01,1,01,1", ["01", "1", "01", "1"]),
+        ("1.1,1.10,2,2", ["1.1", "1.10", "2", "2"]),
+        ("1,x,,1", ["1", "x", None, "1"]),
+    ],
+)
+def test_labels_keep_their_distinctions(read, cells, labels):
+    text = "a,b,k\n" + "".join(f"{at}.5,7,{cell}\n" for at, cell in enumerate(cells.split(",")))
+    assert list(read(text, "k").labels) == labels
+
+
+def test_ids_stay_as_typed_and_never_merge(read):
+    table = read("id,a,b\n007,1.5,2\n7,3,4\nNA,5,6\n007,7,8\n,9,1\n1e3,2,2\n")
+    assert list(table.ids) == ["007", "7", "NA", "007 (2)", "row 4", "1e3"]
+    assert table.attributes["id"][3] == "007"
+
+
+def test_options_override_the_rules(read):
+    text = "No,a,b,c\n1,1.5,2,30\n2,3,4,10\n3,5,6,20\n"
+    assert read(text, features=["B", "no"]).values.tolist() == [[2, 1], [4, 2], [6, 3]]
+    table = read(text, id="c", exclude="A")
+    assert (table.features, list(table.ids)) == (["b"], ["30", "10", "20"])
+    assert table.attributes.to_dict("list") == {"No": [1, 2, 3], "a": [1.5, 3, 5]}
+    with pytest.raises(SimnetError, match=r"Unknown column 'Noo'\. Did you mean 'No'"):
+        read(text, exclude="Noo")
+
+
+GENES = "gene\ts1\ts2\ts3\tfamily\n{}g1\t1.5\t2\t3\tx\ng2\t4\tNA\t6\ty\n{}"
+KIND_ROW = "kind\ta\ta\tb\t\n"
+
+
+@pytest.mark.parametrize("rows", [(KIND_ROW, ""), ("", KIND_ROW)])
+def test_features_in_rows(read, rows):
+    table = read(GENES.format(*rows), "kind", transpose=True)
+    np.testing.assert_array_equal(table.values, [[1.5, 4], [2, np.nan], [3, 6]])
+    assert (list(table.ids), table.features) == (["s1", "s2", "s3"], ["g1", "g2"])
+    assert list(table.labels) == ["a", "a", "b"]
+
+
+def test_either_direction_can_be_excluded_when_transposing(read):
+    table = read(GENES.format("", ""), transpose=True, exclude=["s2", "g1"])
+    assert table.values.tolist() == [[4], [6]]
+
+
+def test_metadata_is_joined_by_id_and_misses_are_reported(read, tmp_path):
+    (file := tmp_path / "samples.csv").write_text("kind;name;site\nb;s3;7\nc;s9;8\na;s1;9\n")
+    table = read(GENES.format("", ""), "Kind", transpose=True, metadata=file)
+    assert list(table.labels) == ["a", None, "b"]
+    assert list(table.column("site")) == [9, None, 7]
+    assert table.features == ["g1", "g2"]
+    assert "s2" in table.remarks[-2]
+    assert "s9" in table.remarks[-1]
+
+
+@pytest.mark.parametrize(
+    ("metadata", "message"),
+    [("id,kind\nq,a\nr,b\n", "No column of the metadata"), ("id,kind\ns1,a\ns1,b\n", "'s1'")],
+)
+def test_metadata_that_does_not_fit(read, tmp_path, metadata, message):
+    (file := tmp_path / "samples.csv").write_text(metadata)
+    with pytest.raises(SimnetError, match=message):
+        read(GENES.format("", ""), transpose=True, metadata=file)
+
+
+def test_rows_that_share_an_id_share_its_metadata(read):
+    metadata = pd.DataFrame({"mouse": [2, 1], "diet": ["fat", "lean"]})
+    table = read("mouse,a,b\n1,1.5,2\n1,3,4\n2,5,6\n", "diet", metadata=metadata)
+    assert list(table.labels) == ["lean", "lean", "fat"]
+
+
+def test_categories_typed_in_two_ways(read):
+    table = read("a,kind\n1.5,é\n2,e\u0301\n3,wren\n4,Wren.\n", "kind")
+    assert list(table.labels) == ["é", "é", "wren", "Wren."]
+    assert "'wren' and 'Wren.'" in table.remarks[0]
+
+
+@pytest.mark.parametrize("name", ["x", "NO", "index"])
+def test_stray_text_does_not_turn_a_first_column_into_ids(table_with, name):
+    with pytest.raises(SimnetError, match="'oops'"):
+        table_with(name, [*FRACTIONS[:-1], "oops"])
