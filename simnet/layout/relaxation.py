@@ -42,7 +42,7 @@ def relax(
 
     def move(field: Floats, momentum: float) -> None:
         state = graph.mass, *frame, field, points, velocity, moved, work
-        list(run(lambda batch: _move(*graph.edge_arrays, *model, momentum, *state, batch), batches))
+        list(run(lambda batch: _move(*graph.edge_arrays, model, momentum, *state, batch), batches))
 
     for _ in range(_RESCALINGS[forces.attraction]):
         move(np.zeros((len(graph), 3)), 0.0)
@@ -63,10 +63,7 @@ def _move(
     offsets: Ints,
     neighbours: Ints,
     weights: Floats,
-    attraction: int,
-    repulsion: float,
-    gravity: float,
-    strong_gravity: bool,
+    model: tuple[int, float, float, bool],
     momentum: float,
     mass: Floats,
     frame: Floats,
@@ -79,6 +76,7 @@ def _move(
     batch: tuple[int, int],
 ) -> None:
     """Step some nodes into ``moved``, and give each its part of the inward Σ force × distance."""
+    attraction, repulsion, gravity, strong_gravity = model
     for node in range(batch[0], batch[1]):
         x, y = points[node, 0], points[node, 1]
         force_x = force_y = slope = inward = 0.0

@@ -16,7 +16,8 @@ def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> 
 
     ``not_features`` are the fitted table's other columns, which new rows may have too.
     """
-    if table.features != columns.given and _are_names(table.features) and _are_names(columns.given):
+    found, given = table.features, columns.given
+    if found != given and (set(found) == set(given) or (_are_names(found) and _are_names(given))):
         return _by_name(_reclaimed(table, columns.names), columns, not_features)
     if len(table.features) != len(columns.given):
         raise SimnetError(

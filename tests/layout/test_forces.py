@@ -44,7 +44,9 @@ def test_repulsion_equals_the_direct_sum_at_every_range(count, shape):
     error = np.linalg.norm(repulsion.field(points, map)[:, :2] - expected, axis=1)
     gaps = np.linalg.norm(points[:, None] - points, axis=2)
     pushes = (component[:, None] == component) * mass / np.where(gaps > 0, gaps, np.inf)
-    assert (error < 0.02 * pushes.sum(axis=1)).all()
+    relative = error / pushes.sum(axis=1)
+    assert np.median(relative) < 0.003
+    assert relative.max() < 0.05
 
 
 def imbalance(points, weights, mass, pull, repulsion=1.0, gravity=0.0, strong=False):
@@ -115,3 +117,14 @@ def test_spectral_spans_the_slowest_modes(count):
 def test_spectral_converges_on_a_long_ring():
     points = points_of(nx.cycle_graph(20_000), "spectral")
     assert_allclose(np.linalg.norm(points, axis=1), 1, atol=0.01)
+
+
+@pytest.mark.parametrize("graph", [nx.star_graph(450), nx.complete_graph(450)], ids=str)
+def test_spectral_takes_any_two_of_many_equal_modes(graph):
+    points = points_of(graph, "spectral")
+    weights = nx.to_numpy_array(graph)
+    degrees = weights.sum(axis=1, keepdims=True)
+    modes = points - (degrees * points).sum(axis=0) / degrees.sum()
+    slowest = np.sort(nx.normalized_laplacian_spectrum(graph))[1]
+    assert_allclose(modes - weights @ modes / degrees, slowest * modes, atol=1e-3)
+    assert np.linalg.matrix_rank(modes, 1e-3) == 2

@@ -93,6 +93,11 @@ def test_features_are_matched_by_name_where_both_have_names():
         fitted.apply(np.ones((2, 2)))
 
 
+def test_names_like_those_of_a_bare_array_are_still_matched():
+    frame = FRAME.set_axis(as_table(FRAME.to_numpy()).features, axis=1)
+    assert_array_equal(fit_normalization(frame, "none").apply(frame.iloc[:, ::-1]).values, FRAME)
+
+
 def test_the_container_comes_back():
     wine = datasets.wine()
     assert isinstance(normalize(wine), Table)
