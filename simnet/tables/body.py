@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError, counted, listing
-from simnet.core.types import Array, Ints
+from simnet.core.types import Array, Floats, Ints
 from simnet.tables.cells import Cells, read_cells
 from simnet.tables.grid import Grid, strings
 from simnet.tables.header import Header, find_header
@@ -44,14 +44,7 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
     chosen: Any = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
     numbers = cells.numbers[chosen]
     words = {at: mask[chosen] for at, mask in cells.words.items() if mask[chosen].any()}
-    # Margins, and the separators that end each line, make columns of nothing.
-    used = [
-        at
-        for at, name in enumerate(header.names)
-        if name or at in words or not np.isnan(numbers[:, at]).all()
-    ]
-    if not used:
-        raise SimnetError("The file has no numeric column. Give a table with columns of numbers.")
+    used = _used_columns(header, numbers, words, remarks)
     doubts = cells.doubts | body.ragged(rows)
     names, unnamed, renamed = column_names(header.names[at] for at in used)
 
@@ -76,6 +69,27 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
         unnamed=unnamed,
         remarks=(*remarks, *renamed),
     )
+
+
+def _used_columns(
+    header: Header, numbers: Floats, words: dict[int, Array], remarks: list[str]
+) -> list[int]:
+    # Margins, and the separators that end each line, make columns of nothing.
+    used = [
+        at
+        for at, name in enumerate(header.names)
+        if name or at in words or not np.isnan(numbers[:, at]).all()
+    ]
+    # Scribbles without a name, past an empty column to the right of the table, are no part of it.
+    named = max((at for at, name in enumerate(header.names) if name), default=len(header.names))
+    taken = set(used)
+    edge = next((at for at in range(named, len(header.names)) if at not in taken), None)
+    if edge is not None and used[-1] > edge:
+        used = [at for at in used if at < edge]
+        remarks.append("Left out the cells without a header to the right of the table.")
+    if not used:
+        raise SimnetError("The file has no numeric column. Give a table with columns of numbers.")
+    return used
 
 
 class _Body:
@@ -110,7 +124,7 @@ class _Body:
         more = f" and {len(rows) - 4:,} more" if len(rows) > 4 else ""
         return [f"Left out as {kind}: {listing(shown)}{more}."]
 
-    def entities(self) -> tuple[Array, Ints]:
+    def entities(self) -> tuple[Array, Floats, Ints]:
         """A mask of the rows that stand for entities, and the other rows that are not blank."""
         count = len(self.widths)
         typical = np.median(self.counts[self.counts > 0]) if self.counts.any() else 0
@@ -146,7 +160,9 @@ class _Body:
         if not cells:
             return True
         if not self.counts[row]:
-            return bool(self.widths[row] < self.width or len(cells) < max(self.numeric.sum(), 2))
+            apart = row > 0 and not any(self.texts(np.array([row - 1]))[0])
+            short = self.widths[row] < self.width or len(cells) < max(self.numeric.sum(), 2)
+            return bool(short or (apart and self.stray[row]))
         has_words = any(words[row] for words in self.cells.words.values())
         narrow = self.widths[row] < self.width or self.stray[row] or cells[0].endswith(":")
         return bool(has_words and narrow and 2 * self.counts[row] <= typical)

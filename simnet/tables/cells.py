@@ -171,7 +171,7 @@ def _choose_marks(
         first = span.start + np.argmax(either[odd.codes[span]])
         code = odd.codes[first]
         if grouped_by_comma[code]:
-            settled = separator == "," and bare[column] > 0
+            settled = separator == "," and (bare[column] > 0 or (either & ~grouped_by_comma).any())
         else:
             settled = separator != ";" or bare[column] == 0
         if marks or not settled:

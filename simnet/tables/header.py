@@ -104,6 +104,7 @@ def _header_rows(head: Head, grid: Grid) -> list[int]:
     fitting = np.isin(
         head.filled.sum(axis=1), [head.used.sum(), head.filled[first].sum(), head.width]
     )
+    fitting |= (head.texts[:, 0] == "#") & (head.widths == head.width + 1)
     named = np.flatnonzero((head.naming & (~head.comment | head.wanted | fitting))[:first])
     if _names_are_numbers(head, grid, first, len(named) > 0):
         return [first]
@@ -117,7 +118,14 @@ def _header_rows(head: Head, grid: Grid) -> list[int]:
     while len(rows) < 4 and rows[0] and _belongs_to_header(head, rows[0] - 1, rows[0]):
         rows.insert(0, rows[0] - 1)
     below = rows[-1] + 1
-    return [*rows, below] if below < first and _are_units(head, below, rows[-1]) else rows
+    # Under stacked names, pandas gives the name of the index a row of its own.
+    stacked = len(rows) > 1 and not head.filled[rows, 0].any()
+    index_name = stacked and head.word[below, 0] and not head.filled[below, 1:].any()
+    return (
+        [*rows, below]
+        if below < first and (index_name or _are_units(head, below, rows[-1]))
+        else rows
+    )
 
 
 def _belongs_to_header(head: Head, row: int, below: int) -> bool:
@@ -139,6 +147,8 @@ def _are_units(head: Head, row: int, names: int) -> bool:
         return False
     if 2 * head.number[row, head.numeric].sum() >= len(cells):
         return False
+    if re.fullmatch(r"(?i)units?:?", head.texts[row, 0]):
+        return True
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells) + (len(cells) > 2)
 
 
@@ -164,23 +174,21 @@ def _names_are_numbers(head: Head, grid: Grid, row: int, titled: bool) -> bool:
     if corner and named and len(np.unique(values)) == len(values):
         return True
     steps = np.diff(values)
-    ordered = len(values) >= 3 and ((steps > 0).all() or (steps < 0).all())
     alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1).mean() > 0.2
+    ordered = len(values) >= 3 and ((steps > 0).all() or (steps < 0).all())
+    apart = ordered and not ((others >= values.min()) & (others <= values.max())).any()
+    years = apart and np.isin(values, range(1800, 2101)).all()
+    ordered = ordered and not alike
     even = ordered and np.allclose(steps, steps[0])
     whole = (values % 1 == 0).all() and (others % 1 > 0).mean() > 0.5
     stray = (head.word[row] & head.numeric).any()
     counting = np.array_equal(values, np.arange(len(values))) and len(values) > 1
-    if (counting and whole) or (
-        ordered
-        and not alike
-        and (len(values) >= 10 or (even and (whole or stray or (counting and len(values) > 3))))
-    ):
+    if years or (counting and (whole or (even and len(values) > 3))):
         return True
-    if (
-        stray
-        or (even and not alike and len(values) > 3)
-        or (whole and len(set(values)) == len(values) > 3)
-    ):
+    if (ordered and len(values) >= 10) or (even and (whole or stray)):
+        return True
+    odd = (even or whole) and len(set(values)) == len(values) > 3
+    if stray or odd or (apart and own and len(others) > 2):
         raise SimnetError(
             f"It is unclear whether {grid.place(row)} ({', '.join(head.texts[row, :5])[:60]!r}) "
             f"holds column names or data. Say header={row + 1} or header='none' (--header)."

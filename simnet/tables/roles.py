@@ -80,7 +80,11 @@ def assign_roles(
         for column in others
     }
     labels = None if label_at is None else objects(sheet.column(label_at))
-    if labels is not None:
+    if label_at is not None and labels is not None:
+        if all(category is None for category in labels):
+            raise SimnetError(
+                f"The label column {sheet.names[label_at]!r} is empty. Fill it, or name another."
+            )
         remarks += lookalikes(labels)
     return Table(
         ids=np.arange(len(sheet)) if ids is None else distinct_ids(ids, remarks),

@@ -18,9 +18,7 @@ _SURE = (
 )
 # Also the names of people, places or elements.
 _UNSURE = r"min|max|minimum|maximum|sd|std|se|sem|var|variance|count|n|all|overall|m[eé]dia"
-_SUMMARY = (
-    rf"(?i)^(?:{_SURE}|{_UNSURE}|(?:sub)?totals? .+|.+ (?:total|mean|average))[.:]?(?: ?\(.*\))?$"
-)
+_SUMMARY = rf"(?i)^(?:{_SURE}|{_UNSURE}|(?:sub)?totals? .+|.+ (?:total|mean|average))[.:]?(?: ?(?:\(.*\)|±.*))?$"
 _MOST_SUMMARIES = 2000
 
 
@@ -29,6 +27,15 @@ def total_rows(
 ) -> Ints:
     """Find the summary rows among those kept: by their arithmetic, or by their name and place."""
     titles = _titles(cells, columns, keep)
+    end = int(len(keep) - 1 - np.argmax(keep[::-1]))
+    # A nameless row that stands apart at the end may be a mean; only its arithmetic can tell.
+    if (
+        end > 3
+        and not keep[end - 1]
+        and keep[: end - 1].all()
+        and not any(w[end] for w in cells.words.values())
+    ):
+        titles[end] = ""
     plain = keep.copy()
     plain[list(titles)] = False
     entities = np.flatnonzero(plain)

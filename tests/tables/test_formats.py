@@ -98,7 +98,8 @@ def test_matrix_market_stays_sparse(read):
 
 def test_h5ad(tmp_path):
     obs = pd.DataFrame({"kind": pd.Categorical(["x", "x", "y"])}, index=list("pqr"))
-    anndata.AnnData(sparse.csr_matrix(VALUES), obs=obs).write_h5ad(tmp_path / "cells.h5ad")
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.AnnData(sparse.csr_matrix(VALUES), obs=obs).write_h5ad(tmp_path / "cells.h5ad")
     table = read_table(tmp_path / "cells.h5ad", "Kind")
     assert table.values.toarray().tolist() == VALUES.tolist()
     assert (list(table.ids), list(table.labels)) == (list("pqr"), ["x", "x", "y"])

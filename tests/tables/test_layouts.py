@@ -75,6 +75,11 @@ SAME = {
     "no units": inserted(1, "-,-,-,"),
     "minus last": CLEAN.replace("-2", "2-"),
     "padded with nul": CLEAN.replace("tit", "tit\0"),
+    "header as numpy writes it": "# " + CLEAN.replace(",", " "),
+    "row called units": inserted(1, "Units,span,hand,word"),
+    "scribbles at the side": each_line("{},{},{},{},,,").replace("6,tit,,,", "6,tit,,mean,4.5"),
+    "untitled mean": CLEAN + ",,,\n244.35,17.2,4.85,\n",
+    "footnote as wide as the table": CLEAN + "\nMeans, n = 3, see text, page 2\n",
     "groups above": "Body,Feathers,,\n" + CLEAN,
     "label name above": "Body,Feathers,,kind\nmass,wing,tail,\n" + ROWS,
     "descriptions": inserted(1, "Body mass at dawn,Wing chord,Tail length,Common name"),
@@ -162,6 +167,7 @@ def test_lined_up_text_with_spaces_in_cells(read):
     [
         ("sample,400,402,404", "s{},", ["400", "402", "404"]),
         ("oil,2001,2002,2003", "s{},", ["2001", "2002", "2003"]),
+        ("oil,1990,2001,2003", "s{},", ["1990", "2001", "2003"]),
         (",17,4,230", "s{},", ["17", "4", "230"]),
         (",0,1,2", "{},", ["0", "1", "2"]),
         ("0,1,2", "", ["0", "1", "2"]),
@@ -180,6 +186,15 @@ def test_an_unclear_first_row_is_settled_by_header(read):
     with pytest.raises(SimnetError, match="header=1 or header='none'"):
         read(text)
     assert (len(read(text, header=1)), len(read(text, header="none"))) == (2, 3)
+
+
+def test_stacked_names_as_pandas_writes_them(read):
+    table = read(",A,A,B\n,x,y,x\nid,,,\nr1,1.5,2,3\nr2,4,5,6\n")
+    assert (table.features, list(table.ids), table.id_name) == (
+        ["A x", "A y", "B x"],
+        ["r1", "r2"],
+        "id",
+    )
 
 
 def test_one_column(read):
