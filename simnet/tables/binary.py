@@ -1,11 +1,13 @@
 """Formats whose own libraries say what each cell is: Parquet, .npy, Matrix Market and .h5ad."""
 
 import io
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from simnet.core.errors import SimnetError
 from simnet.core.table import Table
@@ -28,10 +30,23 @@ def parquet_sheet(data: bytes, options: Options) -> Sheet:
         require_shape(details.num_rows, details.num_columns)
         groups = map(details.row_group, range(details.num_row_groups))
         require_bytes(sum(group.total_byte_size for group in groups), len(data))
+        require_bytes(_text_bytes(data, file.schema_arrow), len(data))
         cells = file.read()
         cells.validate(full=True)
         frame = cells.to_pandas(integer_object_nulls=True)
     return indexed_sheet(frame, options)
+
+
+def _text_bytes(data: bytes, schema: Any) -> int:
+    """The size of a Parquet file's text once written out: the file holds each distinct one once."""
+    import pyarrow.parquet
+
+    names = [field.name for field in schema if re.search("string$|binary$", str(field.type))]
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data), read_dictionary=names)
+    parts = (part for column in file.read(names).columns for part in column.chunks)
+    return sum(
+        pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0 for part in parts
+    )
 
 
 def indexed_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
@@ -71,7 +86,7 @@ def matrix_market_table(data: bytes, options: Options) -> Table:
         if entries > len(data) or 0 in (rows, columns):
             raise ValueError("it has no entries, or fewer than its header says")
         rows, columns = (columns, rows) if options.transpose else (rows, columns)
-        require_shape(rows, 1, 10**8)
+        require_shape(rows, 1)
         require_shape(1, columns)
         matrix: Any = mmread(io.BytesIO(data), spmatrix=False)
     return matrix_table(matrix.T if options.transpose else matrix)

@@ -124,14 +124,18 @@ class _Body:
         more = f" and {len(rows) - 4:,} more" if len(rows) > 4 else ""
         return [f"Left out as {kind}: {listing(shown)}{more}."]
 
-    def entities(self) -> tuple[Array, Floats, Ints]:
+    def entities(self) -> tuple[Array, Ints]:
         """A mask of the rows that stand for entities, and the other rows that are not blank."""
         count = len(self.widths)
         typical = np.median(self.counts[self.counts > 0]) if self.counts.any() else 0
-        last_rows = np.arange(count) >= count - 50
+        last_rows = np.cumsum(self.counts[::-1] > 0)[::-1] <= 50
         odd = (self.counts == 0) | self.stray | (self.widths != self.width)
-        rows = np.flatnonzero(odd | (last_rows & (self.counts < typical)))
-        keep, skipped = np.ones(count, dtype=bool), np.zeros(count, dtype=bool)
+        # A spreadsheet may save a million blank rows, which must cost no Python loop.
+        blank = self.counts == 0
+        for column in self.grid.cells.slice(self.header.start).columns if blank.any() else []:
+            blank &= np.asarray(column.is_null())
+        rows = np.flatnonzero((odd | (last_rows & (self.counts < typical))) & ~blank)
+        keep, skipped = ~blank, np.zeros(count, dtype=bool)
         if self.header.row is not None:
             names = [name for name in self.grid.texts(np.array([self.header.row]))[0] if name]
         texts = dict(zip(rows.tolist(), self.texts(rows), strict=True))
@@ -141,15 +145,15 @@ class _Body:
             skipped[row] = bool(cells) and (repeats or self._is_note(row, cells, texts[row][0]))
             keep[row] = bool(cells) and not skipped[row]
         # Footnotes: the short rows that close the file, from a blank row or a note on.
-        first = count
-        while (
-            typical
-            and first - 1 in filled
-            and self._is_slight(first - 1, filled[first - 1], typical)
-        ):
-            first -= 1
-        for row in range(first, count):
-            if not keep[row] or (self.stray[row] and not self.counts[row]):
+        closing: list[int] = []
+        for row in map(int, np.flatnonzero(~blank)[::-1]):
+            if not (typical and row in filled and self._is_slight(row, filled[row], typical)):
+                break
+            closing.append(row)
+        for row in reversed(closing):
+            if not keep[max(row - 1, 0) : row + 1].all() or (
+                self.stray[row] and not self.counts[row]
+            ):
                 skipped[row:] |= keep[row:]
                 keep[row:] = False
                 break
@@ -192,12 +196,16 @@ class _Body:
 
         def message(row: int, advice: str) -> str:
             place = self.grid.place(self.header.start + row).capitalize()
-            return f"{place} has {counted(int(self.widths[row]), 'cell')}, but the table has {width} columns. {advice}"
+            cells = counted(int(self.widths[row]), "cell")
+            return f"{place} has {cells}, but the table has {width} columns. {advice}"
 
         long = rows[widths > width]
         for row, cells in zip(long, self.texts(long), strict=True):
             if any(cells[width:]):
-                advice = "Put quotes around any cell that holds the separator, or name the right one with separator= (--separator)."
+                advice = (
+                    "Put quotes around any cell that holds the separator, or name the right one "
+                    "with separator= (--separator)."
+                )
                 raise SimnetError(message(row, advice))
         for short in np.unique(widths[widths < width])[::-1]:
             advice = "Which are missing is unclear: write each gap as an empty cell or NA."

@@ -46,20 +46,25 @@ def read_cells(
     cells = Cells(np.empty((len(columns[0]), len(columns)), order="F"))
     gaps = pa.array([*PLAIN_GAPS, *options.gaps])
 
-    def convert(column: int) -> list[Piece]:
-        return _convert_plain(columns[column], column, cells.numbers, gaps)
+    def convert(mark: str) -> list[Piece]:
+        def one(at: int) -> list[Piece]:
+            return _convert_plain(columns[at], at, cells.numbers, gaps, mark)
 
-    with ThreadPoolExecutor(os.cpu_count() if len(columns[0]) > 10**4 else 1) as pool:
-        rest = [piece for pieces in pool.map(convert, range(len(columns))) for piece in pieces]
+        with ThreadPoolExecutor(os.cpu_count() if len(columns[0]) > 10**4 else 1) as pool:
+            return [piece for pieces in pool.map(one, range(len(columns))) for piece in pieces]
+
+    decimal = options.decimal
+    rest = convert(decimal or ".")
+    if decimal is None and _opens_with_decimal_commas(columns, rest):
+        decimal, rest = ",", convert(",")
     odd = _Odd(rest, options.gaps)
-    if options.decimal == "," or (
-        options.decimal is None and (odd.has_commas() or _may_group_by_points(columns, separator))
-    ):
+    if decimal is None and (odd.has_commas() or _may_group_by_points(columns, separator)):
         # A point may now be a thousands mark, so the plain cells need a second look.
         odd = _Odd([(at, 0, part) for at, part in enumerate(columns)], options.gaps)
-    if len(odd.rows):
-        commas = _choose_marks(odd, cells, names, place, options.decimal, separator)
-        _fill(odd, commas, cells, names)
+    commas = _choose_marks(odd, cells, names, place, decimal, separator)
+    _fill(odd, commas, cells, names)
+    if options.decimal is None and commas.any():
+        cells.remarks.append("Read the comma as the decimal mark.")
     for column in list(cells.words):
         _read_truth(columns[column], column, cells)
     cells.numbers = without_coded_gaps(cells.numbers, options.gaps)
@@ -73,12 +78,12 @@ def without_coded_gaps(numbers: Floats, gaps: tuple[str, ...]) -> Floats:
     return np.where(np.isin(numbers, read_spellings(pa.array(gaps)).point), np.nan, numbers)
 
 
-def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any) -> list[Piece]:
+def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any, mark: str) -> list[Piece]:
     """Convert the chunks that hold only plain numbers and gaps, and return the others."""
     rest, start = [], 0
     for chunk in column.chunks:
         # A failed cast costs as much for each cell as an error does, so try a few first.
-        if _plain(chunk[:8], gaps) is None or (values := _plain(chunk, gaps)) is None:
+        if _plain(chunk[:8], gaps, mark) is None or (values := _plain(chunk, gaps, mark)) is None:
             rest.append((at, start, chunk))
         else:
             numbers[start : start + len(chunk), at] = values.to_numpy(zero_copy_only=False)
@@ -86,7 +91,11 @@ def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any) -> list[Pie
     return rest
 
 
-def _plain(chunk: Any, gaps: Any) -> Any:
+def _plain(chunk: Any, gaps: Any, mark: str) -> Any:
+    if mark == ",":
+        if pc.any(pc.match_substring(chunk, ".")).as_py():
+            return None
+        chunk = pc.replace_substring(chunk, ",", ".")
     with suppress(pa.ArrowInvalid):
         return chunk.cast(pa.float64())
     chunk = pc.ascii_trim_whitespace(chunk)
@@ -123,6 +132,17 @@ class _Odd:
         return slice(*np.searchsorted(self.columns, np.array([column, column + 1], dtype=np.int32)))
 
 
+def _opens_with_decimal_commas(columns: list[Any], rest: list[Piece]) -> bool:
+    """Whether a long file's first rows settle the mark, so that it can be converted in bulk."""
+    if len(columns[0]) < 2000 or not any(
+        pc.any(pc.match_substring(part[:50], ",")).as_py() for _, _, part in rest
+    ):
+        return False
+    read = _Odd([(at, 0, column[:200]) for at, column in enumerate(columns)], ()).read
+    by_point, by_comma = ~np.isnan(read.point), ~np.isnan(read.comma)
+    return bool((by_comma & ~by_point).sum() >= 50 and not (by_point & ~by_comma).any())
+
+
 def _may_group_by_points(columns: list[Any], separator: str) -> bool:
     """Whether a file with semicolons has points only where thousands marks would stand."""
     if separator != ";":
@@ -157,7 +177,7 @@ def _choose_marks(
     )
     text = odd.count(~by_point & ~by_comma & ~odd.read.gap, len(names))
     numeric = odd.count(by_point | by_comma, len(names)) > text
-    use_comma: Array = commas > points
+    use_comma: Array = (commas > points) & numeric
     own = points + commas > 0
     marks = set(use_comma[own & numeric].tolist())
     if len(marks) == 1:
@@ -178,7 +198,8 @@ def _choose_marks(
             cells.doubts[int(column)] = (
                 f"In column {names[column]!r}, {place(odd.rows[first])}, "
                 f"{odd.texts[code].as_py().strip()!r} may be {point[code]:.10g} or "
-                f"{comma[code]:.10g}. Name the decimal mark: decimal='.' or decimal=',' (--decimal)."
+                f"{comma[code]:.10g}. Name the decimal mark: "
+                "decimal='.' or decimal=',' (--decimal)."
             )
     return use_comma
 
@@ -213,8 +234,6 @@ def _fill(odd: _Odd, commas: Array, cells: Cells, names: list[str]) -> None:
         cells.remarks.append(f"Read as gaps: {listing([repr(text) for text in unusual])}.")
     if units:
         cells.remarks.append(f"Read without their units: {listing(units)}.")
-    if (commas & (numeric > 0)).any():
-        cells.remarks.append("Read the comma as the decimal mark.")
 
 
 def _read_truth(column: Any, at: int, cells: Cells) -> None:

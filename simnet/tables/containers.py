@@ -83,6 +83,8 @@ def index_ids(frame: pd.DataFrame) -> Any:
     return index.to_numpy(dtype=None if index.dtype == np.int64 else object, copy=True)
 
 
+# Infinity gets its own error, after the rules have done arithmetic on it.
+@np.errstate(all="ignore")
 def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bool) -> Table:
     sheet = frame_sheet(frame, Options())
     if is_graph and not sheet.names:
@@ -98,7 +100,9 @@ def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bo
     if values is None:
         return table
     if label is not None:
-        return replace(table, labels=values)
+        remark = f"Not a feature, since it equals the labels: {label!r}."
+        unnamed = label != str(getattr(labels, "name", None))
+        return replace(table, labels=values, remarks=(*table.remarks, *[remark] * unnamed))
     index = pd.Index(table.ids, tupleize_cols=False)
     return with_labels(table, pd.Series(values, index, name=getattr(labels, "name", None)))
 
@@ -117,7 +121,8 @@ def _label_column(
     if name in sheet.names and recodes(sheet.typed(sheet.find(name)), values):
         return name, values
     # frame["kind"].to_numpy() has lost its name, but would give the answer away all the same.
-    if len(sheet.names) > 1 and pd.api.types.infer_dtype(values) in {"integer", "floating"}:
+    several = np.isfinite(sheet.numbers[:1]).sum() > 1
+    if several and pd.api.types.infer_dtype(values) in {"integer", "floating"}:
         numbers = values.astype(np.float64)
         for column in np.flatnonzero(sheet.numbers[0] == numbers[0]):
             if np.array_equal(sheet.numbers[:, column], numbers, equal_nan=True):

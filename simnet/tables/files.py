@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError
@@ -41,6 +42,8 @@ _BY_SIGNATURE = {
 }
 
 
+# Infinity gets its own error, after the rules have done arithmetic on it.
+@np.errstate(all="ignore")
 def read_table(
     path: str | os.PathLike[str],
     label: str | int | None = None,

@@ -93,11 +93,11 @@ def _header_rows(head: Head, grid: Grid) -> list[int]:
         and (head.data & (section == 0)).sum() < 5
         and (later := head.data & (section > 0)).any()
     ):
-        above = np.flatnonzero(head.naming[: np.argmax(later)])
+        headers = np.flatnonzero(head.naming[: np.argmax(later)])
         if (
-            not head.filled[above[0] - 1].any()
-            or head.wanted[above].any()
-            or head.filled[first].sum() < head.filled[above[-1]].sum()
+            not head.filled[headers[0] - 1].any()
+            or head.wanted[headers].any()
+            or head.filled[first].sum() < head.filled[headers[-1]].sum()
         ):
             first = int(np.argmax(later))
     # A comment is the header only if it has the table's very width.
@@ -256,9 +256,9 @@ def _placed(head: Head, grid: Grid, row: int, names: list[str]) -> list[str]:
     split_decimals = grid.separator == "," and own == 1 and not head.word[below].any()
     if own < head.width - 1 or split_decimals:
         raise SimnetError(
-            f"The header in {grid.place(row)} has {own} cells, but the rows have {head.width}. Name "
-            "every column, or give the right marks with separator= (--separator) and decimal= "
-            "(--decimal)."
+            f"The header in {grid.place(row)} has {own} cells, but the rows have {head.width}. "
+            "Name every column, or give the right marks with separator= (--separator) and "
+            "decimal= (--decimal)."
         )
     # R leaves out the name of the row names. Measurements in front mean that the last is unnamed.
     leading = head.texts[below, 0]

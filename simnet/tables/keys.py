@@ -69,8 +69,8 @@ def _whole(values: Floats) -> Array:
 def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
     """Find the numeric columns that are no plain measurement.
 
-    Each is a ``key``, a ``counter``, a ``category``, a ``date``, a ``total``, or ``suspect``: a measurement
-    that may be a key.
+    Each is a ``key``, a ``counter``, a ``category``, a ``date``, a ``total``, or ``suspect``:
+    a measurement that may be a key.
     """
     head = sheet.numbers[:200]
     whole = _whole(head)
@@ -97,8 +97,7 @@ def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
 
 
 def _is_sum(numbers: Floats, column: int, parts: list[int]) -> bool:
-    with np.errstate(all="ignore"):
-        return np.allclose(np.nansum(numbers[:, parts], axis=1), 2 * numbers[:, column], 1e-4, 0)
+    return np.allclose(np.nansum(numbers[:, parts], axis=1), 2 * numbers[:, column], 1e-4, 0)
 
 
 def _kind(sheet: Sheet, column: int, words: str, moving: bool, alone: bool) -> str | None:

@@ -1,10 +1,11 @@
 """How large a table may be."""
 
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, counted
 from simnet.core.memory import require_memory
 
 MOST_BYTES = 16 * 10**9
 MOST_CELLS = 2 * 10**9
+MOST_ROWS = 5 * 10**7
 MOST_COLUMNS = 10**6
 MOST_WORKBOOK_CELLS = 5 * 10**7
 #: Past ``FREE_EXPANSION`` bytes, compressed data may grow only ``MOST_EXPANSION``-fold.
@@ -28,10 +29,10 @@ def require_bytes(size: int, packed: int | None = None) -> None:
 
 def require_shape(rows: int, columns: int, most: int = MOST_CELLS, cell_bytes: int = 20) -> None:
     """Refuse a dense table of this shape."""
-    shape = f"{rows:,} rows by {columns:,} columns"
-    if rows * columns > most or columns > MOST_COLUMNS:
+    shape = f"{counted(rows, 'row')} by {counted(columns, 'column')}"
+    if rows * columns > most or rows > MOST_ROWS or columns > MOST_COLUMNS:
         raise SimnetError(
-            f"The table spans {shape}, past the limit of {most:,} cells and {MOST_COLUMNS:,} "
-            f"columns. Delete any stray cell far from the data. Otherwise: {_ADVICE}"
+            f"The table spans {shape}, past the limit of {MOST_ROWS:,} rows, {MOST_COLUMNS:,} "
+            f"columns or {most:,} cells. Delete any stray cell far from the data. {_ADVICE}"
         )
-    require_memory(rows * columns * cell_bytes, f"A table of {shape}", _ADVICE)
+    require_memory(rows * (columns * cell_bytes + 60), f"A table of {shape}", _ADVICE)

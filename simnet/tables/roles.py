@@ -103,7 +103,7 @@ def _find_label(sheet: Sheet, label: object) -> int:
         return sheet.find(label)
     except SimnetError as error:
         if 0 in sheet.words and str(label) in sheet.typed(0):
-            advice = "A row has that name: if the features are in rows, add transpose=True (--transpose)."
+            advice = "A row has that name: for features in rows, use transpose=True (--transpose)."
         elif len(sheet.unnamed) == len(sheet.names):
             advice = "Give the column's number, or the header's row with header= (--header)."
         else:

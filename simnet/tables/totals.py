@@ -18,7 +18,10 @@ _SURE = (
 )
 # Also the names of people, places or elements.
 _UNSURE = r"min|max|minimum|maximum|sd|std|se|sem|var|variance|count|n|all|overall|m[eé]dia"
-_SUMMARY = rf"(?i)^(?:{_SURE}|{_UNSURE}|(?:sub)?totals? .+|.+ (?:total|mean|average))[.:]?(?: ?(?:\(.*\)|±.*))?$"
+_SUMMARY = (
+    rf"(?i)^(?:{_SURE}|{_UNSURE}|(?:sub)?totals? .+|.+ (?:total|mean|average))"
+    r"[.:]?(?: ?(?:\(.*\)|±.*))?$"
+)
 _MOST_SUMMARIES = 2000
 
 
@@ -96,10 +99,7 @@ def _is_untitled_total(cells: Cells, entities: Ints) -> bool:
         return False
     misses = 0
     for column in columns:
-        with np.errstate(all="ignore"):
-            misses += not np.isclose(
-                np.nansum(cells.numbers[others, column]), last[column], 1e-4, 0
-            )
+        misses += not np.isclose(np.nansum(cells.numbers[others, column]), last[column], 1e-4, 0)
         # One miss is allowed, since a counter may run on into the total.
         if misses > (len(columns) > 2):
             return False
@@ -121,7 +121,6 @@ def _matches(row: Floats, statistics: Floats) -> bool:
         return True
     row = row[known]
     decimals = max(len(np.format_float_positional(value).partition(".")[2]) for value in row)
-    with np.errstate(all="ignore"):
-        error = np.abs(statistics[:, known] - row)
-        close = error <= np.minimum(0.51 * 10.0**-decimals, 0.05 * np.abs(row)) + 1e-4 * np.abs(row)
+    error = np.abs(statistics[:, known] - row)
+    close = error <= np.minimum(0.51 * 10.0**-decimals, 0.05 * np.abs(row)) + 1e-4 * np.abs(row)
     return bool((close.mean(axis=1) >= 0.75).any())

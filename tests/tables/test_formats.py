@@ -114,7 +114,10 @@ def test_h5ad(tmp_path):
     ],
 )
 def test_arff(read, rows):
-    header = "% Birds\n@RELATION r\n@attribute 'body mass' REAL\n@attribute b integer\n@attribute zone {1,2}\n@attribute kind {'a b',c}\n@data\n"
+    header = (
+        "% Birds\n@RELATION r\n@attribute 'body mass' REAL\n@attribute b integer\n"
+        "@attribute zone {1,2}\n@attribute kind {'a b',c}\n@data\n"
+    )
     table = read(header + rows, "kind")
     np.testing.assert_array_equal(table.values, [[1.5, 0], [np.nan, 4]])
     assert (table.features, list(table.labels)) == (["body mass", "b"], ["a b", "c"])
@@ -139,7 +142,8 @@ def test_expansion_is_limited(read, monkeypatch):
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as opened:
             opened.writestr("table.csv", text)
 
-    for content in gzip.compress(text), saved(archive):
+    repeated = saved(pd.DataFrame({"a": ["x" * 1000] * 5000}).to_parquet)
+    for content in gzip.compress(text), saved(archive), repeated:
         with pytest.raises(SimnetError, match="expands"):
             read(content)
 

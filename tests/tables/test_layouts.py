@@ -230,12 +230,14 @@ def test_rows_may_leave_out_their_last_text(read):
     assert read("a,b,note\n1.5,2\n3,4,odd\n5,6\n").values.tolist() == [[1.5, 2], [3, 4], [5, 6]]
 
 
-def test_a_long_file_is_read_like_a_short_one(read):
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_a_long_file_is_read_like_a_short_one(read, marks):
     values = np.random.default_rng(0).normal(size=(3000, 3))
     rows = [",".join(map(repr, row)) for row in values.tolist()]
-    rows[2500] = "n.d.,1,2"
+    rows[2500] = "nd,1,2"
     values[2500] = np.nan, 1, 2
-    table = read("\n".join(["Title", "a,b,c", *rows, "", "Source: me"]))
+    text = "\n".join(["Title", "a,b,c", *rows, "", "Source: me"])
+    table = read(text.translate(str.maketrans(",.", marks)))
     np.testing.assert_array_equal(table.values, values)
 
 
