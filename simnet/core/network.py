@@ -34,12 +34,15 @@ class Network(Annotated):
         What a user should know about it, such as the gaps that were filled.
     recall
         The share of the true neighbours that an approximate search found; None if exact.
+    origin
+        The fitted normalization and rows, kept so that new rows can be placed among them.
     """
 
     adjacency: Sparse
     methods: dict[str, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     recall: float | None = None
+    origin: Any = None
 
     @property
     def n_nodes(self) -> int:

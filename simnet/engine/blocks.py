@@ -1,0 +1,112 @@
+"""Reductions that need the float64 weight of every pair: row sums, and the whole matrix."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from simnet.core.threads import blocks
+from simnet.core.types import Floats, Ints
+from simnet.engine.compiling import kernel_with_free_sums
+from simnet.engine.evaluator import Evaluator
+from simnet.engine.finishing import Rule
+from simnet.engine.nominator import Rows
+from simnet.engine.workers import TASK_WORK, Workers
+
+T = TypeVar("T")
+
+_BLOCK_PAIRS = 2**17
+
+
+def each_block(
+    evaluator: Evaluator,
+    parts: list[tuple[int, int, int, int]],
+    triangle: bool,
+    visit: Callable[[int, int, int, int], T],
+    workers: Workers,
+    description: str,
+) -> Iterator[T]:
+    """Visit blocks that tile each part, a range of queries by a range of rows, in a fixed order.
+
+    With ``triangle``, the queries are the rows, and blocks wholly below the diagonal are skipped.
+    """
+    # Sparse rows pay for each of their features in each block, so their blocks are wide.
+    height = 8 if evaluator.is_sparse else 128
+    width = max(128, int(min(_BLOCK_PAIRS, TASK_WORK / 8 / evaluator.pair_cost)) // height)
+    reach = width * (1 + int(TASK_WORK / 8 / (height * width * evaluator.pair_cost)))
+    tasks = []
+    for first_query, last_query, start, stop in parts:
+        for top, bottom in blocks(last_query - first_query, height):
+            left = top if triangle else start
+            tasks += [
+                (first_query + top, first_query + bottom, left + begin, left + end)
+                for begin, end in blocks(stop - left, reach)
+            ]
+
+    def run(top: int, bottom: int, left: int, right: int) -> list[T]:
+        return [visit(top, bottom, left + a, left + b) for a, b in blocks(right - left, width)]
+
+    costs = [float(bottom - top) * (right - left) for top, bottom, left, right in tasks]
+    workers = Workers(1) if sum(costs) * evaluator.pair_cost < 2e6 else workers
+    for results in workers.stream(run, tasks, description, costs):
+        yield from results
+
+
+def _each_pair_once(count: int, split: int | None) -> list[tuple[int, int, int, int]]:
+    return [(0, count, 0, count) if split is None else (0, split, split, count)]
+
+
+def row_sums(rows: Rows, rule: Rule, workers: Workers) -> Floats:
+    """Two lines: the sum of each row's positive weights, and their number."""
+
+    def add(top: int, bottom: int, start: int, stop: int) -> tuple[int, Floats, int, Floats]:
+        weights = rows.evaluator.block(np.arange(top, bottom), start, stop, rule)
+        across, down = np.zeros((2, bottom - top)), np.zeros((2, stop - start))
+        _add_up(weights, groups, top, start, across, down)
+        return top, across, start, down
+
+    groups, totals = np.ascontiguousarray(rows.groups[:, 0]), np.zeros((2, rows.count))
+    parts, triangle = _each_pair_once(rows.count, rows.split), rows.split is None
+    for top, across, start, down in each_block(
+        rows.evaluator, parts, triangle, add, workers, "Summing weights"
+    ):
+        totals[:, top : top + across.shape[1]] += across
+        totals[:, start : start + down.shape[1]] += down
+    return totals
+
+
+@kernel_with_free_sums
+def _add_up(
+    weights: Floats, groups: Ints, top: int, start: int, across: Floats, down: Floats
+) -> None:
+    for row in range(len(weights)):
+        later, own = max(0, top + row + 1 - start), groups[top + row]
+        line, others, sums, counts = (
+            weights[row, later:],
+            groups[start + later :],
+            down[0, later:],
+            down[1, later:],
+        )
+        total = count = 0.0
+        for at in range(len(line)):
+            joined = 1.0 if (line[at] > 0) & (others[at] != own) else 0.0
+            total, count = total + line[at] * joined, count + joined
+            sums[at] += line[at] * joined
+            counts[at] += joined
+        across[0, row], across[1, row] = total, count
+
+
+def weight_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: Workers) -> Floats:
+    """The weights among all rows, or between those before the split and those from it on."""
+    offset = split or 0
+    matrix = np.empty((split or evaluator.count, evaluator.count - offset))
+
+    def fill(top: int, bottom: int, start: int, stop: int) -> None:
+        weights = evaluator.block(np.arange(top, bottom), start, stop, rule)
+        matrix[top:bottom, start - offset : stop - offset] = weights
+        if split is None:
+            matrix[start:stop, top:bottom] = weights.T
+
+    parts = _each_pair_once(evaluator.count, split)
+    list(each_block(evaluator, parts, split is None, fill, workers, "Computing similarities"))
+    return matrix

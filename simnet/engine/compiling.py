@@ -1,0 +1,85 @@
+"""Compile kernels that are built around plain Python formulas, and cache them safely."""
+
+import hashlib
+import inspect
+import threading
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+
+from simnet.core.jit import jitable, kernel
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Without Numba's runtime, arrays are not reference counted, which threads would contend for.
+# Kernels therefore allocate nothing.
+inlined = jitable(_nrt=False, forceinline=True)
+
+_registering = threading.RLock()
+
+
+def called_by(function: Any) -> dict[str, FunctionType]:
+    """The plain Python functions that a function refers to by name."""
+    found = inspect.getclosurevars(function)
+    names = {**found.globals, **found.nonlocals}
+    return {name: value for name, value in names.items() if isinstance(value, FunctionType)}
+
+
+@cache
+def _register(function: FunctionType) -> None:
+    inlined(function)
+    for helper in set(called_by(function).values()) - {function}:
+        _register(helper)
+
+
+@cache
+def _source_hash() -> bytes:
+    package = Path(__file__).parents[1]
+    paths = sorted([*package.glob("similarity/*.py"), *package.glob("engine/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+
+
+def _cached(function: F, names: Iterable[str] = (), **options: Any) -> F:
+    # Numba's cache notices edits to a kernel's own file alone, so the name carries the rest.
+    digest = hashlib.sha256(_source_hash() + " ".join(names).encode()).hexdigest()[:16]
+    function.__qualname__ = f"{function.__name__}_{digest}"
+    return kernel(_nrt=False, **options)(function)
+
+
+def engine_kernel(function: F) -> F:
+    """Compile a function that Python calls, with no change to its arithmetic."""
+    return _cached(function)
+
+
+def kernel_with_free_sums(function: F) -> F:
+    """The same, for sums whose order, and so whose last bits, decide nothing."""
+    return _cached(function, fastmath={"reassoc", "nsz", "contract"})
+
+
+def specialized(function: F, pieces: Iterable[Any]) -> F:
+    """Compile a kernel that closes over some plain functions.
+
+    Users' own functions may read any global, so kernels with those are never cached on disk.
+    """
+    formulas = [piece for piece in pieces if callable(piece)]
+    with _registering:
+        for formula in formulas:
+            if isinstance(formula, FunctionType):
+                _register(formula)
+    names = [f"{getattr(f, '__module__', '')}.{getattr(f, '__qualname__', '')}" for f in formulas]
+    if all(name.startswith("simnet.") and "<locals>" not in name for name in names):
+        return _cached(function, names)
+    return cast(F, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+@inlined
+def first_at_least(ascending: Any, low: int, high: int, wanted: Any) -> int:
+    """``searchsorted`` on a range, which Numba's own cannot do without allocating."""
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < wanted else (low, middle)
+    return low

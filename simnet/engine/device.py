@@ -1,0 +1,46 @@
+"""The hardware of one machine, and the search that suits it and the table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simnet.core.errors import unknown_name
+from simnet.core.threads import thread_count
+from simnet.core.types import Floats
+from simnet.engine.blocks import row_sums
+from simnet.engine.finishing import Rule
+from simnet.engine.nominator import Nominator, Rows
+from simnet.engine.unscreened import Unscreened
+from simnet.engine.workers import Workers
+from simnet.similarity.screens import Screening
+
+#: Below this many pair-features, a screen saves a few milliseconds and costs seconds to compile.
+SMALLEST_SCREENED = 2e7
+
+
+@dataclass(frozen=True)
+class Processor:
+    workers: Workers
+
+    def screening(self, rows: Rows) -> Screening | None:
+        evaluator = rows.evaluator
+        if evaluator.is_sparse or rows.count**2 * evaluator.pair_cost < SMALLEST_SCREENED:
+            return None
+        return evaluator.similarity.screening(np.asarray(evaluator.values))
+
+    def nominator(self, rows: Rows) -> Nominator:
+        screening = self.screening(rows)
+        if screening is None:
+            return Unscreened(rows, self.workers)
+        from simnet.engine.screened import Screened
+
+        return Screened(rows, screening, self.workers)
+
+    def row_sums(self, rows: Rows, rule: Rule) -> Floats:
+        return row_sums(rows, rule, self.workers)
+
+
+def open_device(name: str, n_jobs: int | None) -> Processor:
+    if name != "cpu":
+        raise unknown_name("device", name, ["cpu", "cuda"])
+    return Processor(Workers(thread_count(n_jobs)))

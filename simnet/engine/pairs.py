@@ -1,0 +1,145 @@
+"""A source of pairs: the few questions that every sparsifier is written in."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.memory import require_memory
+from simnet.core.types import Floats, Ints
+from simnet.engine.edges import Edges, Neighbours, TooManyEdges
+from simnet.engine.finishing import LOWEST, Rule
+
+# The working memory of a search and of the graph made from it.
+_BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 80
+# A sample is sized to hold this many edges when the graph is just at the limit.
+_EXPECTED_IN_SAMPLE = 1000
+
+
+class Pairs(ABC):
+    """The pairs among ``count`` rows, each with a key to rank it by and a weight.
+
+    Pairs inside one group are never given. Nor are those whose similarity is 0 or less, except
+    that the farthest pair under a distance is, with weight 0.
+
+    Attributes
+    ----------
+    highest_key
+        The key of identical rows. A pair's distance is how far its key falls below this.
+    recall
+        The lowest recall that an approximate search has measured here.
+    """
+
+    highest_key: float
+    recall: float | None = None
+
+    def __init__(self, count: int, groups: Ints | None, max_edges: int) -> None:
+        self.count, self.max_edges = count, max_edges
+        self.groups = (
+            np.arange(count, dtype=np.int32) if groups is None else groups.astype(np.int32)
+        )
+        self._nearest = Neighbours(np.empty((count, 0), np.int32), np.empty((count, 0)))
+
+    @property
+    @abstractmethod
+    def weighing(self) -> Rule:
+        """The rule that gives weights."""
+
+    @abstractmethod
+    def keys(self, sources: Ints, targets: Ints) -> Floats: ...
+
+    @abstractmethod
+    def weights(self, sources: Ints, targets: Ints) -> Floats: ...
+
+    @abstractmethod
+    def row_sums(self) -> Floats:
+        """Two lines: the sum of each row's positive weights, and their number."""
+
+    @abstractmethod
+    def matrix(self) -> Floats:
+        """All weights as a dense matrix, whatever the groups."""
+
+    @abstractmethod
+    def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours: ...
+
+    @abstractmethod
+    def _above(self, floors: Floats, once: bool, most: float) -> Edges: ...
+
+    def nearest(self, k: int) -> Neighbours:
+        """Each row's k best rows, or all others if there are fewer. One search serves smaller k."""
+        k = min(k, self.count - 1)
+        if k > self._nearest.rows.shape[1]:
+            self.allow(self.count * k / 2, f"joining each row to {k:,} others")
+            self._nearest = self.top_k(k, np.arange(self.count))
+        return Neighbours(self._nearest.rows[:, :k], self._nearest.keys[:, :k])
+
+    def exactly_nearest(self, k: int) -> Neighbours:
+        """The same, even where the search is approximate."""
+        return self.nearest(k)
+
+    def top_k(
+        self, k: int, queries: Ints, floors: Floats | float = LOWEST, apart: Ints | None = None
+    ) -> Neighbours:
+        """The k best rows of each ascending query, among those whose keys reach its floor.
+
+        Rows with the same value in ``apart`` are left out too: with k = 1 and the components of a
+        graph, this finds each row's nearest other component.
+        """
+        require_memory(
+            len(queries) * k * _BYTES_PER_NEIGHBOUR, f"A search for {k:,} neighbours", "Lower k."
+        )
+        floors = np.maximum(np.broadcast_to(floors, len(queries)), LOWEST)
+        return self._top_k(k, queries.astype(np.int32), floors, apart)
+
+    def above(self, floors: Floats | float, most: float | None = None) -> Edges:
+        """The pairs whose keys reach a floor: one for all, or their source's own.
+
+        Under one floor, each pair comes once. More pairs than ``most`` raise TooManyEdges.
+        """
+        once = np.ndim(floors) == 0
+        floors = np.maximum(np.broadcast_to(floors, self.count), LOWEST)
+        if most is not None:
+            return self._above(floors, once, most)
+        expected = self._estimate(floors)
+        self.allow(expected, "this sparsifier")
+        try:
+            return self._above(floors, once, self.max_edges * (1 if once else 2))
+        except TooManyEdges:
+            raise self._refusal("this sparsifier", "more") from None
+
+    def sample(self, size: int) -> Edges:
+        """Pairs drawn at random, always the same. Those that cannot be edges have key -inf."""
+        rng = np.random.default_rng(0)
+        sources = np.arange(size) * self.count // size
+        targets = (sources + rng.integers(1, self.count, size)) % self.count
+        keys = self.keys(sources, targets)
+        keys[self.groups[sources] == self.groups[targets]] = -np.inf
+        return Edges(sources, targets, keys)
+
+    @property
+    def n_pairs(self) -> int:
+        return self.count * (self.count - 1) // 2
+
+    def _estimate(self, floors: Floats) -> float:
+        affordable = min(self.max_edges, 10_000_000)
+        if self.n_pairs <= affordable:
+            return 0
+        size = min(_EXPECTED_IN_SAMPLE * self.n_pairs // self.max_edges, 4 * self.count) + 10_000
+        sources, targets, keys = self.sample(size)
+        hits = np.count_nonzero(keys >= np.minimum(floors[sources], floors[targets]))
+        # Rounded down by the sample's error, so that a graph within the limit is not refused.
+        return float(max(hits - 4 * np.sqrt(hits * (1 - hits / size)), 0) / size * self.n_pairs)
+
+    def allow(self, edges: float, what: str) -> None:
+        """Refuse a graph that is past the limit on edges, or would not fit in memory."""
+        if edges > self.max_edges:
+            raise self._refusal(what, f"about {float(f'{edges:.2g}'):,.0f}")
+        require_memory(
+            edges * _BYTES_PER_EDGE, "This graph", "Choose a sparser rule, such as knn:15."
+        )
+
+    def _refusal(self, what: str, edges: str) -> SimnetError:
+        return SimnetError(
+            f"The limit is {self.max_edges:,} edges, and {what} would give {edges}. Choose "
+            "a sparser rule, such as knn:15 or degree:20, or raise max_edges."
+        )

@@ -1,0 +1,105 @@
+"""Exact searches on one machine: a device nominates pairs, and float64 keys decide."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+
+from simnet.core.types import Floats, Ints
+from simnet.engine.device import Processor
+from simnet.engine.duplicates import Distinct, distinct_rows
+from simnet.engine.edges import Edges, Neighbours, TooManyEdges
+from simnet.engine.finishing import Rule
+from simnet.engine.nominator import Nominator, Rows
+from simnet.engine.ranking import Ranking, new_ranking
+from simnet.engine.saturation import answer_saturated
+from simnet.engine.shortlists import listed_pairs
+
+
+class Search:
+    """Queries come in ascending order, each with a floor that a pair's key must reach."""
+
+    def __init__(self, rows: Rows, device: Processor) -> None:
+        self.rows, self._device, self._workers = rows, device, device.workers
+
+    @cached_property
+    def _distinct(self) -> Distinct:
+        return distinct_rows(self.rows)
+
+    @cached_property
+    def nominator(self) -> Nominator:
+        """It works on the distinct rows."""
+        return self._device.nominator(self._distinct.rows)
+
+    @property
+    def far_rows(self) -> Ints | None:
+        """The numbers of rows among which is one end of the farthest pair, if that is known."""
+        found = self.nominator.far_rows if "nominator" in vars(self) else None
+        return None if found is None else self._distinct.rows.numbers[found]
+
+    def top_k(self, k: int, queries: Ints, floors: Floats) -> Neighbours:
+        """Find each query's k best rows."""
+        ranking = new_ranking(queries, floors, k, self.rows.numbers)
+        slots = answer_saturated(self.rows, ranking, self._workers)
+        if len(slots):
+            slots = self._from_shortlists(ranking, slots)
+        if len(slots):
+            self._from_all_ties(ranking, slots)
+        return ranking.neighbours
+
+    def _from_shortlists(self, ranking: Ranking, slots: Ints) -> Ints:
+        """Rank the shortlisted rows, and return the slots whose lists might lack a better one."""
+        distinct, evaluator = self._distinct, self._distinct.rows.evaluator
+        k = ranking.keys.shape[1]
+        lists, order = self.nominator.shortlist(*distinct.start(ranking, slots), k)
+        owners = order[lists.positions]
+
+        def rank(start: int, stop: int) -> None:
+            listed, positions = listed_pairs(lists, start, stop)
+            left, right = owners[listed], order[positions]
+            distinct.deliver(ranking, left, right, evaluator.pairs(left, right))
+
+        copies = self.rows.count / distinct.rows.count
+        cost = k * (evaluator.listed_cost + 4 * copies)
+        self._workers.over_rows(rank, len(owners), cost, "Ranking neighbours")
+        limits = np.empty(distinct.rows.count, np.float32)
+        limits[owners] = lists.limits[: len(owners)]
+        asked = distinct.of_row[ranking.owners[slots]]
+        return slots[self.nominator.limits(asked, ranking.bars()[slots]) > limits[asked]]
+
+    def _from_all_ties(self, ranking: Ranking, slots: Ints) -> None:
+        """Rank every row that may reach the k-th key found so far."""
+        distinct, lock = self._distinct, threading.Lock()
+
+        def rank(left: Ints, right: Ints) -> None:
+            keys = distinct.rows.evaluator.pairs(left, right)
+            with lock:
+                distinct.deliver(ranking, left, right, keys)
+
+        ranking.restart(slots)
+        self.nominator.nominate(*distinct.start(ranking, slots), False, rank)
+
+    def above(self, floors: Floats, once: bool, most: float) -> Edges:
+        """Find each row's pairs that reach its floor; with ``once``, each pair in one direction."""
+        parts: list[Edges] = []
+        found = [0]
+
+        def keep(left: Ints, right: Ints) -> None:
+            keys = self.rows.evaluator.pairs(left, right)
+            reached = np.flatnonzero(keys >= floors[left])
+            parts.append(Edges(left.astype(np.int32), right.astype(np.int32), keys).only(reached))
+            found[0] += len(reached)
+            if found[0] > most:
+                raise TooManyEdges
+
+        queries = np.flatnonzero(floors < np.inf).astype(np.int32)
+        merged = "_distinct" in vars(self) and self._distinct.rows is not self.rows
+        reusable = "nominator" in vars(self) and not merged
+        if len(queries):
+            nominator = self.nominator if reusable else self._device.nominator(self.rows)
+            nominator.nominate(queries, floors[queries], once, keep)
+        return Edges.joined(parts)
+
+    def row_sums(self, rule: Rule) -> Floats:
+        """Two lines: the sum of each row's positive weights, and their number."""
+        return self._device.row_sums(self.rows, rule)

@@ -1,0 +1,143 @@
+"""The pairs in a matrix that the user already has: similarities, distances or a graph's weights."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.memory import require_memory
+from simnet.core.threads import blocks
+from simnet.core.types import Floats, Ints, Matrix
+from simnet.engine.compiling import engine_kernel
+from simnet.engine.edges import Edges, Neighbours, TooManyEdges
+from simnet.engine.finishing import Rule, finish
+from simnet.engine.pairs import Pairs
+from simnet.engine.ranking import enter_pairs, new_ranking
+from simnet.similarity import Precomputed
+
+_ENTRIES_AT_ONCE = 2**20
+# What float32 arithmetic may leave between the two halves, as a share of the largest entry.
+_ASYMMETRY = 1e-6
+
+
+@engine_kernel
+def _finish(main: Floats, factor: Floats, spare: Floats, count: int, rule: Rule) -> bool:
+    return finish(main, factor, spare, count, rule)
+
+
+class StoredPairs(Pairs):
+    """The diagonal is ignored, and so is any pair that a sparse matrix does not store."""
+
+    def __init__(
+        self, matrix: Matrix, method: Precomputed, max_edges: int, groups: Ints | None = None
+    ) -> None:
+        super().__init__(matrix.shape[0], groups, max_edges)
+        self._matrix, self._method = _symmetric(matrix, method), method
+        if method.is_distance and self._matrix.min() < 0:
+            raise SimnetError(
+                "A distance cannot be negative. If these are similarities, use 'precomputed'."
+            )
+        self._largest = float(self._matrix.max())
+        self.highest_key = 0.0 if method.is_distance else max(1.0, self._largest)
+
+    @property
+    def weighing(self) -> Rule:
+        return Rule.of(self._method).weighing(self._largest)
+
+    def keys(self, sources: Ints, targets: Ints) -> Floats:
+        entries = self._entries_at(sources, targets)
+        unstored = (entries == 0) & (not isinstance(self._matrix, np.ndarray))
+        return np.where(unstored, -np.inf, self._keys_of(entries))
+
+    def weights(self, sources: Ints, targets: Ints) -> Floats:
+        return self._weights_of(self._entries_at(sources, targets))
+
+    def row_sums(self) -> Floats:
+        totals = np.zeros((2, self.count))
+        for sources, _, keys in self._each_part(np.arange(self.count)):
+            weights = self._weights_of(np.abs(keys))
+            totals += [np.bincount(sources, line, self.count) for line in (weights, weights > 0)]
+        return totals
+
+    def matrix(self) -> Floats:
+        if isinstance(self._matrix, np.ndarray):
+            return self._weights_of(self._matrix.ravel()).reshape(self._matrix.shape)
+        require_memory(8 * self.count**2, "This matrix made dense", "Choose another sparsifier.")
+        weighted = self._matrix.copy()
+        weighted.data = self._weights_of(weighted.data)
+        return weighted.toarray()
+
+    def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours:
+        ranking = new_ranking(queries, floors, k, np.arange(self.count))
+        slot_of = np.empty(self.count, np.int32)
+        slot_of[queries] = np.arange(len(queries))
+        for part in self._each_part(queries):
+            if apart is not None:
+                part = part.only(apart[part.sources] != apart[part.targets])
+            enter_pairs(ranking, slot_of[part.sources], part.targets, part.keys)
+        return ranking.neighbours
+
+    def _above(self, floors: Floats, once: bool, most: float) -> Edges:
+        parts = []
+        for part in self._each_part(np.arange(self.count)):
+            reached = part.keys >= floors[part.sources]
+            parts += [part.only(reached & (part.sources < part.targets) if once else reached)]
+            if sum(len(kept.keys) for kept in parts) > most:
+                raise TooManyEdges
+        return Edges.joined(parts)
+
+    def _each_part(self, queries: Ints) -> Iterator[Edges]:
+        for start, stop in blocks(
+            len(queries), 1 + _ENTRIES_AT_ONCE * self.count // max(self._matrix.size, 1)
+        ):
+            rows = queries[start:stop]
+            part = self._matrix[rows]
+            if isinstance(part, np.ndarray):
+                lengths, targets = (
+                    np.full(len(rows), self.count),
+                    np.tile(np.arange(self.count), len(rows)),
+                )
+                entries = part.ravel()
+            else:
+                lengths, targets, entries = np.diff(part.indptr), part.indices, part.data
+            edges = Edges(np.repeat(rows, lengths), targets, self._keys_of(entries))
+            yield edges.only(
+                (edges.keys > -np.inf) & (self.groups[edges.sources] != self.groups[targets])
+            )
+
+    def _entries_at(self, sources: Ints, targets: Ints) -> Floats:
+        return np.asarray(self._matrix[sources, targets]) if len(sources) else np.empty(0)
+
+    def _keys_of(self, entries: Floats) -> Floats:
+        return -entries if self._method.is_distance else np.where(entries > 0, entries, -np.inf)
+
+    def _weights_of(self, entries: Floats) -> Floats:
+        weights = entries * (-1.0 if self._method.is_distance else 1.0)
+        for start, stop in blocks(len(weights), _ENTRIES_AT_ONCE):
+            size = stop - start
+            if not _finish(
+                weights[start:stop], np.ones(size), np.empty(2 * size), size, self.weighing
+            ):
+                raise SimnetError(f"{self._method} overflows on this matrix. Lower its exponent.")
+        return weights
+
+
+def _symmetric(matrix: Matrix, method: Precomputed) -> Matrix:
+    height, width = matrix.shape
+    if height != width:
+        raise SimnetError(
+            f"{method.name} takes a square matrix, and this one is {height:,} x {width:,}. For a "
+            "table of features, choose another similarity."
+        )
+    mismatch = abs(matrix - matrix.T)
+    worst = mismatch.max()
+    if np.isnan(worst):
+        raise SimnetError(f"{method.name} takes a matrix without gaps. Fill in both halves.")
+    if worst > _ASYMMETRY * abs(matrix).max():
+        row, column = divmod(int(mismatch.argmax()), width)
+        raise SimnetError(
+            f"{method.name} takes a symmetric matrix, and row {row}, column {column} holds "
+            f"{matrix[row, column]:g} against {matrix[column, row]:g} opposite. Make the two "
+            "halves agree."
+        )
+    return matrix if worst == 0 else (matrix + matrix.T) / 2

@@ -1,0 +1,92 @@
+"""The fixed pseudo-random order in which tied pairs are taken.
+
+Each row has two hashes, a place and an aim on a circle. A pair's rank is the shorter way from the
+aim of one row to the place of the other. It depends on the two row numbers alone and is symmetric,
+like a hash of the pair. Unlike one, it lets a row list its first partners in a large set of tied
+rows without looking at the rest: they follow its aim, or their aims precede its place.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simnet.core.types import Array, Ints
+from simnet.engine.compiling import first_at_least, inlined
+
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
+_GOLDEN, _FIRST, _SECOND = _MULTIPLIERS
+
+
+@inlined
+def _hash(number: Any, salt: int) -> Any:
+    """The finalizer of SplitMix64, on a number or an array."""
+    bits = (np.uint64(number) * np.uint64(2) + np.uint64(salt)) * _GOLDEN
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def place(number: Any) -> Any:
+    return _hash(number, 1)
+
+
+@inlined
+def aim(number: Any) -> Any:
+    return _hash(number, 2)
+
+
+@inlined
+def tie_rank(first: Any, second: Any) -> Any:
+    """The rank of a pair of row numbers, or of arrays of them. The lower is taken first."""
+    return np.minimum(place(second) - aim(first), place(first) - aim(second))
+
+
+class Circles(NamedTuple):
+    """Sets of rows, ``starts[s]:starts[s + 1]`` for set s, each sorted by place and by aim."""
+
+    starts: Ints
+    by_place: Ints
+    places: Array
+    by_aim: Ints
+    aims: Array
+
+
+def circles(sets: Ints, numbers: Ints) -> Circles:
+    """Arrange the rows, given each one's set and number."""
+    starts = np.concatenate([[0], np.cumsum(np.bincount(sets))])
+    arranged = []
+    for hashes in (place(numbers), aim(numbers)):
+        order = np.argsort(hashes)
+        order = order[np.argsort(sets[order], kind="stable")]
+        arranged += [order, hashes[order]]
+    return Circles(starts, *arranged)
+
+
+@inlined
+def start_walk(rings: Circles, of: int, number: int) -> tuple[int, int]:
+    """Where the row with this number starts its walk through one set."""
+    low, high = rings.starts[of], rings.starts[of + 1]
+    ahead = first_at_least(rings.places, low, high, aim(number))
+    return ahead, first_at_least(rings.aims, low, high, place(number)) - 1
+
+
+@inlined
+def walk(
+    rings: Circles, of: int, numbers: Ints, number: int, ahead: int, behind: int
+) -> tuple[int, int, int]:
+    """Take a step: the next partner in tie order, or -1 for one already met, and the new position.
+
+    The walk ends when it has given as many partners as the set has rows.
+    """
+    low, high = rings.starts[of], rings.starts[of + 1]
+    ahead = low if ahead == high else ahead
+    behind = high - 1 if behind < low else behind
+    forward, backward = rings.places[ahead] - aim(number), place(number) - rings.aims[behind]
+    if forward <= backward:
+        partner = rings.by_place[ahead]
+        is_new = forward <= place(number) - aim(numbers[partner])
+        return partner if is_new else -1, ahead + 1, behind
+    partner = rings.by_aim[behind]
+    is_new = backward < place(numbers[partner]) - aim(number)
+    return partner if is_new else -1, ahead, behind - 1

@@ -1,0 +1,54 @@
+"""Run the engine's tasks on threads, with progress."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from simnet.core.progress import progress
+from simnet.core.threads import blocks, thread_map
+
+T = TypeVar("T")
+
+#: Pair-features in one task: well under a second, so that Ctrl-C is answered.
+TASK_WORK = 2e9
+# Enough work to outweigh the cost of a task, and little enough to stay in the cache.
+_VALUES_PER_TASK = 2**19
+
+
+@dataclass(frozen=True)
+class Workers:
+    threads: int
+
+    def stream(
+        self,
+        function: Callable[..., T],
+        tasks: Sequence[tuple[Any, ...]],
+        description: str | None = None,
+        costs: Sequence[float] | None = None,
+    ) -> Iterator[T]:
+        """Call the function with each task's arguments, and yield the results in order."""
+        costs = costs or [1.0] * len(tasks)
+        threads = max(1, min(self.threads, len(tasks)))
+        with progress(description, sum(costs)) as advance, thread_map(threads) as run:
+            for cost, result in zip(costs, run(lambda task: function(*task), tasks), strict=True):
+                advance(cost)
+                yield result
+
+    def run(
+        self,
+        function: Callable[..., T],
+        tasks: Sequence[tuple[Any, ...]],
+        description: str | None = None,
+        costs: Sequence[float] | None = None,
+    ) -> list[T]:
+        return list(self.stream(function, tasks, description, costs))
+
+    def over_rows(
+        self,
+        function: Callable[[int, int], T],
+        count: int,
+        cost: float,
+        description: str | None = None,
+    ) -> list[T]:
+        """Call the function on ranges of ``count`` rows, each row costing about ``cost`` values."""
+        return self.run(function, blocks(count, int(_VALUES_PER_TASK / cost) + 1), description)

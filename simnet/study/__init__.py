@@ -1,0 +1,1 @@
+"""The steps joined up: building one network, and comparing many."""

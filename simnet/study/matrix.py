@@ -1,0 +1,70 @@
+"""All similarities, as a dense matrix."""
+
+from typing import Any
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.types import Floats
+from simnet.engine import Engine, FeaturePairs, NewPairs
+from simnet.normalization import fit_normalization
+from simnet.similarity import SIMILARITIES, Precomputed, Similarity
+from simnet.study.build import SIMILARITY
+from simnet.study.space import Normalized
+from simnet.tables import as_table
+
+
+def similarity_matrix(
+    data: Any,
+    similarity: str | Similarity = SIMILARITY,
+    other: Any = None,
+    *,
+    missing: str = "median",
+    n_jobs: int | None = None,
+) -> Floats:
+    """Compute the similarity of every pair of rows. Nothing is normalized.
+
+    Parameters
+    ----------
+    data
+        The rows, in any form that ``build_network`` takes.
+    similarity
+        A method string or object.
+    other
+        New rows to compare with ``data``, instead of ``data`` itself. ``euclidean`` and
+        ``manhattan`` keep the largest distance within ``data``, and stop at 0.
+    missing
+        What fills a gap: the column's ``"median"`` in ``data``, or ``"zero"``. ``"error"`` refuses
+        gaps. A row with no value at all scores NaN.
+    n_jobs
+        The number of threads; by default, all cores.
+
+    Returns
+    -------
+    numpy.ndarray
+        float64, with a row for each row of ``data`` and a column for each row of ``other``.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.similarity_matrix([[1, 2, -3], [2, -1, -1]], "coincidence")
+    array([[1.   , 0.125],
+           [0.125, 1.   ]])
+    """
+    measure, engine = SIMILARITIES.parse(similarity), Engine(n_jobs=n_jobs)
+    if isinstance(measure, Precomputed):
+        raise SimnetError(f"{measure.name} is a matrix already. Pass it to build_network.")
+    table = as_table(data)
+    fitted = fit_normalization(table, "none", missing)
+    rows = columns = Normalized.by(fitted, table)
+    if other is None:
+        matrix = FeaturePairs(rows.values, measure, engine).matrix()
+    else:
+        columns = Normalized.by(fitted, as_table(other))
+        matrix = NewPairs(rows.values, columns.values, measure, engine).matrix()
+    shape = (len(rows.table), len(columns.table))
+    if matrix.shape == shape:
+        return matrix
+    with_blanks = np.full(shape, np.nan)
+    with_blanks[np.ix_(rows.present, columns.present)] = matrix
+    return with_blanks
