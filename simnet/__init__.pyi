@@ -3,6 +3,7 @@ from . import datasets as datasets
 from . import evaluation as evaluation
 from . import layout as layout
 from . import normalization as normalization
+from . import plot as plot
 from . import similarity as similarity
 from . import sparsification as sparsification
 from .community import find_communities as find_communities
@@ -22,6 +23,7 @@ from .sparsification import sparsify as sparsify
 from .study.assignment import assign as assign
 from .study.build import build_network as build_network
 from .study.build import similarity_graph as similarity_graph
+from .study.diagnose import diagnose as diagnose
 from .study.matrix import similarity_matrix as similarity_matrix
 from .tables import read_table as read_table
 

@@ -1,0 +1,103 @@
+"""What ``discover`` finds in a table."""
+
+from dataclasses import dataclass
+from html import escape
+
+import pandas as pd
+
+from simnet.core.errors import counted, listing
+from simnet.core.network import Network
+from simnet.core.partition import Partition
+from simnet.core.types import Floats
+
+_SHOWN_COMMUNITIES, _SHOWN_MARKERS = 12, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Alternative:
+    """The communities at another scale, and their ``score`` relative to the chosen ones'."""
+
+    partition: Partition
+    score: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Discovery:
+    """The groups in a table, found without its labels.
+
+    Attributes
+    ----------
+    partition
+        The communities. Where the table has no groups, they are the best cut of a continuum.
+    network
+        The network of the best choice of normalization, similarity and sparsifier.
+    confidence
+        For each row, in row order, how firmly it belongs to its community, from 0 to 1.
+    scales
+        The other stable scales, best first.
+    markers
+        The features that mark each community, strongest first: ``community``, ``feature``,
+        ``effect`` (from -1, lower than in all other rows, to 1, higher), and the medians
+        ``inside`` and ``outside``.
+    has_groups
+        Whether the rows fall into groups more clearly than those of a table made without any.
+    verdict
+        The finding, in a sentence or two.
+    ranking
+        The choices, best first: ``normalization``, ``similarity``, ``sparsifier`` and ``score``.
+    remarks
+        What a user should know, such as the gaps that were filled and the choices left out.
+    """
+
+    partition: Partition
+    network: Network
+    confidence: Floats
+    scales: tuple[Alternative, ...]
+    markers: pd.DataFrame
+    has_groups: bool
+    verdict: str
+    ranking: pd.DataFrame
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Each row's ``community`` and ``confidence``, by id."""
+        columns = {"community": self.partition.membership, "confidence": self.confidence}
+        return pd.DataFrame(columns, index=pd.Index(self.partition.ids, tupleize_cols=False))
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each community's number of ``rows``, mean ``confidence`` and strongest ``markers``."""
+        summary = self.rows.groupby("community")["confidence"].agg(rows="size", confidence="mean")
+        top = self.markers.groupby("community").head(_SHOWN_MARKERS)
+        words = top["effect"].gt(0).map({True: "high ", False: "low "}).astype(str) + top["feature"]
+        marks = words.groupby(top["community"]).agg(", ".join)
+        return summary.assign(markers=marks.reindex(summary.index, fill_value=""))
+
+    def _notes(self) -> list[str]:
+        hidden, counts = len(self.partition) - _SHOWN_COMMUNITIES, self.scales
+        notes = []
+        if hidden > 0:
+            notes += [f"... and {counted(hidden, 'smaller community', 'smaller communities')}."]
+        if counts:
+            notes += [f"Other scales: {listing([len(s.partition) for s in counts])} communities."]
+        return [*notes, *self.remarks]
+
+    def __repr__(self) -> str:
+        shown = self.summary.head(_SHOWN_COMMUNITIES).reset_index()
+        lines = [self.verdict, *shown.to_string(index=False, float_format="%.2f").split("\n")]
+        # Names come from users' files, and must not steer a terminal.
+        return "\n".join(
+            "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
+            for line in [*lines, *self._notes()]
+        )
+
+    def _repr_html_(self) -> str:
+        shown = self.summary.head(_SHOWN_COMMUNITIES).reset_index()
+        table = shown.to_html(index=False, float_format="%.2f", border=0)
+        notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self._notes())
+        # The classes keep a notebook from typesetting text between dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.verdict)}</p>'
+            f"{table}{notes}</div>"
+        )
