@@ -5,6 +5,7 @@ from . import layout as layout
 from . import normalization as normalization
 from . import plot as plot
 from . import similarity as similarity
+from . import sklearn as sklearn
 from . import sparsification as sparsification
 from .community import find_communities as find_communities
 from .core.errors import SimnetError as SimnetError

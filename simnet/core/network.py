@@ -77,6 +77,14 @@ class Network(Annotated):
 
         return to_igraph(self)
 
+    def _repr_html_(self) -> str:
+        from simnet.core.display import card
+
+        size = f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}"
+        label = {} if self.labels is None else {"label": self.label_name or "label"}
+        recall = {} if self.recall is None else {"recall": self.recall}
+        return card("Network", size, facts={**self.methods, **label, **recall}, notes=self.remarks)
+
     def __repr__(self) -> str:
         made_by = "".join(f", {role}={method}" for role, method in self.methods.items())
         return (

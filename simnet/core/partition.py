@@ -46,6 +46,22 @@ class Partition:
     def __len__(self) -> int:
         return len(self.sizes)
 
+    def _repr_html_(self) -> str:
+        from simnet.core.display import MOST_ROWS, card
+
+        count = counted(len(self), "community", "communities")
+        rows = [
+            (number, size, listing(self.ids[self.membership == number], 5))
+            for number, size in enumerate(self.sizes[:MOST_ROWS].tolist())
+        ]
+        return card(
+            "Partition",
+            f"{count} of {counted(len(self.ids), 'node')}",
+            facts=self.methods,
+            table=pd.DataFrame(rows, columns=["community", "size", "members"]),
+            shape=(len(self), 3),
+        )
+
     def __repr__(self) -> str:
         count = counted(len(self), "community", "communities")
         return f"<Partition: {count} of {listing(self.sizes.tolist())} nodes>"

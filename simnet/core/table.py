@@ -88,6 +88,19 @@ class Table(Annotated):
     def __repr__(self) -> str:
         return f"<Table: {self}>"
 
+    def _repr_html_(self) -> str:
+        from simnet.core.display import MOST_COLUMNS, MOST_ROWS, card
+
+        top = self[:MOST_ROWS]
+        numbers = top.values[:, :MOST_COLUMNS]
+        dense = numbers if isinstance(numbers, np.ndarray) else numbers.toarray()
+        named = [(self.id_name or "", top.ids), (self.label_name or "label", top.labels)]
+        front = [pd.Series(values, name=name) for name, values in named if values is not None]
+        features = pd.DataFrame(dense, columns=self.features[:MOST_COLUMNS])
+        corner = pd.concat([*front, features], axis=1)
+        shape = len(self), len(front) + len(self.features)
+        return card("Table", str(self), table=corner, shape=shape, notes=self.remarks)
+
     def __str__(self) -> str:
         facts = [counted(len(self), "row"), counted(len(self.features), "feature")]
         if self.labels is not None:

@@ -1,0 +1,57 @@
+"""What every plot shares: its figure, its look, and text that stays text."""
+
+from collections.abc import Iterable
+from textwrap import wrap
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from simnet.core.errors import SimnetError
+from simnet.export.text import legible
+
+INK = "#222222"
+FAINT = "#666666"
+RULE = "#dddddd"
+FONT_SIZE = 9
+
+# Without these, matplotlib reads "$" in a user's text as the start of a formula.
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """Open a pyplot figure of this size in inches, so that a notebook or ``plt.show`` shows it."""
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=(width, height), layout="constrained")
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
+    """Take the caller's Axes, or make one in a new figure."""
+    if ax is None:
+        return new_figure(width, height).add_subplot()
+    if not isinstance(ax, Axes):
+        raise SimnetError(f"ax must be a matplotlib Axes, or None; got {type(ax).__name__}.")
+    return ax
+
+
+def shortened(name: object, most: int = 32) -> str:
+    """Write a name on one line. A long one loses its middle, since names differ at their ends."""
+    text = " ".join(legible(str(name)).split()) or "(blank)"
+    half = (most - 1) // 2
+    return text if len(text) <= most else f"{text[: most - 1 - half]}…{text[-half:]}"
+
+
+def set_title(ax: Axes, title: object, width: int = 60) -> None:
+    """Give an Axes a title of plain text, wrapped at ``width`` characters."""
+    lines = [part for line in legible(str(title)).splitlines() for part in wrap(line, width)]
+    ax.set_title("\n".join(lines), fontsize=FONT_SIZE + 1, color=INK, **LITERAL)
+
+
+def tidy(ax: Axes, x: str = "", y: str = "", spines: Iterable[str] = ("left", "bottom")) -> None:
+    """Name the axes, and keep only some of the frame."""
+    for side, spine in ax.spines.items():
+        spine.set(visible=side in spines, color=FAINT, linewidth=0.6)
+    ax.tick_params(which="both", labelsize=FONT_SIZE - 1, color=FAINT, labelcolor=INK, width=0.6)
+    ax.set_xlabel(x, fontsize=FONT_SIZE, color=INK, **LITERAL)
+    ax.set_ylabel(y, fontsize=FONT_SIZE, color=INK, **LITERAL)

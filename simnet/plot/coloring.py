@@ -1,0 +1,154 @@
+"""From a value for each node to colours, and the legend that explains them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba, to_rgba_array
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+
+from simnet.core.columns import category_codes
+from simnet.core.palette import GREY, palette
+from simnet.core.table import Annotated
+from simnet.core.types import Array, Floats, Ints
+from simnet.export.text import Column
+from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, shortened
+
+SCALE = "viridis"
+
+# More whole numbers than this are a measurement, not codes.
+_MOST_CODES = 12
+_MOST_ENTRIES = 40
+_ENTRIES_IN_COLUMN = 20
+# Past the first seven colours, which every reader tells apart, the shape changes too.
+_SHAPES = "os^Dv"
+_COLORS_PER_SHAPE = 7
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Each node's category as a number from 0, with -1 for none."""
+
+    title: str
+    codes: Ints
+    names: list[Any]
+
+    @classmethod
+    def of(cls, title: str, values: Array) -> "Categories":
+        """Number the values in sorted order, as graph files do, so that the colours agree."""
+        return cls(title, *category_codes(Column.of(values).categories()))
+
+    def palette(self) -> Floats:
+        """Each category's RGBA colour, and last the one for none."""
+        return np.asarray(to_rgba_array([*palette(len(self.names)), GREY]))
+
+    def colors(self) -> Floats:
+        """Each node's RGBA colour."""
+        return self.palette()[self.codes]
+
+    def shapes(self) -> list[str]:
+        """Each category's marker, and last the one for none."""
+        turns = np.arange(len(self.names)) // _COLORS_PER_SHAPE % len(_SHAPES)
+        return [_SHAPES[turn] for turn in [*turns, 0]]
+
+    def explain(self, ax: Axes, shaped: bool = False) -> None:
+        """Put a legend beside the Axes. Of very many categories it names the largest."""
+        sizes = np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+        most = _MOST_ENTRIES - bool((self.codes < 0).any())
+        count = len(sizes) if len(sizes) <= most else most - 1
+        shown = np.sort(np.argsort(-sizes, kind="stable")[:count]).tolist()
+        width = 32 if count <= _ENTRIES_IN_COLUMN else 20
+        names = [shortened(self.names[code], width) for code in shown]
+        if (self.codes < 0).any():
+            shown, names = [*shown, -1], [*names, "(none)"]
+        colors, shapes = self.palette(), self.shapes()
+        handles = [_dot(colors[code], shapes[code] if shaped else "o") for code in shown]
+        if count < len(sizes):
+            handles, names = (
+                [*handles, _dot("none", "")],
+                [*names, f"+ {len(sizes) - count:,} more"],
+            )
+        legend(ax, handles, names, self.title)
+
+
+@dataclass(frozen=True)
+class Quantities:
+    """A number for each node, with NaN for none."""
+
+    title: str
+    values: Floats
+
+    def limits(self) -> tuple[float, float]:
+        """The ends of the colour scale."""
+        finite = self.values[np.isfinite(self.values)]
+        return float(finite.min()), float(finite.max())
+
+    def colors(self) -> Floats:
+        """Each node's RGBA colour."""
+        colors: Floats = colormaps[SCALE](Normalize(*self.limits())(self.values))
+        colors[~np.isfinite(self.values)] = to_rgba(GREY)
+        return colors
+
+    def explain(self, ax: Axes, shaped: bool = False) -> None:
+        """Put a colour bar beside the Axes."""
+        color_bar(ax, ScalarMappable(Normalize(*self.limits()), SCALE), shortened(self.title, 48))
+
+
+Coloring = Categories | Quantities
+
+
+def coloring_of(title: str, values: Array) -> Coloring:
+    """Take measurements as quantities, and text, truth values or a few codes as categories."""
+    column = Column.of(values)
+    if column.kind in ("double", "long"):
+        numbers = np.array(column.values, dtype=np.float64)
+        distinct = np.unique(numbers[np.isfinite(numbers)])
+        if len(distinct) > _MOST_CODES or (len(distinct) > 1 and (distinct % 1).any()):
+            return Quantities(title, numbers)
+    return Categories.of(title, values)
+
+
+def label_coloring(rows: Annotated) -> Categories | None:
+    """Colour rows or nodes by their categories, if they have any."""
+    return None if rows.labels is None else Categories.of(rows.label_name or "", rows.labels)
+
+
+def legend(ax: Axes, handles: list[Any], names: list[str], title: str = "") -> Legend:
+    """Put a legend of plain text to the right of the Axes, where it covers nothing."""
+    # The names are set afterwards, since matplotlib may drop one that starts with "_".
+    box = ax.legend(
+        handles,
+        ["name"] * len(names),
+        title=shortened(title) if title else None,
+        loc="center left",
+        bbox_to_anchor=(1.01, 0.5),
+        ncols=-(-len(names) // _ENTRIES_IN_COLUMN) or 1,
+        frameon=False,
+        alignment="left",
+        fontsize=FONT_SIZE - 1,
+        title_fontproperties={"size": FONT_SIZE - 1, "weight": "bold"},
+        handletextpad=0.5,
+        handlelength=1.0 if all(h.get_linestyle() == "None" for h in handles) else 2.0,
+        columnspacing=1.0,
+        labelspacing=0.4,
+    )
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set(text=name, color=INK, **LITERAL)
+    box.get_title().set(color=INK, **LITERAL)
+    return box
+
+
+def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
+    """Put a slim colour bar to the right of the Axes."""
+    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.04, 0.15, 0.035, 0.7)))
+    bar.set_label(title, fontsize=FONT_SIZE - 1, color=INK, **LITERAL)
+    bar.ax.tick_params(labelsize=FONT_SIZE - 1, color=FAINT, labelcolor=INK, width=0.6, length=2)
+    bar.ax.spines["outline"].set_visible(False)
+
+
+def _dot(color: Any, shape: str) -> Line2D:
+    return Line2D([], [], linestyle="None", marker=shape, color=color, markersize=6, mew=0)

@@ -1,0 +1,182 @@
+"""The picture of one network."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+
+from simnet.core.conversion import as_network
+from simnet.core.network import Network
+from simnet.core.palette import palette
+from simnet.core.types import Floats, Ints, Seed
+from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, axes_or_new, set_title, shortened
+from simnet.plot.coloring import Categories, Coloring
+from simnet.plot.scene import chosen_coloring, points_of, visible_edges
+
+_MOST_EDGES = 1_000_000
+# In a vector file, more marks than these become one image; the text stays text.
+_MOST_VECTOR_EDGES = 8000
+_MOST_VECTOR_NODES = 3000
+_MOST_NAMED = 30
+_SHADES = 8
+_EDGES_IN_PATH = 2000
+
+
+def network(
+    graph: Any,
+    ax: Axes | None = None,
+    *,
+    positions: Any = None,
+    partition: Any = None,
+    color: Any = None,
+    title: str | None = None,
+    legend: bool = True,
+    names: bool | None = None,
+    node_size: float | None = None,
+    rng: Seed = 0,
+) -> Axes:
+    """Draw a network, with stronger edges darker.
+
+    Of a graph with more than 20 edges to a node, each node's strongest are drawn, and a note
+    under the picture says so. The layout uses them all.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    ax
+        Where to draw. By default, in a new figure.
+    positions
+        ``{node: (x, y)}``, an array in node order, or a layout's name. By default,
+        ``compute_layout(graph)``.
+    partition
+        Communities, in any form that ``evaluate`` takes.
+    color
+        A column's name, ``"community"``, or a value for each node. Measurements get a colour bar,
+        anything else a legend. By default the partition, or else the label.
+    title, legend
+        The text above, and whether to explain the colours.
+    names
+        Whether to write each node's id. By default, for up to 30 nodes.
+    node_size
+        A node's diameter in points. By default it suits the number of nodes and the Axes.
+    rng
+        The layout's seed.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> ax = sn.plot.network(sn.build_network(sn.datasets.iris()))
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['setosa', 'versicolor', 'virginica']
+    """
+    drawn = as_network(graph)
+    coloring = chosen_coloring(drawn, partition, color)
+    points = points_of(drawn, positions, rng)
+    ax = axes_or_new(ax, 6.5, 5)
+    draw(ax, drawn, points, coloring, legend=legend, names=names, node_size=node_size)
+    if title is not None:
+        set_title(ax, title)
+    return ax
+
+
+def draw(
+    ax: Axes,
+    graph: Network,
+    points: Floats,
+    coloring: Coloring | None,
+    *,
+    legend: bool = True,
+    names: bool | None = None,
+    node_size: float | None = None,
+) -> None:
+    """Draw a network whose points and colours are settled."""
+    side = np.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi * 72
+    if node_size is None:
+        node_size = float(np.clip(0.024 * side * (150 / max(len(points), 1)) ** 0.36, 0.7, 11))
+    sources, targets, weights = visible_edges(graph, _MOST_EDGES)
+    _edges(ax, points, sources, targets, weights, width=float(np.clip(node_size / 13, 0.15, 0.9)))
+    shaped = _nodes(ax, points, coloring, node_size)
+    if len(points) <= _MOST_NAMED if names is None else names:
+        _names(ax, graph, points, node_size)
+    ax.set(xticks=[], yticks=[], frame_on=False, aspect="equal")
+    _frame(ax, points, 0.04 if len(points) > _MOST_NAMED else 0.12)
+    if len(weights) < graph.n_edges - np.count_nonzero(graph.adjacency.diagonal()):
+        note = f"{len(weights):,} of {graph.n_edges:,} edges drawn: each node's strongest"
+        ax.set_xlabel(note, fontsize=FONT_SIZE - 2.5, color=FAINT)
+    if legend and coloring is not None:
+        coloring.explain(ax, shaped)
+
+
+def _edges(
+    ax: Axes, points: Floats, sources: Ints, targets: Ints, weights: Floats, width: float
+) -> None:
+    """Draw the edges as a few long paths for each shade, since an object for each is slow."""
+    if not len(weights):
+        return
+    strength = np.minimum(weights / np.quantile(weights, 0.95), 1)
+    shades = np.maximum(np.ceil(strength * _SHADES), 1)
+    darkest = np.clip(0.3 * (1500 / len(weights)) ** 0.2, 0.14, 0.7)
+    paths, colors = [], []
+    for shade in np.unique(shades):
+        chosen = np.flatnonzero(shades == shade)
+        for part in np.array_split(chosen, -(-len(chosen) // _EDGES_IN_PATH)):
+            ends = points[np.column_stack([sources[part], targets[part]]).ravel()]
+            paths.append(Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(part))))
+            colors.append((0.36, 0.39, 0.43, darkest * (0.15 + 0.85 * shade / _SHADES)))
+    lines = PathCollection(paths, facecolors="none", edgecolors=colors, linewidths=width, zorder=1)
+    lines.set(rasterized=len(weights) > _MOST_VECTOR_EDGES, snap=False, gid="edges")
+    ax.add_collection(lines, autolim=False)
+
+
+def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> bool:
+    """Draw the nodes, and tell whether their shapes differ by category."""
+    # In table order, the last category would cover the others.
+    order = np.random.default_rng(0).permutation(len(points))
+    dots = ax.scatter(
+        *points[order].T,
+        s=size**2,
+        color=palette(1) if coloring is None else coloring.colors()[order],
+        edgecolors="white",
+        linewidths=size / 14 if size > 2.5 else 0,
+        zorder=2,
+        clip_on=False,
+        rasterized=len(points) > _MOST_VECTOR_NODES,
+        gid="nodes",
+    )
+    if not isinstance(coloring, Categories) or size <= 2.5:
+        return False
+    styles = {shape: MarkerStyle(shape) for shape in coloring.shapes()}
+    if len(styles) > 1:
+        outlines = {s: m.get_path().transformed(m.get_transform()) for s, m in styles.items()}
+        shapes = coloring.shapes()
+        dots.set_paths([outlines[shapes[code]] for code in coloring.codes[order].tolist()])
+    return True
+
+
+def _names(ax: Axes, graph: Network, points: Floats, size: float) -> None:
+    for node, (x, y) in zip(graph.ids.tolist(), points.tolist(), strict=True):
+        ax.annotate(
+            shortened(node, 20),
+            (x, y),
+            (0, size / 2 + 1.5),
+            textcoords="offset points",
+            ha="center",
+            va="bottom",
+            fontsize=FONT_SIZE - 2,
+            color=INK,
+            **LITERAL,
+        )
+
+
+def _frame(ax: Axes, points: Floats, margin: float) -> None:
+    """Show the points with a margin, in a box that is never a sliver."""
+    if len(points):
+        low, high = points.min(axis=0), points.max(axis=0)
+        longest = (high - low).max() or 1
+        reach = np.maximum(high - low, longest / 4) / 2 + margin * longest
+        (left, bottom), (right, top) = (low + high) / 2 - reach, (low + high) / 2 + reach
+        ax.set(xlim=(left, right), ylim=(bottom, top))

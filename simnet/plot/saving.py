@@ -1,0 +1,109 @@
+"""Pictures in files, made without a screen and without touching matplotlib's settings."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from simnet.core.conversion import as_network
+from simnet.core.errors import SimnetError
+from simnet.core.files import PathLike, as_path, check_output, whole_file
+from simnet.core.types import Array, Seed
+from simnet.plot.canvas import FONT_SIZE, INK, LITERAL, shortened
+from simnet.plot.coloring import label_coloring
+from simnet.plot.networks import draw
+from simnet.plot.scene import chosen_coloring, points_of
+
+# Without its date, the same picture gives the same file.
+_METADATA: dict[str, dict[str, None]] = {
+    ".png": {},
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+}
+PICTURE_SUFFIXES = tuple(_METADATA)
+
+
+def check_picture_path(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
+    """Raise now if ``path`` names no kind of picture, can't be written or is among ``inputs``."""
+    if as_path(path).suffix.lower() not in PICTURE_SUFFIXES:
+        raise SimnetError(
+            f"Cannot tell the kind of picture from the name {path}. End it in .png, .svg or .pdf."
+        )
+    return check_output(path, inputs)
+
+
+def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> None:
+    """Write what a plot returned, or any figure, whole or not at all.
+
+    The margins are trimmed, legends are kept, and a PDF embeds TrueType fonts, as journals ask.
+
+    Parameters
+    ----------
+    picture
+        An Axes, an array of Axes, or a Figure. The whole figure is written.
+    path
+        ``x.png``, ``x.svg`` or ``x.pdf``.
+    dpi
+        The resolution of a PNG, and of the dense parts of an SVG or PDF.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> path = getfixture("tmp_path") / "club.pdf"
+    >>> sn.plot.save(sn.plot.network(nx.karate_club_graph(), color="club"), path)
+    >>> path.read_bytes()[:4]
+    b'%PDF'
+    """
+    suffix = check_picture_path(path).suffix.lower()
+    figure = getattr(next(iter(getattr(picture, "flat", [picture])), None), "figure", None)
+    if figure is None:
+        raise SimnetError(f"Expected an Axes or a Figure to save; got {type(picture).__name__}.")
+    with whole_file(path) as file, rc_context({"pdf.fonttype": 42, "svg.hashsalt": "simnet"}):
+        figure.figure.savefig(
+            file, format=suffix[1:], dpi=dpi, bbox_inches="tight", metadata=_METADATA[suffix]
+        )
+
+
+def save_network(
+    graph: Any,
+    path: PathLike,
+    partition: Any = None,
+    positions: Any = None,
+    *,
+    color: Any = None,
+    title: str | None = None,
+    rng: Seed = 0,
+) -> None:
+    """Write a network's picture as ``.png``, ``.svg`` or ``.pdf``, whole or not at all.
+
+    The arguments are those of ``network``. With both a label and a partition, and no ``color``,
+    the picture has a panel for each. No window opens, and pyplot is not involved.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> path = getfixture("tmp_path") / "club.png"
+    >>> sn.plot.save_network(nx.karate_club_graph(), path, color="club")
+    >>> path.read_bytes()[1:4]
+    b'PNG'
+    """
+    check_picture_path(path)
+    network = as_network(graph)
+    colorings = [chosen_coloring(network, partition, color)]
+    if color is None and partition is not None and network.labels is not None:
+        colorings.insert(0, label_coloring(network))
+    points = points_of(network, positions, rng)
+    width, height = np.ptp(points, axis=0) if len(points) else (0, 0)
+    flat = width > 1.5 * height
+    rows, columns = (len(colorings), 1) if flat else (1, len(colorings))
+    size = (8, rows * max(2.5, 7 * height / width)) if flat else (6.5 * columns, 5)
+    figure = Figure(figsize=size, layout="compressed")
+    for place, coloring in enumerate(colorings, 1):
+        draw(figure.add_subplot(rows, columns, place), network, points, coloring)
+    if title is not None:
+        figure.suptitle(shortened(title, 90), fontsize=FONT_SIZE + 1, color=INK, **LITERAL)
+    save(figure, path)

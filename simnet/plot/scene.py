@@ -1,0 +1,62 @@
+"""What a picture of a network shows, in a figure or on a page: its points, edges and colours."""
+
+from typing import Any
+
+import numpy as np
+
+from simnet.core.columns import find_column
+from simnet.core.conversion import named_columns
+from simnet.core.network import Network
+from simnet.core.partition import as_partition
+from simnet.core.types import Floats, Ints, Seed
+from simnet.export.nodes import coordinates
+from simnet.plot.coloring import Categories, Coloring, coloring_of, label_coloring
+
+# Past this many edges to a node, more ink shows no more structure.
+_EDGES_PER_NODE = 20
+
+
+def points_of(network: Network, positions: Any, rng: Seed = 0) -> Floats:
+    """Place each node as given, or by the layout that is named, or by the default one."""
+    from simnet.layout import Layout, compute_layout
+
+    if positions is None:
+        positions = compute_layout(network, rng=rng)
+    elif isinstance(positions, str | Layout):
+        positions = compute_layout(network, positions, rng)
+    return coordinates(positions, network.ids)
+
+
+def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
+    """List the edges to draw: all of a sparse graph, else each node's strongest, about ``most``."""
+    per_node = int(np.clip(most // max(network.n_nodes, 1), 1, _EDGES_PER_NODE))
+    if network.n_edges > per_node * network.n_nodes:
+        from simnet.sparsification import sparsify
+
+        network = sparsify(network, f"knn:{per_node}")
+    sources, targets, weights = network.edges()
+    apart = sources != targets
+    return sources[apart], targets[apart], weights[apart]
+
+
+def community_coloring(network: Network, partition: Any) -> Categories:
+    """Colour the nodes by a partition in any usual form."""
+    found = as_partition(partition, network.ids)
+    return Categories("community", found.membership, list(range(len(found))))
+
+
+def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | None:
+    """Colour by ``color``, or else by the partition, or else by the label."""
+    if color is None:
+        if partition is None:
+            return label_coloring(network)
+        return community_coloring(network, partition)
+    if not isinstance(color, str):
+        return coloring_of(str(getattr(color, "name", None) or ""), network.column(color, "color"))
+    names = [name for name, _ in named_columns(network)]
+    name = find_column(color, dict.fromkeys(names if partition is None else [*names, "community"]))
+    if partition is not None and name == "community":
+        return community_coloring(network, partition)
+    if network.labels is not None and name == names[0]:
+        return label_coloring(network)
+    return coloring_of(str(name), network.attributes[name].to_numpy(dtype=object))
