@@ -1,0 +1,177 @@
+"""The choices that a study tries, and a runner that visits each distinct one once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.methods import Family, Method
+from simnet.core.table import Table
+from simnet.core.types import Ints
+from simnet.engine import Engine
+from simnet.normalization import (
+    JPN,
+    NORMALIZATIONS,
+    SPN,
+    Chain,
+    Complement,
+    MinMax,
+    Normalization,
+    Unchanged,
+)
+from simnet.similarity import (
+    SIMILARITIES,
+    Canberra,
+    Coincidence,
+    Euclidean,
+    Jaccard,
+    Manhattan,
+    ModifiedJaccard,
+    Precomputed,
+    Similarity,
+)
+from simnet.study.runner import Skipped, map_cells
+from simnet.study.space import Normalized, Space
+
+M = TypeVar("M", bound=Method)
+T = TypeVar("T")
+
+DEFAULT_NORMALIZATIONS = (
+    *("none", "standard", "minmax", "complement", "spn", "jpn"),
+    *("rank", "log", "total", "total+standard"),
+)
+DEFAULT_SIMILARITIES = ("coincidence:d=5,e=1", "modified-jaccard:d=5", "euclidean")
+
+
+class Cell(NamedTuple):
+    """One normalization with one similarity."""
+
+    normalization: Normalization
+    similarity: Similarity
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every normalization with every similarity.
+
+    Attributes
+    ----------
+    cells
+        Each cell, in order, with the first cell that gives the same graph by definition: often
+        itself.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> grid = Grid.of(sn.datasets.wine(), ["none", "spn"], "modified-jaccard")
+    >>> len(grid.cells), len(grid.distinct)
+    (2, 1)
+    """
+
+    normalizations: list[Normalization]
+    similarities: list[Similarity]
+    cells: dict[Cell, Cell]
+
+    @classmethod
+    def of(cls, table: Table, normalizations: Any = None, similarities: Any = None) -> "Grid":
+        """Make the grid for a table. An axis is None for the default, one method, or several."""
+        scalings = parse_axis(NORMALIZATIONS, normalizations, DEFAULT_NORMALIZATIONS)
+        measures = parse_axis(SIMILARITIES, similarities, DEFAULT_SIMILARITIES)
+        if any(isinstance(measure, Precomputed) for measure in measures):
+            raise SimnetError(
+                "A study compares ways to measure rows of features, and a precomputed matrix is "
+                "measured already. Pass it to build_network, and score that with evaluate."
+            )
+        values = table.values
+        both_signs = bool(np.any(((values > 0).sum(axis=0) > 0) & ((values < 0).sum(axis=0) > 0)))
+        first: dict[object, Cell] = {}
+        cells = map(Cell._make, product(scalings, measures))
+        return cls(
+            scalings,
+            measures,
+            {cell: first.setdefault(_essence(cell, both_signs), cell) for cell in cells},
+        )
+
+    @property
+    def distinct(self) -> list[Cell]:
+        """The cells that need computing."""
+        return list(dict.fromkeys(self.cells.values()))
+
+
+def parse_axis(family: Family[M], given: Any, default: Iterable[str]) -> list[M]:
+    """Parse one method or several, dropping repeats. A mapping is one method, column by column."""
+    given = default if given is None else given
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        given = [given]
+    elif isinstance(given, set | frozenset):
+        given = sorted(given, key=str)
+    methods = list(dict.fromkeys(map(family.parse, given)))
+    if not methods:
+        raise SimnetError(f"Give at least one {family.role}, or None for the default.")
+    return methods
+
+
+def run_grid(
+    table: Table,
+    grid: Grid,
+    work: Callable[[Space, Cell], T],
+    engine: Engine,
+    missing: str = "median",
+    groups: Ints | None = None,
+    description: str = "Comparing",
+) -> dict[Cell, T | Skipped]:
+    """Call ``work(space, cell)`` on each distinct cell, and give every cell its result.
+
+    Cells that give the same graph share one result. A cell that raises SimnetError gets a
+    ``Skipped``. ``work`` may run on several threads at once, or on the engine's Dask cluster, so
+    it should return something small.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> table = sn.datasets.wine()
+    >>> grid = Grid.of(table, ["none", "standard"], "bray-curtis")
+    >>> list(run_grid(table, grid, lambda space, cell: space.pairs.count, Engine()).values())
+    [178, Skipped(reason='bray-curtis compares abundances, ...')]
+    """
+    results = map_cells(
+        table,
+        grid.distinct,
+        partial(Normalized.of, missing=missing),
+        partial(_in_space, work, groups),
+        engine,
+        description,
+    )
+    return {cell: results[first] for cell, first in grid.cells.items()}
+
+
+def _in_space(
+    work: Callable[[Space, Cell], T],
+    groups: Ints | None,
+    rows: Normalized,
+    cell: Cell,
+    engine: Engine,
+) -> T:
+    return work(Space(rows, cell.similarity, engine, groups), cell)
+
+
+def _essence(cell: Cell, both_signs: bool) -> tuple[tuple[Normalization, ...], Similarity]:
+    """Strip from a cell whatever cannot change its weights."""
+    normalization, similarity = cell
+    chain = normalization.steps if isinstance(normalization, Chain) else (normalization,)
+    steps = [step for step in chain if not isinstance(step, Unchanged)]
+    if steps and isinstance(steps[0], JPN) and not both_signs:
+        steps[0] = SPN()
+    if type(similarity) in (ModifiedJaccard, Canberra):
+        while steps and isinstance(steps[-1], SPN | JPN):
+            steps.pop()
+    elif type(similarity) in (Euclidean, Manhattan):
+        if steps and isinstance(last := steps[-1], Complement):
+            steps[-1] = MinMax(last.minimum, last.maximum)
+    elif type(similarity) is Coincidence and similarity.e == 0:
+        similarity = Jaccard(similarity.d)
+    return tuple(steps), similarity
