@@ -8,6 +8,7 @@ from . import similarity as similarity
 from . import sklearn as sklearn
 from . import sparsification as sparsification
 from .community import find_communities as find_communities
+from .core.discovery import Discovery as Discovery
 from .core.errors import SimnetError as SimnetError
 from .core.network import Network as Network
 from .core.partition import Partition as Partition
@@ -25,6 +26,7 @@ from .study.assignment import assign as assign
 from .study.build import build_network as build_network
 from .study.build import similarity_graph as similarity_graph
 from .study.diagnose import diagnose as diagnose
+from .study.discovery import discover as discover
 from .study.matrix import similarity_matrix as similarity_matrix
 from .tables import read_table as read_table
 

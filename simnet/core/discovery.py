@@ -1,10 +1,10 @@
 """What ``discover`` finds in a table."""
 
 from dataclasses import dataclass
-from html import escape
 
 import pandas as pd
 
+from simnet.core.display import card
 from simnet.core.errors import counted, listing
 from simnet.core.network import Network
 from simnet.core.partition import Partition
@@ -75,17 +75,15 @@ class Discovery:
         return summary.assign(markers=marks.reindex(summary.index, fill_value=""))
 
     def _notes(self) -> list[str]:
-        hidden, counts = len(self.partition) - _SHOWN_COMMUNITIES, self.scales
-        notes = []
-        if hidden > 0:
-            notes += [f"... and {counted(hidden, 'smaller community', 'smaller communities')}."]
-        if counts:
-            notes += [f"Other scales: {listing([len(s.partition) for s in counts])} communities."]
-        return [*notes, *self.remarks]
+        counts = [len(scale.partition) for scale in self.scales]
+        others = [f"Other scales: {listing(counts)} communities."] if counts else []
+        return [*others, *self.remarks]
 
     def __repr__(self) -> str:
         shown = self.summary.head(_SHOWN_COMMUNITIES).reset_index()
         lines = [self.verdict, *shown.to_string(index=False, float_format="%.2f").split("\n")]
+        if hidden := len(self.partition) - len(shown):
+            lines += [f"... and {counted(hidden, 'smaller community', 'smaller communities')}."]
         # Names come from users' files, and must not steer a terminal.
         return "\n".join(
             "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
@@ -93,11 +91,5 @@ class Discovery:
         )
 
     def _repr_html_(self) -> str:
-        shown = self.summary.head(_SHOWN_COMMUNITIES).reset_index()
-        table = shown.to_html(index=False, float_format="%.2f", border=0)
-        notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self._notes())
-        # The classes keep a notebook from typesetting text between dollar signs.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.verdict)}</p>'
-            f"{table}{notes}</div>"
-        )
+        table = self.summary.round(2).reset_index()
+        return card("Discovery", self.verdict, table=table, notes=self._notes())

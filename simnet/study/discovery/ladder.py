@@ -1,0 +1,38 @@
+"""The partitions that one network proposes, from fine to coarse."""
+
+import math
+
+import numpy as np
+
+from simnet.community.graph import WeightedGraph
+from simnet.community.leiden import leiden
+from simnet.core.network import Network
+from simnet.core.types import Ints
+from simnet.sparsification import KNN
+
+#: Choices are compared on at most this many rows.
+SAMPLED_ROWS = 2000
+RESOLUTIONS = 2.0 ** np.arange(1, -7, -1)
+
+
+def suited_knn(n_rows: int) -> KNN:
+    """The usual 15 neighbours, or the square root of the number of rows if that is less."""
+    return KNN(max(1, min(15, math.isqrt(n_rows))))
+
+
+def ladder(network: Network, seed: int = 0) -> Ints:
+    """Divide a network at each of ``RESOLUTIONS``. Each row of the result is a membership.
+
+    Each rung merges communities of the one before and then lets single nodes move, which costs
+    less than half of a fresh run of Leiden.
+    """
+    graph = WeightedGraph.of(network)
+    if not len(graph.weights):
+        return np.tile(np.arange(graph.n_nodes), (len(RESOLUTIONS), 1))
+    rungs, membership = [], leiden(graph, 2 * RESOLUTIONS[0], seed, iterations=1)
+    for resolution in RESOLUTIONS:
+        start = leiden(graph.merged(membership), resolution, seed)[membership]
+        if start.max() != membership.max():
+            membership = leiden(graph, resolution, seed, iterations=1, start=start)
+        rungs.append(membership)
+    return np.array(rungs, np.int32)
