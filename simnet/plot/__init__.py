@@ -1,6 +1,23 @@
 """Pictures, by matplotlib. Each plot takes and returns an Axes; a grid, an array of them."""
 
+from simnet.plot.distributions import features
+from simnet.plot.fields import receptive_fields
+from simnet.plot.grids import grid
 from simnet.plot.networks import network
 from simnet.plot.saving import PICTURE_SUFFIXES, check_picture_path, save, save_network
+from simnet.plot.sweeps import resolution_sweep, threshold_sweep
+from simnet.plot.trees import dendrogram
 
-__all__ = ["PICTURE_SUFFIXES", "check_picture_path", "network", "save", "save_network"]
+__all__ = [
+    "PICTURE_SUFFIXES",
+    "check_picture_path",
+    "dendrogram",
+    "features",
+    "grid",
+    "network",
+    "receptive_fields",
+    "resolution_sweep",
+    "save",
+    "save_network",
+    "threshold_sweep",
+]

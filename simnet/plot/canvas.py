@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simnet.core.errors import SimnetError
+from simnet.core.types import Array
 from simnet.export.text import legible
 
 INK = "#222222"
@@ -35,6 +37,26 @@ def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
     return ax
 
 
+def panels_or_new(axes: Any, count: int, columns: int, width: float, height: float) -> Array:
+    """Take the caller's Axes, or make rows of new ones, each of this size. Spare ones are hidden."""
+    if axes is None:
+        rows = -(-count // columns)
+        axes = new_figure(columns * width + 1, rows * height).subplots(rows, columns)
+    panels = np.atleast_1d(np.asarray(axes, dtype=object))
+    if panels.size < count or not all(isinstance(ax, Axes) for ax in panels.flat):
+        raise SimnetError(
+            f"axes must hold {count} matplotlib Axes, one for each panel, or be None."
+        )
+    for spare in panels.flat[count:]:
+        spare.set_axis_off()
+    return panels
+
+
+def lettered(index: int, title: str) -> str:
+    """Start a panel's title with (a), (b) and so on, as a caption will cite it."""
+    return f"({chr(ord('a') + index) if index < 26 else index + 1}) {title}".strip()
+
+
 def shortened(name: object, most: int = 32) -> str:
     """Write a name on one line. A long one loses its middle, since names differ at their ends."""
     text = " ".join(legible(str(name)).split()) or "(blank)"
@@ -45,7 +67,7 @@ def shortened(name: object, most: int = 32) -> str:
 def set_title(ax: Axes, title: object, width: int = 60) -> None:
     """Give an Axes a title of plain text, wrapped at ``width`` characters."""
     lines = [part for line in legible(str(title)).splitlines() for part in wrap(line, width)]
-    ax.set_title("\n".join(lines), fontsize=FONT_SIZE + 1, color=INK, **LITERAL)
+    ax.set_title("\n".join(lines), fontsize=FONT_SIZE, color=INK, **LITERAL)
 
 
 def tidy(ax: Axes, x: str = "", y: str = "", spines: Iterable[str] = ("left", "bottom")) -> None:

@@ -1,6 +1,7 @@
 """From a value for each node to colours, and the legend that explains them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba, to_rgba_array
-from matplotlib.legend import Legend
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from simnet.core.columns import category_codes
+from simnet.core.columns import category_codes, object_array
 from simnet.core.palette import GREY, palette
 from simnet.core.table import Annotated
 from simnet.core.types import Array, Floats, Ints
@@ -55,8 +56,8 @@ class Categories:
         turns = np.arange(len(self.names)) // _COLORS_PER_SHAPE % len(_SHAPES)
         return [_SHAPES[turn] for turn in [*turns, 0]]
 
-    def explain(self, ax: Axes, shaped: bool = False) -> None:
-        """Put a legend beside the Axes. Of very many categories it names the largest."""
+    def explain(self, beside: Axes | Figure, shaped: bool = False) -> None:
+        """Add the legend. Of very many categories it names the largest."""
         sizes = np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
         most = _MOST_ENTRIES - bool((self.codes < 0).any())
         count = len(sizes) if len(sizes) <= most else most - 1
@@ -72,7 +73,7 @@ class Categories:
                 [*handles, _dot("none", "")],
                 [*names, f"+ {len(sizes) - count:,} more"],
             )
-        legend(ax, handles, names, self.title)
+        legend(beside, handles, names, self.title)
 
 
 @dataclass(frozen=True)
@@ -81,21 +82,19 @@ class Quantities:
 
     title: str
     values: Floats
-
-    def limits(self) -> tuple[float, float]:
-        """The ends of the colour scale."""
-        finite = self.values[np.isfinite(self.values)]
-        return float(finite.min()), float(finite.max())
+    low: float
+    high: float
 
     def colors(self) -> Floats:
         """Each node's RGBA colour."""
-        colors: Floats = colormaps[SCALE](Normalize(*self.limits())(self.values))
+        colors: Floats = colormaps[SCALE](Normalize(self.low, self.high)(self.values))
         colors[~np.isfinite(self.values)] = to_rgba(GREY)
         return colors
 
-    def explain(self, ax: Axes, shaped: bool = False) -> None:
-        """Put a colour bar beside the Axes."""
-        color_bar(ax, ScalarMappable(Normalize(*self.limits()), SCALE), shortened(self.title, 48))
+    def explain(self, ax: Axes) -> None:
+        """Add the colour bar."""
+        scale = ScalarMappable(Normalize(self.low, self.high), SCALE)
+        color_bar(ax, scale, shortened(self.title, 48))
 
 
 Coloring = Categories | Quantities
@@ -108,7 +107,7 @@ def coloring_of(title: str, values: Array) -> Coloring:
         numbers = np.array(column.values, dtype=np.float64)
         distinct = np.unique(numbers[np.isfinite(numbers)])
         if len(distinct) > _MOST_CODES or (len(distinct) > 1 and (distinct % 1).any()):
-            return Quantities(title, numbers)
+            return Quantities(title, numbers, float(distinct[0]), float(distinct[-1]))
     return Categories.of(title, values)
 
 
@@ -117,15 +116,35 @@ def label_coloring(rows: Annotated) -> Categories | None:
     return None if rows.labels is None else Categories.of(rows.label_name or "", rows.labels)
 
 
-def legend(ax: Axes, handles: list[Any], names: list[str], title: str = "") -> Legend:
-    """Put a legend of plain text to the right of the Axes, where it covers nothing."""
+def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None], Coloring | None]:
+    """Give each category or number one colour in all panels; also return what explains them all.
+
+    Panels that mix kinds of colouring stay as they are, and nothing explains them all.
+    """
+    numeric = [one for one in colorings if isinstance(one, Quantities)]
+    named = [one for one in colorings if isinstance(one, Categories)]
+    if len(numeric) == len(colorings):
+        low, high = min(one.low for one in numeric), max(one.high for one in numeric)
+        scaled = [replace(one, low=low, high=high) for one in numeric]
+        return [*scaled], scaled[0]
+    if len(named) < len(colorings):
+        return list(colorings), None
+    values = [object_array([*one.names, None])[one.codes] for one in named]
+    whole = Categories(named[0].title, *category_codes(np.concatenate(values)))
+    parts = np.split(whole.codes, np.cumsum([len(part) for part in values])[:-1])
+    return [replace(whole, codes=part) for part in parts], whole
+
+
+def legend(beside: Axes | Figure, handles: list[Any], names: list[str], title: str = "") -> None:
+    """Put a legend of plain text to the right of an Axes, or of all, where it covers nothing."""
+    place: dict[str, Any] = {"loc": "outside right center"}
+    if isinstance(beside, Axes):
+        place = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
     # The names are set afterwards, since matplotlib may drop one that starts with "_".
-    box = ax.legend(
+    box = beside.legend(
         handles,
         ["name"] * len(names),
         title=shortened(title) if title else None,
-        loc="center left",
-        bbox_to_anchor=(1.01, 0.5),
         ncols=-(-len(names) // _ENTRIES_IN_COLUMN) or 1,
         frameon=False,
         alignment="left",
@@ -135,11 +154,11 @@ def legend(ax: Axes, handles: list[Any], names: list[str], title: str = "") -> L
         handlelength=1.0 if all(h.get_linestyle() == "None" for h in handles) else 2.0,
         columnspacing=1.0,
         labelspacing=0.4,
+        **place,
     )
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set(text=name, color=INK, **LITERAL)
     box.get_title().set(color=INK, **LITERAL)
-    return box
 
 
 def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:

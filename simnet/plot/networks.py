@@ -92,8 +92,9 @@ def draw(
     legend: bool = True,
     names: bool | None = None,
     node_size: float | None = None,
-) -> None:
-    """Draw a network whose points and colours are settled."""
+    square: bool = False,
+) -> bool:
+    """Draw a network whose points and colours are settled. Tell whether the nodes have shapes."""
     side = np.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi * 72
     if node_size is None:
         node_size = float(np.clip(0.024 * side * (150 / max(len(points), 1)) ** 0.36, 0.7, 11))
@@ -103,12 +104,15 @@ def draw(
     if len(points) <= _MOST_NAMED if names is None else names:
         _names(ax, graph, points, node_size)
     ax.set(xticks=[], yticks=[], frame_on=False, aspect="equal")
-    _frame(ax, points, 0.04 if len(points) > _MOST_NAMED else 0.12)
+    _frame(ax, points, 0.04 if len(points) > _MOST_NAMED else 0.12, square)
     if len(weights) < graph.n_edges - np.count_nonzero(graph.adjacency.diagonal()):
         note = f"{len(weights):,} of {graph.n_edges:,} edges drawn: each node's strongest"
         ax.set_xlabel(note, fontsize=FONT_SIZE - 2.5, color=FAINT)
-    if legend and coloring is not None:
+    if legend and isinstance(coloring, Categories):
         coloring.explain(ax, shaped)
+    elif legend and coloring is not None:
+        coloring.explain(ax)
+    return shaped
 
 
 def _edges(
@@ -137,7 +141,8 @@ def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> 
     # In table order, the last category would cover the others.
     order = np.random.default_rng(0).permutation(len(points))
     dots = ax.scatter(
-        *points[order].T,
+        points[order, 0],
+        points[order, 1],
         s=size**2,
         color=palette(1) if coloring is None else coloring.colors()[order],
         edgecolors="white",
@@ -172,11 +177,11 @@ def _names(ax: Axes, graph: Network, points: Floats, size: float) -> None:
         )
 
 
-def _frame(ax: Axes, points: Floats, margin: float) -> None:
+def _frame(ax: Axes, points: Floats, margin: float, square: bool) -> None:
     """Show the points with a margin, in a box that is never a sliver."""
     if len(points):
         low, high = points.min(axis=0), points.max(axis=0)
         longest = (high - low).max() or 1
-        reach = np.maximum(high - low, longest / 4) / 2 + margin * longest
+        reach = np.maximum(high - low, longest if square else longest / 4) / 2 + margin * longest
         (left, bottom), (right, top) = (low + high) / 2 - reach, (low + high) / 2 + reach
         ax.set(xlim=(left, right), ylim=(bottom, top))

@@ -27,6 +27,17 @@ def points_of(network: Network, positions: Any, rng: Seed = 0) -> Floats:
     return coordinates(positions, network.ids)
 
 
+def turned_to_fill(points: Floats) -> Floats:
+    """Turn a long layout so that it fits the smallest square, and so is drawn the largest."""
+    if not len(points):
+        return points
+    turns = np.exp(1j * np.radians(np.arange(0, 90, 5)))
+    turned = np.outer(turns, points[:, 0] + 1j * points[:, 1])
+    sides = np.maximum(np.ptp(turned.real, axis=1), np.ptp(turned.imag, axis=1))
+    best = turned[sides.argmin() if sides.min() < 0.9 * sides[0] else 0]
+    return np.column_stack([best.real, best.imag])
+
+
 def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
     """List the edges to draw: all of a sparse graph, else each node's strongest, about ``most``."""
     per_node = int(np.clip(most // max(network.n_nodes, 1), 1, _EDGES_PER_NODE))
