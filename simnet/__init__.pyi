@@ -25,6 +25,8 @@ from .sparsification import sparsify as sparsify
 from .study.assignment import assign as assign
 from .study.build import build_network as build_network
 from .study.build import similarity_graph as similarity_graph
+from .study.comparison import Study as Study
+from .study.comparison import compare as compare
 from .study.diagnose import diagnose as diagnose
 from .study.discovery import discover as discover
 from .study.matrix import similarity_matrix as similarity_matrix

@@ -1,0 +1,146 @@
+"""The study of a table that has categories."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from simnet.community import Auto, CommunityMethod
+from simnet.core.errors import counted
+from simnet.core.network import Network
+from simnet.sparsification import KNN, Sparsifier
+from simnet.study.comparison.categories import describe_categories
+from simnet.study.comparison.design import Design
+from simnet.study.comparison.drivers import replicate_key, score_drivers
+from simnet.study.comparison.graphs import Builder, Choice
+from simnet.study.comparison.notes import design_notes, ranking_notes, run_notes
+from simnet.study.comparison.ranking import Ranking, sort_out
+from simnet.study.comparison.result import Study
+from simnet.study.comparison.scoring import Measured, Scorer, community_scores
+from simnet.study.comparison.shuffles import Shuffles
+from simnet.study.comparison.verdict import USUAL, Evidence
+from simnet.study.runner import Skipped, map_cells
+
+#: Up to this many rows, every graph's communities are scored by default. Past it, finding them
+#: would take most of the time, and they play no part in the ranking.
+ALL_COMMUNITIES_ROWS = 2000
+# Past this many rows, a graph without a bound on its edges gets the memory to itself.
+_SHARED_MEMORY_ROWS = 2000
+
+
+def study_with_labels(
+    builder: Builder,
+    rules: list[Sparsifier] | None,
+    communities: CommunityMethod | bool,
+    settings: dict[str, Any],
+) -> Study:
+    """``rules`` is None for the k that suits. ``communities`` is True for the default."""
+    table, recipe, seed = builder.table, builder.recipe, builder.engine.seed
+    assert table.labels is not None
+    design = Design.of(table.labels, recipe.groups, recipe.strata)
+    leaders_only = communities is True and len(table) > ALL_COMMUNITIES_ROWS
+    method = communities if isinstance(communities, CommunityMethod) else None
+    scorer = Scorer(
+        design,
+        Shuffles.of(design, settings["permutations"], seed),
+        rules or [KNN(design.k)],
+        Auto() if communities is True and not leaders_only else method,
+        seed,
+    )
+    results, usual_results = _measure(builder, scorer)
+    measured, skipped = sort_out(results)
+    ranking = Ranking(measured, scorer.score, design)
+    cell, rule = ranking.choices[0]
+    usual = usual_results.get(rule)
+    usual = usual if isinstance(usual, Measured) else None
+
+    shown = rule if scorer.score == "separation" else KNN(design.k)
+    best_network = builder.network((cell, shown))
+    usual_network = best_network if usual is ranking.best else None
+    if usual is not None and usual_network is None:
+        usual_network = builder.network((USUAL, shown))
+    remarks = [*best_network.remarks, *design_notes(design, int(pd.notna(table.labels).sum()))]
+    if leaders_only and shown == rule:
+        leaders = {usual: usual_network, ranking.best: best_network}
+        ranking = replace(ranking, measured=_with_communities(measured, leaders, design, seed))
+        usual = ranking.measured.get((USUAL, rule), usual)
+    if leaders_only:
+        remarks += [
+            f"Above {ALL_COMMUNITIES_ROWS:,} rows, communities are scored only for the best and "
+            "the usual sparse graph. Give a method as communities to score every choice."
+        ]
+
+    ranked = ranking.table()
+    drivers = score_drivers(table, design, best_network, usual_network)
+    key = replicate_key(table, design) if design.groups is None else None
+    label = "the label" if table.label_name is None else repr(table.label_name)
+    within = settings["within"]
+    within = within if within is None else repr(within) if isinstance(within, str) else "strata"
+    remarks += ranking_notes(ranking, ranked, rules is None)
+    remarks += run_notes(best_network, design) if key is None else []
+    remarks += _community_failures(measured)
+    study = Study(
+        table=ranked,
+        score=scorer.score,
+        verdict=Evidence(ranking, ranked, usual, drivers, key, label, within).verdict(),
+        p_value=ranking.p_value,
+        usual=ranking.choices.index((USUAL, rule)) if (USUAL, rule) in measured else None,
+        **describe_categories(best_network, design)._asdict(),
+        drivers=drivers,
+        skipped=skipped,
+        remarks=tuple(remarks),
+        settings=settings | {"sparsifiers": list(map(str, scorer.sparsifiers))},
+        source=table,
+        builder=partial(builder.local().of_rank, ranking.choices),
+    )
+    if shown == rule:
+        vars(study)["best"] = best_network
+    return study
+
+
+def _measure(
+    builder: Builder, scorer: Scorer
+) -> tuple[dict[Choice, Measured | Skipped], dict[Sparsifier, Measured | Skipped]]:
+    """Measure every choice, and the usual cell whether or not it is in the grid."""
+    grid, rules = builder.grid, scorer.sparsifiers
+    cells = {USUAL: USUAL} | grid.cells
+    bounded = all(isinstance(rule, KNN) for rule in rules)
+    results = map_cells(
+        builder.table,
+        list(dict.fromkeys([*grid.distinct, cells[USUAL]])),
+        builder.recipe.prepare,
+        scorer.measure,
+        builder.engine,
+        "Comparing",
+        one_at_a_time=not bounded and len(builder.table) > _SHARED_MEMORY_ROWS,
+    )
+    by_rule = {
+        cell: dict.fromkeys(rules, result) if isinstance(result, Skipped) else result
+        for cell, result in results.items()
+    }
+    every = {(cell, rule): by_rule[cells[cell]][rule] for cell in grid.cells for rule in rules}
+    return every, dict(by_rule[cells[USUAL]])
+
+
+def _with_communities(
+    measured: dict[Choice, Measured],
+    networks: dict[Measured | None, Network | None],
+    design: Design,
+    seed: int,
+) -> dict[Choice, Measured]:
+    scored = {
+        own: replace(own, communities=community_scores(network, Auto(), design, seed))
+        for own, network in networks.items()
+        if own is not None and network is not None and own in measured.values()
+    }
+    return {choice: scored.get(own, own) for choice, own in measured.items()}
+
+
+def _community_failures(measured: dict[Choice, Measured]) -> list[str]:
+    failed = [own.communities for own in measured.values() if isinstance(own.communities, Skipped)]
+    if not failed:
+        return []
+    return [
+        f"{counted(len(failed), 'choice has', 'choices have')} no communities. {failed[0].reason}"
+    ]

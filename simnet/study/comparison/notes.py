@@ -1,0 +1,82 @@
+"""What a careful reader should know besides the verdict."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.errors import counted, listing
+from simnet.core.findings import REPORTED_K
+from simnet.core.network import Network
+from simnet.study.comparison.design import Design
+from simnet.study.comparison.ranking import Ranking
+from simnet.study.comparison.scoring import is_complete
+from simnet.study.comparison.verdict import figure
+
+# A hub has this many times the mean degree.
+_HUB = 5
+# Rows come in runs if consecutive ones are joined this often, and this far above chance.
+_RUN_SHARE, _RUN_EXCESS = 0.5, 3
+
+
+def design_notes(design: Design, has_label: int) -> Iterator[str]:
+    """``has_label`` counts the rows with a category, whether or not they have a stratum."""
+    if lacking := len(design.codes) - has_label:
+        yield f"{counted(lacking, 'row has', 'rows have')} no category, and no part in the scores."
+    if outside := int(np.count_nonzero(design.strata < 0)):
+        yield f"{counted(outside, 'row has', 'rows have')} no stratum, and so no edges or scores."
+    if unscored := int(np.count_nonzero(design.labelled & ~design.scored)):
+        reason = "its category has no other row"
+        if design.strata.any():
+            reason = "its stratum lacks a second row of its category, or any of another"
+        yield f"A row has no score if {reason}; that applies to {counted(unscored, 'row')}."
+    pairs = np.unique(np.stack([design.codes, design.units])[:, design.scored], axis=1)
+    if len(lone := np.flatnonzero(np.bincount(pairs[0]) == 1)):
+        names = listing([repr(design.names[code]) for code in lone], 5)
+        yield f"A category that is a single group cannot score above chance: {names}."
+
+
+def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iterator[str]:
+    best, k = table.iloc[0], ranking.design.k
+    if chosen_k and k < max(REPORTED_K):
+        scores = ", ".join(f"{figure(best[f'separation_k{n}'])} at k = {n}" for n in REPORTED_K)
+        yield f"The categories are small, so the ranking uses k = {k}. The winner scores {scores}."
+    rules = {rule for _, rule in ranking.choices}
+    if ranking.score != "separation":
+        yield (
+            "On complete graphs separation says nothing, so category_modularity ranks the choices. "
+            f"The confusions, misfits and drivers come from the winner's knn:{k} graph."
+        )
+        return
+    if any(map(is_complete, rules)):
+        yield (
+            "Separation says nothing about a complete graph. Compare those by category_modularity, "
+            "under one similarity."
+        )
+    if len(rules) > 1:
+        yield "Sparser graphs tend to score higher, so read a sweep of sparsifiers beside edges."
+    mean_degree = 2 * best["edges"] / len(ranking.design.codes)
+    if best["largest_degree"] > _HUB * max(mean_degree, 2):
+        yield (
+            f"The best graph has a hub with {best['largest_degree']:,} neighbours, against a mean "
+            f"of {mean_degree:.0f}. Look for a poor sample; mutual-knn removes hubs."
+        )
+
+
+def run_notes(network: Network, design: Design) -> Iterator[str]:
+    """Replicates without a key still show, as rows that are most like the next row in the table."""
+    if design.groups is not None:
+        return
+    codes, (links, sources) = design.codes, design.links(network.adjacency)
+    follows = (design.classes[1:] == design.classes[:-1]) & design.labelled[1:]
+    if np.count_nonzero(follows) < 50:
+        return
+    alike = np.bincount(sources, codes[sources] == codes[links.indices], len(codes))
+    _, inverse, sizes = np.unique(design.classes, return_inverse=True, return_counts=True)
+    expected = (alike / np.maximum(sizes[inverse] - 1, 1))[1:][follows].mean()
+    joined = np.mean(links.diagonal(1)[follows] > 0)
+    if joined > max(_RUN_SHARE, _RUN_EXCESS * expected):
+        yield (
+            f"Within a category, {joined:.0%} of the rows are joined to the next row of the table, "
+            f"against {expected:.0%} by chance. If consecutive rows are replicates, give group."
+        )

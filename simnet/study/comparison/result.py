@@ -1,0 +1,43 @@
+"""The findings of a comparison, with their displays and their report."""
+
+import os
+import textwrap
+
+import pandas as pd
+
+from simnet.core.display import MOST_ROWS, card
+from simnet.core.errors import counted
+from simnet.core.findings import Findings
+
+
+class Study(Findings):
+    """What ``compare`` returns. See ``Findings`` for the attributes."""
+
+    def write_report(self, path: str | os.PathLike[str], command: str | None = None) -> None:
+        """Write one HTML page that works offline. ``command`` is shown as the way to repeat it."""
+        from simnet.report import write_report
+        from simnet.study.diagnose import diagnose
+
+        write_report(self, path, diagnosis=diagnose(self.source), command=command)
+
+    @property
+    def _brief(self) -> pd.DataFrame:
+        return self.table.loc[:, :"tied_with_best"].round(3)
+
+    def __repr__(self) -> str:
+        top = self._brief.head(MOST_ROWS)
+        parts = [
+            f"Study of {counted(len(self.table), 'choice')}",
+            textwrap.fill(_printable(self.verdict), 100, break_on_hyphens=False),
+            top.to_string(index_names=False, formatters={"normalization": _printable}),
+            *(f"- {_printable(remark)}" for remark in self.remarks),
+        ]
+        return "\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        return card("Study", self.verdict, table=self._brief.reset_index(), notes=self.remarks)
+
+
+def _printable(text: object) -> str:
+    """Keep a user's control characters away from the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
