@@ -1,0 +1,62 @@
+"""The list of commands, and how the process ends."""
+
+import io
+import shlex
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import simnet
+from simnet.cli import terminal
+from simnet.cli.build import build
+from simnet.cli.compare import compare
+from simnet.cli.demo import demo
+from simnet.cli.discover import discover
+from simnet.cli.inspect import inspect
+from simnet.cli.methods import methods
+from simnet.cli.signatures import with_option_groups
+from simnet.core.errors import SimnetError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, inspect, build, compare, discover, methods):
+    app.command()(with_option_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Similarity networks from tables of features.
+
+    simnet demo                                  see what it does
+    simnet inspect wine.csv                      check how your file is read
+    simnet compare wine.csv --label cultivar     find the best choices for it
+    simnet build wine.csv -o wine.gexf           make a network for Gephi
+    """
+    if version or context.invoked_subcommand is None:
+        typer.echo(f"simnet {simnet.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: with 2 on bad input, and with 130 on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else arguments
+    try:
+        with terminal.remarks_once():
+            app(words, prog_name="simnet", obj=shlex.join(["simnet", *words]))
+    except SimnetError as error:
+        terminal.error(str(error))
+        sys.exit(2)
+    except MemoryError:
+        terminal.error("Out of memory. Use fewer rows, or a sparser rule such as knn:15.")
+        sys.exit(2)

@@ -1,0 +1,82 @@
+"""``simnet build``: one network."""
+
+from typing import Annotated
+
+import simnet as sn
+from simnet.cli import networks, terminal
+from simnet.cli.options import (
+    LAYOUT,
+    MAX_EDGES,
+    SKIP,
+    AsJson,
+    Group,
+    LayoutName,
+    MaxEdges,
+    Run,
+    method,
+    output,
+    running,
+    unless_skipped,
+)
+from simnet.cli.outputs import NETWORK_FILES, Kind, Outputs, network_writers
+from simnet.cli.source import Source, table_facts
+
+_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
+
+
+def build(
+    *,
+    source: Source,
+    group: Group = None,
+    files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
+    as_json: AsJson = False,
+    normalization: Annotated[str, method(help="Puts features on one scale.")] = "spn",
+    similarity: Annotated[str, method(help="Compares two rows.")] = "coincidence:d=5,e=1",
+    sparsifier: Annotated[str, method(help="Chooses the edges.")] = "knn:15",
+    communities: Annotated[str, method(help=f"Divides the graph; {SKIP} skips that.")] = "auto",
+    layout: LayoutName = LAYOUT,
+    nodes: Annotated[str, method(metavar="KIND", help="rows, or features.")] = "rows",
+    run: Run,
+    recall: Annotated[
+        float, running(metavar="SHARE", help="The true neighbours that approximate must find.")
+    ] = 0.95,
+    max_edges: MaxEdges = MAX_EDGES,
+) -> None:
+    """Build one network, with its communities, layout and scores.
+
+    Example: simnet build wine.csv --label cultivar -o wine.gexf
+    """
+    outputs = Outputs.checked(files, _KINDS, source.files)
+
+    from simnet.community import COMMUNITIES
+    from simnet.normalization import NORMALIZATIONS
+    from simnet.similarity import SIMILARITIES
+    from simnet.sparsification import SPARSIFIERS
+
+    scaling, measure = NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity)
+    rule, division = SPARSIFIERS.parse(sparsifier), unless_skipped(COMMUNITIES, communities)
+    placing = outputs.layout(layout, *_KINDS)
+    with run.started(recall=recall, max_edges=max_edges) as settings:
+        table = source.read_aloud(group)
+        network = sn.build_network(
+            table, None, scaling, measure, rule, group, nodes=nodes, **settings
+        )
+    partition = run.partition(network, division)
+    scores = sn.evaluate(network, partition=partition)
+    outputs.write(network_writers(network, partition, run.positions(network, placing)))
+    if as_json:
+        terminal.print_json(
+            {
+                "table": table_facts(table),
+                "network": networks.network_facts(network, partition),
+                "scores": scores,
+                "remarks": network.remarks,
+                "outputs": outputs.files,
+            }
+        )
+        return
+    terminal.separate()
+    networks.show_network(network, scores)
+    if partition is not None:
+        networks.show_communities(network, partition)
+    networks.show_scores(scores)

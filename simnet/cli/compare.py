@@ -1,0 +1,95 @@
+"""``simnet compare``: which choices separate the categories best."""
+
+from typing import Annotated
+
+from typer import Context, Option
+
+import simnet as sn
+from simnet.cli import findings, terminal
+from simnet.cli.options import (
+    LAYOUT,
+    MAX_EDGES,
+    SKIP,
+    AsJson,
+    Axes,
+    Group,
+    LayoutName,
+    MaxEdges,
+    Run,
+    method,
+    output,
+    running,
+    unless_skipped,
+)
+from simnet.cli.outputs import Kind, Outputs, network_writers
+from simnet.cli.source import Source, table_facts
+
+
+def compare(
+    context: Context,
+    *,
+    source: Source,
+    group: Group = None,
+    within: Annotated[
+        str | None, Option(metavar="COLUMN", help="Marks strata. Rows are compared inside each.")
+    ] = None,
+    files: Annotated[
+        list[str] | None,
+        output(
+            "the report (.html), the ranking (.csv), its heat map (.png, .svg, .pdf) "
+            "or the best network (.gexf, .graphml, .edges.csv)"
+        ),
+    ] = None,
+    as_json: AsJson = False,
+    axes: Axes,
+    communities: Annotated[
+        str | None,
+        method(help=f"Divides and scores every graph; {SKIP} skips that. By default, auto."),
+    ] = None,
+    layout: LayoutName = LAYOUT,
+    run: Run,
+    max_edges: MaxEdges = MAX_EDGES,
+    permutations: Annotated[int, running(metavar="N", help="Shuffles for the p-value.")] = 999,
+) -> None:
+    """Find which choices separate the categories best, and how surely.
+
+    By default it tries ten normalizations with three similarities. Without --label, it ranks
+    them as discover does.
+
+    Example: simnet compare wine.csv --label cultivar -o report.html
+    """
+    outputs = Outputs.checked(files, list(Kind), source.files)
+
+    from simnet.community import COMMUNITIES
+    from simnet.export import write_csv
+
+    choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
+    placing = outputs.layout(layout, Kind.GRAPH)
+    with run.started(max_edges=max_edges) as settings:
+        table = source.read_aloud(group, within)
+        study = sn.compare(
+            table,
+            group=group,
+            within=within,
+            communities=communities,
+            permutations=permutations,
+            **choices,
+            **settings,
+        )
+        terminal.remark(*study.remarks)
+        writers = {
+            Kind.TABLE: lambda path: write_csv(study.table, path),
+            Kind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
+            Kind.REPORT: lambda path: study.write_report(path, context.obj),
+        }
+        if outputs.has(Kind.GRAPH):
+            best = study.best
+            parts = run.partition(best, division), run.positions(best, placing)
+            writers[Kind.GRAPH] = network_writers(best, *parts)[Kind.GRAPH]
+        outputs.write(writers)
+    if as_json:
+        facts = {"table": table_facts(table), **findings.facts(study), "outputs": outputs.files}
+        terminal.print_json(facts)
+    else:
+        terminal.separate()
+        findings.show(study)

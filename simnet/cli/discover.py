@@ -1,0 +1,104 @@
+"""``simnet discover``: the groups in a table that has no categories."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import simnet as sn
+from simnet.cli import networks, terminal
+from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, output
+from simnet.cli.outputs import NETWORK_FILES, Kind, Outputs, network_writers
+from simnet.cli.source import Source, table_facts
+from simnet.core.errors import listing
+
+if TYPE_CHECKING:
+    from simnet.core.discovery import Discovery
+    from simnet.core.types import Positions
+
+_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
+
+
+def discover(
+    *,
+    source: Source,
+    group: Group = None,
+    files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
+    as_json: AsJson = False,
+    axes: Axes,
+    layout: LayoutName = LAYOUT,
+    run: Run,
+) -> None:
+    """Find the groups in a table that has no categories.
+
+    It chooses the methods and the scale itself. --label only scores the result.
+
+    Example: simnet discover wine.csv -o groups.gexf -o groups.csv
+    """
+    outputs = Outputs.checked(files, _KINDS, source.files)
+    choices, placing = axes.parsed(), outputs.layout(layout, *_KINDS)
+    with run.started() as settings:
+        table = source.read_aloud(group)
+        found = sn.discover(table, group=group, **choices, **settings)
+    terminal.remark(*found.remarks)
+    scores = sn.evaluate(found.network, partition=found.partition)
+    _write(found, outputs, run.positions(found.network, placing))
+    if as_json:
+        terminal.print_json(
+            {
+                "table": table_facts(table),
+                "verdict": found.verdict,
+                "has_groups": found.has_groups,
+                "network": networks.network_facts(found.network, found.partition),
+                "scores": scores,
+                "communities": found.summary.reset_index(),
+                "markers": found.markers,
+                "scales": [
+                    {"community_sizes": scale.partition.sizes, "score": scale.score}
+                    for scale in found.scales
+                ],
+                "ranking": found.ranking,
+                "remarks": found.remarks,
+                "outputs": outputs.files,
+            }
+        )
+        return
+    terminal.separate()
+    networks.show_network(found.network, scores)
+    _show_groups(found)
+    if table.labels is not None:
+        networks.show_communities(found.network, found.partition)
+    networks.show_scores(scores)
+    terminal.verdict(found.verdict)
+
+
+def _write(found: "Discovery", outputs: Outputs, positions: "Positions | None") -> None:
+    """Write the network with each row's confidence, and with the other scales as columns."""
+    from dataclasses import replace
+
+    from simnet.core.columns import free_name
+
+    network = found.network
+    name = free_name("confidence", [*network.attributes, network.label_name])
+    network = replace(network, attributes=network.attributes.assign(**{name: found.confidence}))
+    partitions = {"community": found.partition}
+    for scale in found.scales:
+        partitions[free_name(f"community of {len(scale.partition)}", partitions)] = scale.partition
+    outputs.write(network_writers(network, partitions, positions))
+
+
+def _show_groups(found: "Discovery") -> None:
+    terminal.paragraph()
+    kind = "Groups" if found.has_groups else "Cuts of a continuum"
+    terminal.heading(f"{kind}: {len(found.partition):,}")
+    shown = found.summary.head(networks.SHOWN_COMMUNITIES)
+    terminal.table(
+        (
+            (community, f"{row['rows']:,}", f"{row['confidence']:.2f}", row["markers"])
+            for community, row in shown.iterrows()
+        ),
+        ("community", "rows", "confidence", "marked by"),
+        ">>>",
+        wrap_last=True,
+    )
+    terminal.more(len(found.partition) - len(shown), "smaller", networks.WHERE_THE_REST_IS)
+    if found.scales:
+        counts = listing([len(scale.partition) for scale in found.scales])
+        terminal.paragraph(f"Other stable scales, best first: {counts} communities.", "  ")

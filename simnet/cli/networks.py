@@ -1,0 +1,74 @@
+"""One network, its communities and its scores, as text and as JSON."""
+
+from typing import TYPE_CHECKING, Any
+
+from simnet.cli import terminal
+from simnet.core.errors import counted, listing
+
+if TYPE_CHECKING:
+    from simnet.core.network import Network
+    from simnet.core.partition import Partition
+
+SHOWN_COMMUNITIES = 12
+WHERE_THE_REST_IS = "-o rows.csv gives every row's community."
+_SHOWN_CATEGORIES = 3
+_MEANINGS = {
+    "separation": "neighbours share a category (0 chance, 1 always)",
+    "category_modularity": "weighted modularity of the categories",
+    "modularity": "weighted modularity of the communities",
+    "ari": "communities match categories (0 chance, 1 fully)",
+    "ami": "the same, by adjusted mutual information",
+    "nmi": "the same, not adjusted for chance",
+}
+
+
+def network_facts(network: "Network", partition: "Partition | None") -> dict[str, Any]:
+    """The size and the methods, for JSON."""
+    return {
+        "nodes": network.n_nodes,
+        "edges": network.n_edges,
+        "recall": network.recall,
+        "methods": network.methods | ({} if partition is None else partition.methods),
+        "community_sizes": None if partition is None else partition.sizes,
+    }
+
+
+def show_network(network: "Network", scores: dict[str, float]) -> None:
+    terminal.heading(
+        f"Network: {counted(network.n_nodes, 'node')}, {counted(network.n_edges, 'edge')}, "
+        f"largest degree {scores['largest_degree']:,}"
+    )
+    roles = ("normalization", "similarity", "sparsifier", "search", "recall")
+    terminal.table((role, network.methods[role]) for role in roles if role in network.methods)
+
+
+def show_communities(network: "Network", partition: "Partition") -> None:
+    """List the largest communities with the categories in each, or else just the sizes."""
+    import pandas as pd
+
+    terminal.paragraph()
+    terminal.heading(f"Communities: {len(partition):,}, by {partition.methods['communities']}")
+    if network.labels is None:
+        sizes = [f"{size:,}" for size in partition.sizes]
+        terminal.paragraph(f"sizes: {listing(sizes, SHOWN_COMMUNITIES)}", "  ")
+        return
+    rows = []
+    for community, size in enumerate(partition.sizes[:SHOWN_COMMUNITIES]):
+        counts = pd.Series(network.labels[partition.membership == community]).value_counts()
+        parts = [f"{category} ({count:,})" for category, count in counts.items()]
+        rows.append((community, f"{size:,}", listing(parts, _SHOWN_CATEGORIES)))
+    terminal.table(rows, ("community", "rows", str(network.label_name)), ">>", wrap_last=True)
+    terminal.more(len(partition) - len(rows), "smaller", WHERE_THE_REST_IS)
+
+
+def show_scores(scores: dict[str, float]) -> None:
+    rows = [(n, terminal.score(scores[n]), text) for n, text in _MEANINGS.items() if n in scores]
+    if rows:
+        terminal.paragraph()
+        terminal.heading("Scores")
+        terminal.table(rows, right="<>")
+    if unlabelled := int(scores.get("unlabelled", 0)):
+        terminal.paragraph(
+            f"Scores against the categories leave out {counted(unlabelled, 'row')} without one.",
+            "  ",
+        )

@@ -1,0 +1,124 @@
+"""The options that several commands share, besides those on reading."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
+
+from typer import Option
+
+import simnet as sn
+from simnet.cli.startup import import_igraph_alone
+from simnet.core.errors import unknown_name
+
+if TYPE_CHECKING:
+    from simnet.community import CommunityMethod
+    from simnet.core.methods import Family, Method
+    from simnet.core.types import Positions
+    from simnet.layout import Layout
+
+M = TypeVar("M", bound="Method")
+
+#: In place of a community method or a layout, it skips that step.
+SKIP = "none"
+
+method = partial(Option, metavar="METHOD", rich_help_panel="Methods (simnet methods lists them)")
+running = partial(Option, rich_help_panel="Running")
+
+
+def output(kinds: str) -> Any:
+    """Declare ``-o`` with the kinds of file that a command writes."""
+    return Option("--output", "-o", metavar="FILE", help=f"Write {kinds}. Repeats.")
+
+
+def _axis(flag: str) -> Any:
+    return method(flag, help="One to try, in place of the default ones. Repeats.")
+
+
+AsJson: TypeAlias = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+Group: TypeAlias = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Marks replicates. Rows of one group are never joined."),
+]
+Seed: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
+MaxEdges: TypeAlias = Annotated[int, running(metavar="N", help="Refuse a larger graph.")]
+LayoutName: TypeAlias = Annotated[str, method(help=f"Places the nodes; {SKIP} skips that.")]
+LAYOUT, MAX_EDGES = "fruchterman-reingold", 100_000_000
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The methods that a study tries. None stands for the default ones."""
+
+    normalizations: Annotated[list[str] | None, _axis("--normalization")] = None
+    similarities: Annotated[list[str] | None, _axis("--similarity")] = None
+    sparsifiers: Annotated[list[str] | None, _axis("--sparsifier")] = None
+
+    def parsed(self) -> dict[str, Any]:
+        from simnet.normalization import NORMALIZATIONS
+        from simnet.similarity import SIMILARITIES
+        from simnet.sparsification import SPARSIFIERS
+
+        families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
+        return {
+            axis: list(map(family.parse, given)) if given else None
+            for (axis, given), family in zip(vars(self).items(), families, strict=True)
+        }
+
+
+@dataclass(frozen=True)
+class Run:
+    """How and where the networks are computed."""
+
+    missing: Annotated[
+        str, method(help="What fills a gap: median or zero. error refuses gaps.")
+    ] = "median"
+    search: Annotated[str, running(metavar="KIND", help="exact or approximate.")] = "exact"
+    seed: Seed = 0
+    jobs: Annotated[
+        int | None, running(metavar="N", help="The number of threads; by default, all cores.")
+    ] = None
+    device: Annotated[str, running(metavar="KIND", help="cpu or cuda.")] = "cpu"
+    scheduler: Annotated[
+        str | None, running(metavar="ADDRESS", help="Run on this Dask scheduler's cluster.")
+    ] = None
+
+    @contextmanager
+    def started(self, **limits: float) -> Iterator[dict[str, Any]]:
+        """Check the options, connect to any cluster, and yield them as Python's keywords."""
+        from simnet.core.seeds import as_seed
+        from simnet.engine import Engine
+
+        if self.missing not in (fillers := ("median", "zero", "error")):
+            raise unknown_name("way to fill gaps", self.missing, fillers)
+        seed = as_seed(self.seed)
+        import_igraph_alone()
+        with ExitStack() as stack:
+            client = None
+            if self.scheduler is not None:
+                from simnet.engine.cluster import connect
+
+                client = stack.enter_context(connect(self.scheduler))
+            settings: dict[str, Any] = {
+                "search": self.search,
+                "n_jobs": self.jobs,
+                "device": self.device,
+                "client": client,
+                **limits,
+            }
+            Engine(**settings)
+            yield settings | {"missing": self.missing, "rng": seed}
+
+    def partition(
+        self, network: "sn.Network", method: "CommunityMethod | None"
+    ) -> "sn.Partition | None":
+        return None if method is None else sn.find_communities(network, method, self.seed)
+
+    def positions(self, network: "sn.Network", layout: "Layout | None") -> "Positions | None":
+        return None if layout is None else sn.compute_layout(network, layout, self.seed, self.jobs)
+
+
+def unless_skipped(family: "Family[M]", given: str) -> M | None:
+    """Parse the method of a step that can be skipped."""
+    return None if given.strip().lower() == SKIP else family.parse(given)

@@ -1,0 +1,105 @@
+"""The files that ``-o`` names: checked before the work, and written by their suffixes."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import simnet as sn
+from simnet.cli import terminal
+from simnet.cli.options import SKIP, unless_skipped
+from simnet.core.errors import SimnetError
+from simnet.core.files import as_path, check_output
+
+if TYPE_CHECKING:
+    from simnet.core.network import Network
+    from simnet.core.types import Positions
+    from simnet.layout import Layout
+
+
+class Kind(Enum):
+    """The kinds of output, by their suffixes. The first that fits a name holds."""
+
+    GRAPH = (".gexf", ".graphml", ".edges.csv", ".nodes.csv")
+    TABLE = (".csv",)
+    REPORT = (".html",)
+    PICTURE = (".png", ".svg", ".pdf")
+
+
+NETWORK_FILES = "a graph (.gexf, .graphml, .edges.csv), its rows (.csv) or a .png, .svg or .pdf"
+Writers = Mapping[Kind, Callable[[Path], None]]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Each path that was asked for, with its kind."""
+
+    paths: dict[Path, Kind]
+
+    @classmethod
+    def checked(
+        cls, names: Iterable[str] | None, kinds: Sequence[Kind], inputs: Sequence[str] = ()
+    ) -> "Outputs":
+        """Raise if a file is of another kind, cannot be written, or would replace another."""
+        outputs = cls({path: _kind(path, kinds) for path in map(as_path, names or [])})
+        seen = set()
+        for file in outputs.files:
+            check_output(file, inputs)
+            if (place := os.path.realpath(file)) in seen:
+                raise SimnetError(f"Two outputs would both write {file}. Leave one out.")
+            seen.add(place)
+        return outputs
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that is written. Gephi's edge table brings a node table."""
+        return [file for path, kind in self.paths.items() for file in _files(path, kind)]
+
+    def has(self, *kinds: Kind) -> bool:
+        return any(kind in kinds for kind in self.paths.values())
+
+    def layout(self, name: str, *kinds: Kind) -> "Layout | None":
+        """The layout to compute: none if it is skipped, or no file of these kinds is asked for."""
+        from simnet.layout import LAYOUTS
+
+        layout = unless_skipped(LAYOUTS, name)
+        if layout is None and Kind.PICTURE in kinds and self.has(Kind.PICTURE):
+            raise SimnetError(f"A picture needs a layout. Leave out --layout {SKIP}.")
+        return layout if self.has(*kinds) else None
+
+    def write(self, writers: Writers) -> None:
+        """Write every file. It comes before the results, which a closed pipe may cut short."""
+        for path, kind in self.paths.items():
+            writers[kind](path)
+            terminal.status(f"Wrote {' and '.join(map(str, _files(path, kind)))}.")
+
+
+def _kind(path: Path, kinds: Sequence[Kind]) -> Kind:
+    kind = next((kind for kind in Kind if path.name.lower().endswith(kind.value)), None)
+    if kind is None or kind not in kinds:
+        suffixes = ", ".join(suffix for kind in kinds for suffix in kind.value)
+        raise SimnetError(f"This command cannot write {path}. End the name in one of: {suffixes}.")
+    return kind
+
+
+def _files(path: Path, kind: Kind) -> list[Path]:
+    if kind is not Kind.GRAPH:
+        return [path]
+    from simnet.export import graph_files
+
+    return graph_files(path)
+
+
+def network_writers(network: "Network", partition: Any, positions: "Positions | None") -> Writers:
+    """Write one network as a graph file, a table of its rows or a picture."""
+
+    def as_graph(path: Path) -> None:
+        sn.write_graph(network, path, partition, positions)
+
+    def as_picture(path: Path) -> None:
+        first = next(iter(partition.values())) if isinstance(partition, dict) else partition
+        sn.plot.save_network(network, path, first, positions)
+
+    return {Kind.GRAPH: as_graph, Kind.TABLE: as_graph, Kind.PICTURE: as_picture}
