@@ -4,6 +4,7 @@ from . import evaluation as evaluation
 from . import layout as layout
 from . import normalization as normalization
 from . import plot as plot
+from . import report as report
 from . import similarity as similarity
 from . import sklearn as sklearn
 from . import sparsification as sparsification

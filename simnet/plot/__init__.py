@@ -1,5 +1,6 @@
 """Pictures, by matplotlib. Each plot takes and returns an Axes; a grid, an array of them."""
 
+from simnet.plot.comparisons import comparison
 from simnet.plot.distributions import features
 from simnet.plot.fields import receptive_fields
 from simnet.plot.grids import grid
@@ -11,6 +12,7 @@ from simnet.plot.trees import dendrogram
 __all__ = [
     "PICTURE_SUFFIXES",
     "check_picture_path",
+    "comparison",
     "dendrogram",
     "features",
     "grid",

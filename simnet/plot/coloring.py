@@ -94,19 +94,23 @@ class Quantities:
     def explain(self, ax: Axes) -> None:
         """Add the colour bar."""
         scale = ScalarMappable(Normalize(self.low, self.high), SCALE)
-        color_bar(ax, scale, shortened(self.title, 48))
+        color_bar(ax, scale, self.title and shortened(self.title, 48))
 
 
 Coloring = Categories | Quantities
 
 
-def coloring_of(title: str, values: Array) -> Coloring:
-    """Take measurements as quantities, and text, truth values or a few codes as categories."""
+def coloring_of(title: str, values: Array, measured: bool = False) -> Coloring:
+    """Take measurements as quantities, and text, truth values or a few codes as categories.
+
+    ``measured`` says that even a few whole numbers are no codes.
+    """
     column = Column.of(values)
     if column.kind in ("double", "long"):
         numbers = np.array(column.values, dtype=np.float64)
         distinct = np.unique(numbers[np.isfinite(numbers)])
-        if len(distinct) > _MOST_CODES or (len(distinct) > 1 and (distinct % 1).any()):
+        coded = not measured and len(distinct) <= _MOST_CODES and not (distinct % 1).any()
+        if len(distinct) > 1 and not coded:
             return Quantities(title, numbers, float(distinct[0]), float(distinct[-1]))
     return Categories.of(title, values)
 

@@ -1,0 +1,72 @@
+"""Sets of networks that a report shows side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from simnet.core.findings import Findings
+
+# Each panel costs a search and a layout, so a large table gets fewer.
+_MANY_ROWS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A network with a title and a caption. Its own methods are written between the two.
+
+    ``graph`` is a Network, or a networkx or igraph graph. ``positions`` is a layout, or a layout's
+    name; by default, ``compute_layout(graph)``.
+    """
+
+    graph: Any
+    title: str
+    caption: str = ""
+    positions: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """A section of a report: a title, an introduction, some networks and a table of scores.
+
+    Blank lines divide ``text`` into paragraphs. The index of ``scores`` is shown if it has a name.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> Gallery("Classics", [Panel(nx.karate_club_graph(), "Zachary's club")]).title
+    'Classics'
+    """
+
+    title: str
+    panels: Sequence[Panel]
+    text: str = ""
+    scores: pd.DataFrame | None = None
+
+
+def contenders(findings: Findings) -> list[Panel]:
+    """Choose what to compare by eye: the best, the usual, the worst and each similarity's best."""
+    table = findings.table
+    original = table["same_as"].astype("Float64").fillna(table.index.to_series()).astype(int)
+    distinct = table[(original == table.index) & table[findings.score].notna()]
+    wishes = [(0, "Best")]
+    if findings.usual is not None:
+        wishes += [(findings.usual, "The usual choice")]
+    wishes += [(rank, "Worst") for rank in distinct[findings.score].nsmallest(1).index]
+    for rank, similarity in distinct["similarity"].drop_duplicates().items():
+        wishes += [(int(str(rank)), f"Best with {similarity.partition(':')[0]}")]
+    wishes += [(rank, "Runner-up") for rank in distinct.index[1:]]
+    chosen: dict[int, tuple[int, str]] = {}
+    for rank, title in wishes:
+        chosen.setdefault(original[rank], (rank, title))
+    most = 3 if len(findings.source) > _MANY_ROWS else 6
+    return [
+        Panel(findings.network(rank), title, _caption(findings, rank))
+        for rank, title in sorted(list(chosen.values())[:most])
+    ]
+
+
+def _caption(findings: Findings, rank: int) -> str:
+    score = findings.table[findings.score][rank]
+    return f"Rank {rank} · {findings.score.replace('_', ' ')} {score:.3f}"

@@ -1,0 +1,149 @@
+"""What a paper must say of a study: its methods in prose, and what repeats it."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from textwrap import fill
+from typing import Any
+
+from simnet import __version__
+from simnet.core.errors import SimnetError, counted
+from simnet.core.findings import Findings
+from simnet.core.methods import Family
+from simnet.report.tables import cell, present
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
+_MOST_LISTED = 200
+_CRITERIA = {
+    "separation": "separation: the share of a row's neighbours that are in its own category, "
+    "rescaled so that chance is 0 and perfect is 1, and averaged within and then across categories",
+    "category_modularity": "the weighted modularity of the categories, within each similarity",
+    "agreement": "how well the other choices reproduce their communities, without using categories",
+}
+
+
+def methods_paragraph(findings: Findings) -> str:
+    """Describe a study and its result in a paragraph that can be pasted into a paper.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> print(methods_paragraph(sn.compare(sn.datasets.wine(), normalizations="spn")))
+    Similarity networks were built with simnet ... from 178 rows of 13 features, in 3 categories...
+    """
+    return " ".join([*_design(findings), *_inference(findings), _result(findings)])
+
+
+def _design(findings: Findings) -> Iterator[str]:
+    source, settings = findings.source, findings.settings
+    size = f"{counted(len(source), 'row')} of {counted(len(source.features), 'feature')}"
+    if count := len(findings.per_category):
+        size += f", in {count:,} categories"
+    yield f"Similarity networks were built with simnet {__version__} from {size}."
+    if gaps := int(source.gaps.sum()):
+        filler = "0" if settings["missing"] == "zero" else "the feature's median"
+        yield f"Missing values ({gaps:,}) were replaced by {filler}."
+    axes = [
+        f"{counted(len(methods), noun, plural)} ({'; '.join(methods)})"
+        for noun, plural in [("normalization", "normalizations"), ("similarity", "similarities")]
+        for methods in [settings[plural]]
+    ]
+    yield f"We compared {' and '.join(axes)}; see Benatti and Costa (2024)."
+    from simnet.sparsification import SPARSIFIERS
+
+    rules = settings["sparsifiers"]
+    rule = _defined(SPARSIFIERS, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
+    yield f"Edges were chosen by {rule}, with an {settings['search']} search."
+    if settings["group"] is not None:
+        yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
+    if settings["within"] is not None:
+        yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
+    if skipped := len(findings.skipped):
+        yield f"{skipped:,} of the combinations could not be applied to these data."
+
+
+def _inference(findings: Findings) -> Iterator[str]:
+    settings = findings.settings
+    yield f"The choices were ranked by {_CRITERIA.get(findings.score, findings.score)}."
+    if not present(findings.p_value):
+        return
+    units = "rows, taken as independent" if settings["group"] is None else "whole sampling units"
+    yield (
+        f"Confidence intervals and ties with the best come from a paired jackknife over {units}, "
+        "on the fixed graphs."
+    )
+    test = f"The best score was tested against the best of each of {settings['permutations']:,} "
+    test += f"permutations of the categories (seed {settings['rng']}), which allows for the search"
+    several = findings.score != "separation" and findings.table["similarity"].nunique() > 1
+    yield test + (", with Bonferroni's correction across similarities." if several else ".")
+
+
+def _result(findings: Findings) -> str:
+    from simnet.normalization import NORMALIZATIONS
+    from simnet.similarity import SIMILARITIES
+
+    def scored(rank: int, *more: str) -> str:
+        row = findings.table.iloc[rank]
+        notes = [f"95% CI {cell(row['low'])} to {cell(row['high'])}"] if present(row["low"]) else []
+        within = "; ".join([*notes, *more])
+        return cell(row[findings.score]) + (f" ({within})" if within else "")
+
+    best = findings.table.iloc[0]
+    choice = f"{_defined(NORMALIZATIONS, best['normalization'])} with "
+    choice += _defined(SIMILARITIES, best["similarity"])
+    if len(findings.settings["sparsifiers"]) > 1:
+        choice += f" on {best['sparsifier']} graphs"
+    test = [f"p = {findings.p_value:.2g}"] if present(findings.p_value) else []
+    text = f"The best choice was {choice}, which scored {scored(0, *test)}"
+    if findings.usual:
+        text += f", against {scored(findings.usual)} for standardization with Euclidean distance"
+    if test and (ties := int(findings.table["tied_with_best"].iloc[1:].sum())):
+        text += f"; {counted(ties, 'other choice was', 'other choices were')} tied with the best"
+    return text + "."
+
+
+def _defined(family: Family[Any], name: str) -> str:
+    """A method's string, and in brackets the first sentence of its summary."""
+    from simnet.similarity import SIMILARITIES
+
+    try:
+        method = family.parse(name)
+    except SimnetError:  # A user's own function has a name, and no method string.
+        return name
+    eponyms = {similarity.name for similarity in SIMILARITIES}
+    meanings = []
+    for step in getattr(method, "steps", None) or getattr(method, "parts", None) or [method]:
+        text = step.summary().replace("``", "").partition(". ")[0].rstrip(".")
+        proper = text.partition(" ")[0].lower() in eponyms
+        meanings.append(text if proper else text[:1].lower() + text[1:])
+    return f"{name} ({'; '.join(meanings)})"
+
+
+def _named(column: object) -> str:
+    return f" (column “{column}”)" if isinstance(column, str) else ""
+
+
+def python_call(findings: Findings) -> str:
+    """Write the call that repeats the study, on a variable named ``table``."""
+    lines = []
+    for name, value in findings.settings.items():
+        if isinstance(value, list) and len(value) > _MOST_LISTED:
+            lines += [f"    {name}={name},  # the same {len(value):,} values as in this study"]
+        elif isinstance(value, list):
+            # Only the spaces between items may become line breaks.
+            items = " ".join(f"{item!r},".replace(" ", "\0") for item in value).removesuffix(",")
+            indents: dict[str, Any] = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
+            text = fill(
+                f"{name}=[{items}],", 88, break_long_words=False, break_on_hyphens=False, **indents
+            )
+            lines += [text.replace("\0", " ")]
+        elif value is not None:
+            lines += [f"    {name}={value!r},"]
+    table = f"    table,  # {findings.source}"
+    return "\n".join(["import simnet as sn", "", "study = sn.compare(", table, *lines, ")"])
+
+
+def versions() -> dict[str, str]:
+    """The versions of what a study's numbers depend on."""
+    libraries = {name: version(name) for name in _LIBRARIES}
+    return {"simnet": __version__, "Python": platform.python_version(), **libraries}

@@ -1,0 +1,141 @@
+"""The networks as the page's script reads them: JSON, with long arrays in base64."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import orjson
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from simnet.core.conversion import as_network
+from simnet.core.errors import SimnetError
+from simnet.core.findings import Findings
+from simnet.core.network import Network
+from simnet.core.palette import GREY, palette
+from simnet.core.types import Array
+from simnet.evaluation import node_separation
+from simnet.plot.canvas import shortened
+from simnet.plot.coloring import SCALE, Categories, Coloring, coloring_of, label_coloring
+from simnet.plot.scene import community_coloring, points_of, turned_to_fill, visible_edges
+from simnet.report.gallery import Panel
+
+# The table's columns are added until the data reach this size, so that a page can be mailed.
+_MOST_BYTES = 9_000_000
+_MOST_COLUMNS = 300
+_MOST_EDGES_OF_BEST, _MOST_EDGES = 800_000, 200_000
+_NAME_LENGTH = 48
+
+
+def payload(findings: Findings, own: Sequence[Panel], others: Sequence[Panel], seed: int) -> bytes:
+    """Describe the study's own panels, best first, and after them any others.
+
+    A *cast* is a set of nodes with their columns. The study's networks share the first.
+    """
+    best = findings.best
+    casts, networks = [_cast(best, *_communities(findings, seed))], []
+    for index, panel in enumerate([*own, *others]):
+        graph, cast = as_network(panel.graph), 0
+        if index >= len(own):
+            cast = len(casts)
+            casts.append(_cast(graph))
+        points = points_of(graph, panel.positions, seed)
+        fitted = turned_to_fill(points) if panel.positions is None else points
+        drawn = _network(graph, fitted, _MOST_EDGES if index else _MOST_EDGES_OF_BEST)
+        networks.append({"cast": cast, **drawn})
+    ramp = [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 32))]
+    data = {"casts": casts, "networks": networks, "ramp": ramp, "grey": GREY, "plain": palette(1)}
+    room = _MOST_BYTES - len(_json(data))
+    for group, coloring in islice(_columns(findings), _MOST_COLUMNS):
+        column = _column(group, coloring)
+        if (room := room - len(_json(column))) < 0:
+            break
+        casts[0]["columns"].append(column)
+    offered = sum(column["group"] in ("Columns", "Features") for column in casts[0]["columns"])
+    casts[0]["omitted"] = best.attributes.shape[1] + len(findings.source.features) - offered
+    return _json(data)
+
+
+def _json(data: Any) -> bytes:
+    # With no "<", nothing in a user's text can end the element that holds it.
+    return orjson.dumps(data).replace(b"<", rb"\u003c")
+
+
+def _cast(graph: Network, *more: Coloring) -> dict[str, Any]:
+    label = label_coloring(graph)
+    colorings = more if label is None else (label, *more)
+    numbered = np.array_equal(graph.ids, np.arange(graph.n_nodes))
+    return {
+        "count": graph.n_nodes,
+        "ids": None if numbered else [shortened(node, _NAME_LENGTH) for node in graph.ids.tolist()],
+        "columns": [_column("Groups", coloring) for coloring in colorings],
+        "omitted": 0,
+    }
+
+
+def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
+    from simnet.community import find_communities
+
+    best, method = findings.best, findings.settings["communities"] or "auto"
+    # A method that fails on this graph has its remark in the findings already.
+    with suppress(SimnetError):
+        if method != "none":
+            found = community_coloring(best, find_communities(best, method, rng=seed))
+            yield replace(found, title="community (best network)")
+
+
+def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
+    best, source = findings.best, findings.source
+    if (label := label_coloring(best)) is not None:
+        scores = node_separation(best.adjacency, label.codes)
+        yield "Groups", coloring_of("separation (best network)", scores, measured=True)
+    for name, values in best.attributes.items():
+        yield "Columns", coloring_of(str(name), values.to_numpy(dtype=object))
+    for place, name in enumerate(source.features):
+        column = source.values[:, [place]]
+        dense = column if isinstance(column, np.ndarray) else column.toarray()
+        yield "Features", coloring_of(name, dense[:, 0], measured=True)
+
+
+def _column(group: str, coloring: Coloring) -> dict[str, Any]:
+    column = {"group": group, "title": shortened(coloring.title or "label", _NAME_LENGTH)}
+    if isinstance(coloring, Categories):
+        return column | {
+            "names": [shortened(name, _NAME_LENGTH) for name in coloring.names],
+            "colors": palette(len(coloring.names)),
+            "codes": _packed(coloring.codes + 1),
+        }
+    values = coloring.values
+    finite = values[np.isfinite(values)]
+    # A few outliers would leave every other node one colour.
+    low, high = np.quantile(finite, [0.02, 0.98], method="nearest").tolist()
+    low, high = (low, high) if low < high else (coloring.low, coloring.high)
+    sizes = np.abs(finite[finite != 0])
+    small = ((sizes > 1e-30) & (sizes < 1e30)).all()
+    ends = {"low": low, "high": high, "clipped": [low > coloring.low, high < coloring.high]}
+    return column | ends | {"values": _packed(values.astype(np.float32) if small else values)}
+
+
+def _network(graph: Network, points: Array, most_edges: int) -> dict[str, Any]:
+    sources, targets, _ = visible_edges(graph, most_edges)
+    if len(points):
+        points = points - points.min(axis=0)
+        points = np.round(points / (points.max() or 1) * 65535)
+    return {
+        "points": _packed(points.astype(np.int64).ravel()),
+        "counts": _packed(np.bincount(sources, minlength=graph.n_nodes)),
+        "targets": _packed(targets),
+        "edges": graph.n_edges - int(np.count_nonzero(graph.adjacency.diagonal())),
+    }
+
+
+def _packed(values: Array) -> list[str]:
+    """Name an array's type and give its bytes. Whole numbers take the smallest type."""
+    if values.dtype.kind in "iu":
+        values = values.astype(np.min_scalar_type(int(values.max(initial=0))))
+    little = values.astype(values.dtype.newbyteorder("<"), copy=False)
+    return [values.dtype.name, b64encode(little.tobytes()).decode()]

@@ -1,0 +1,141 @@
+// The large picture: its menus, its legend, and the row that is pointed at.
+
+const MOST_IN_LEGEND = 300;
+
+class Explorer {
+  constructor() {
+    this.view = new View(byId("canvas"));
+    this.view.overlay = (context) => this.spotlight(context);
+    const nodeAt = (point) => point && this.view.nodeAt(point);
+    attachGestures(this.view, {
+      hover: (point) => this.attend(nodeAt(point), this.pinned),
+      choose: (point) => this.attend(null, nodeAt(point)),
+    });
+    byId("network").onchange = ({ target }) => this.open(Number(target.value));
+    byId("color").onchange = () => this.recolor();
+    byId("find").oninput = ({ target }) => this.find(target);
+    byId("zoom-in").onclick = () => this.view.move(2);
+    byId("zoom-out").onclick = () => this.view.move(0.5);
+    byId("zoom-reset").onclick = () => this.view.move(0);
+  }
+
+  open(index) {
+    const network = networks[index];
+    const { cast, sources, edges } = network;
+    if (cast !== this.cast) {
+      Object.assign(this, { cast, pinned: null });
+      this.listColumns();
+    }
+    byId("network").value = index;
+    const shown = sources.length < edges ? `, of which each row’s strongest are drawn (${whole(sources.length)})` : "";
+    byId("drawn").textContent = `${whole(cast.count)} rows and ${whole(edges)} edges${shown}.`;
+    this.view.show(network, painting(cast));
+    this.recolor();
+    this.focus = null;
+    this.attend(null, this.pinned);
+  }
+
+  listColumns() {
+    const { columns, omitted } = this.cast;
+    const groups = new Map(columns.map(({ group }) => [group, element("optgroup", { label: group })]));
+    columns.forEach(({ group, title }, value) => groups.get(group).append(element("option", { value }, title)));
+    const note = omitted ? [element("option", { disabled: true }, `${whole(omitted)} more are left out, for size`)] : [];
+    byId("color").replaceChildren(...groups.values(), ...note);
+  }
+
+  recolor() {
+    const paint = painting(this.cast, this.cast.columns[byId("color").value]);
+    const entry = (code, ...content) => {
+      const size = element("small", {}, whole(paint.sizes[code]));
+      const button = element("button", { type: "button", title: paint.names[code], ariaPressed: false }, ...content, size);
+      button.onclick = () => {
+        const only = this.view.only === code ? null : code;
+        for (const other of byId("legend").querySelectorAll("button")) other.ariaPressed = other === button && only !== null;
+        this.view.recolor(paint, only);
+      };
+      return button;
+    };
+    byId("legend").replaceChildren(...legendItems(paint, MOST_IN_LEGEND, entry));
+    this.view.recolor(paint);
+    this.describe();
+  }
+
+  name(node) {
+    return this.cast.ids ? this.cast.ids[node] : String(node);
+  }
+
+  // Goes to the row with this id, or else to the first whose id contains the text.
+  find(input) {
+    const wanted = input.value.trim().toLowerCase();
+    const names = (this.cast.folded ??= Array.from(this.view.network.x, (_, node) => this.name(node).toLowerCase()));
+    let node = wanted ? names.indexOf(wanted) : -1;
+    if (wanted && node < 0) node = names.findIndex((name) => name.includes(wanted));
+    input.ariaInvalid = Boolean(wanted) && node < 0;
+    if (node < 0) this.attend(null, null);
+    else this.visit(node);
+  }
+
+  visit(node) {
+    const { x, y } = this.view.network;
+    this.view.look(x[node], y[node], Math.max(Math.sqrt(x.length / 150), 1));
+    this.attend(null, node);
+  }
+
+  // A row under the pointer takes the place of the one that was chosen, until the pointer leaves.
+  attend(hovered, pinned) {
+    const node = hovered ?? pinned;
+    this.pinned = pinned;
+    this.view.canvas.classList.toggle("pointing", hovered !== null);
+    if (node === (this.focus?.node ?? null)) return;
+    this.focus = node === null ? null : { node, around: neighbours(this.view.network, node) };
+    this.describe();
+    this.view.refresh();
+  }
+
+  describe() {
+    byId("tooltip").hidden = !this.focus;
+    if (!this.focus) return;
+    const { node, around } = this.focus;
+    const { network, paint } = this.view;
+    const line = (name, ...value) => element("div", {}, element("span", {}, name), ...value);
+    const columns = [...new Set([this.cast.columns[0], paint.column])].filter(Boolean);
+    const lines = columns.map((column) => {
+      const { colors, codes, text } = painting(this.cast, column);
+      return line(column.title, swatch(colors[codes[node]]), text(node));
+    });
+    const count = line(network.sources.length < network.edges ? "neighbours drawn" : "neighbours", whole(around.length));
+    const name = element("b", {}, this.cast.ids ? this.name(node) : `Row ${node}`);
+    byId("tooltip").replaceChildren(name, ...lines, count);
+  }
+
+  spotlight(context) {
+    if (!this.focus) return;
+    const { view } = this;
+    const { node, around } = this.focus;
+    const [x, y] = view.place(node);
+    const color = (one) => view.paint.colors[view.paint.codes[one]];
+    const radius = Math.max(view.radius, 3);
+    context.fillStyle = "#ffffff8c";
+    context.fillRect(0, 0, view.width, view.height);
+    context.beginPath();
+    for (const other of around) {
+      context.moveTo(x, y);
+      context.lineTo(...view.place(other));
+    }
+    context.strokeStyle = "#1b243099";
+    context.lineWidth = 1;
+    context.stroke();
+    for (const other of around) dot(context, ...view.place(other), radius, color(other));
+    dot(context, x, y, radius + 3, color(node), "#1b2430");
+    this.placeTooltip(x, y);
+  }
+
+  placeTooltip(x, y) {
+    const { style, offsetWidth, offsetHeight } = byId("tooltip");
+    const { width, height } = this.view;
+    const beside = (at, size, side) => Math.max(at + 24 + size < side ? at + 20 : at - 20 - size, 4);
+    style.left = `${beside(x, offsetWidth, width)}px`;
+    style.top = `${beside(y, offsetHeight, height)}px`;
+    style.visibility = x < 0 || y < 0 || x > width || y > height ? "hidden" : "";
+  }
+}

@@ -1,0 +1,52 @@
+// Brings the page to life.
+
+const MOST_IN_GALLERY_LEGEND = 30;
+const explorer = new Explorer();
+const options = [];
+
+for (const gallery of document.querySelectorAll(".gallery")) {
+  const legends = new Map();
+  for (const figure of gallery.querySelectorAll("figure")) {
+    const index = Number(figure.dataset.network);
+    const { cast } = networks[index];
+    const paint = painting(cast, cast.columns[0]);
+    new View(figure.querySelector("canvas")).show(networks[index], paint);
+    figure.querySelector("a").onclick = () => explorer.open(index);
+    const methods = [...figure.querySelectorAll("code")].map((code) => code.textContent);
+    options[index] = element("option", { value: index }, [figure.querySelector("b").textContent, ...methods].join(" · "));
+    const items = legendItems(paint, MOST_IN_GALLERY_LEGEND, (_, ...content) => element("span", {}, ...content));
+    legends.set(figure, { items, key: JSON.stringify([paint.column?.title, paint.names]) });
+  }
+  // Panels share one legend only if their colours mean the same.
+  const distinct = new Map([...legends.values()].map(({ key, items }) => [key, items]));
+  if (distinct.size === 1) gallery.querySelector(".legend").append(...[...distinct.values()][0]);
+  else for (const [figure, { items }] of legends) figure.append(element("ul", { className: "legend" }, ...items));
+}
+byId("network").append(...options);
+explorer.open(0);
+
+for (const link of document.querySelectorAll("[data-row]")) {
+  link.onclick = () => {
+    explorer.open(0);
+    explorer.visit(Number(link.dataset.row));
+  };
+}
+
+byId("unfold")?.addEventListener("click", ({ target }) => {
+  target.ariaExpanded = !document.querySelector(".ranking").classList.toggle("folded");
+  [target.textContent, target.dataset.other] = [target.dataset.other, target.textContent];
+});
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.onclick = async () => {
+    const text = button.closest(".copyable").querySelector(".copied");
+    try {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(text);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  };
+}

@@ -1,0 +1,94 @@
+"""The report's tables, as the plain values that its templates lay out."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_hex
+from matplotlib.ticker import MaxNLocator
+
+from simnet.core.findings import Findings
+from simnet.plot.coloring import label_coloring
+from simnet.plot.comparisons import DARK, HEAT, heat_scale, rank_grid
+
+_MOST_CONFUSED = 30
+
+
+def cell(value: Any, style: str = ".3f") -> str:
+    """Write a value for a table, with a dash for none and a true minus sign."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, Real):
+        return str(value)
+    text = f"{value:,}" if isinstance(value, Integral) else f"{value:z{style}}"
+    return text.replace("-", "−", 1) if text.startswith("-") else text
+
+
+def records(frame: pd.DataFrame) -> list[tuple[Any, dict[Any, Any]]]:
+    """List each row's label and its values by column, each in its own type."""
+    return list(zip(frame.index, frame.to_dict("records"), strict=True))
+
+
+def is_numeric(column: "pd.Series[Any]") -> bool:
+    """Whether a column should be set flush right."""
+    return column.dtype.kind in "iuf"
+
+
+def present(value: Any) -> bool:
+    """Whether a value is not missing."""
+    return not pd.isna(value)
+
+
+def axis(findings: Findings) -> dict[str, Any]:
+    """Give the ticks of the intervals' common axis, and a function for a value's place in %."""
+    ends = findings.table[["low", findings.score, "high"]].to_numpy(np.float64)
+    scale = heat_scale(ends)
+    ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(scale.vmin or 0, scale.vmax or 0)
+
+    def place(value: float) -> str:
+        return f"{100 * (value - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%"
+
+    return {"ticks": np.round(ticks, 10).tolist(), "place": place}
+
+
+def heat_map(findings: Findings) -> dict[str, Any]:
+    """Give the scores by normalization and similarity, each with its shade; None if skipped."""
+    table, ranks = findings.table, rank_grid(findings.table)
+    scores = table[findings.score].to_numpy(np.float64)
+    scale = heat_scale(scores)
+    cells = [
+        {"rank": rank, "score": score, "tied": tied, "shade": _shade(float(scale(score)))}
+        for rank, (score, tied) in enumerate(zip(scores, table["tied_with_best"], strict=True))
+    ]
+    rows = [[cells[rank] if rank >= 0 else None for rank in row] for row in ranks.to_numpy()]
+    return {"columns": list(ranks.columns), "rows": list(zip(ranks.index, rows, strict=True))}
+
+
+def confusions(findings: Findings) -> dict[str, Any]:
+    """Give the shares of neighbours with their shades; of many categories, the least separate."""
+    shares = findings.confusions.to_numpy(np.float64)
+    shown = np.sort(np.argsort(np.diag(shares), kind="stable")[:_MOST_CONFUSED])
+    names = [str(name) for name in findings.confusions.index[shown]]
+    # The square root lets a share of a few percent show beside one near 1.
+    rows = [
+        [{"share": share, "shade": _shade(np.sqrt(share))} for share in row]
+        for row in shares[np.ix_(shown, shown)]
+    ]
+    return {"names": names, "rows": list(zip(names, rows, strict=True)), "count": len(shares)}
+
+
+def category_colors(findings: Findings) -> dict[Any, str]:
+    """Give each category the colour that it has in the pictures."""
+    label = label_coloring(findings.source)
+    if label is None:
+        return {}
+    return dict(zip(label.names, map(to_hex, label.palette()), strict=False))
+
+
+def _shade(level: float) -> str:
+    if np.isnan(level):
+        return ""
+    return f"background:{to_hex(HEAT(level))}" + (";color:#fff" if level > DARK else "")
