@@ -73,8 +73,8 @@ class Design:
     @cached_property
     def chance(self) -> Floats:
         """For each row, the share of the others in its stratum that have its category."""
-        others = _copies(np.where(self.labelled, self.strata, -1)) - 1
-        return np.where(self.labelled, (_copies(self.classes) - 1) / np.maximum(others, 1), 0.0)
+        others = copies(np.where(self.labelled, self.strata, -1)) - 1
+        return np.where(self.labelled, (copies(self.classes) - 1) / np.maximum(others, 1), 0.0)
 
     @cached_property
     def scored(self) -> Array:
@@ -85,7 +85,7 @@ class Design:
     def partners(self) -> Floats:
         """For each category in each stratum, how many of its rows a typical member may join."""
         own = self.classes[self.scored]
-        free = _copies(own) - _copies(own * (int(self.units.max()) + 1) + self.units[self.scored])
+        free = copies(own) - copies(own * (int(self.units.max()) + 1) + self.units[self.scored])
         return np.asarray(pd.Series(free).groupby(own).median())
 
     @cached_property
@@ -133,10 +133,10 @@ class Design:
 def members(codes: Ints) -> list[Ints]:
     """The positions of each code from 0 up."""
     order = np.argsort(codes, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(codes + 1)))[1:-1]
+    return list(np.split(order, np.cumsum(np.bincount(codes + 1)))[1:-1])
 
 
-def _copies(values: Ints) -> Ints:
+def copies(values: Ints) -> Ints:
     """How often each entry's value occurs."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return counts[inverse]

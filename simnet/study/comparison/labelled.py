@@ -12,10 +12,11 @@ from simnet.core.network import Network
 from simnet.sparsification import KNN, Sparsifier
 from simnet.study.comparison.categories import describe_categories
 from simnet.study.comparison.design import Design
-from simnet.study.comparison.drivers import replicate_key, score_drivers
+from simnet.study.comparison.drivers import score_drivers
 from simnet.study.comparison.graphs import Builder, Choice
-from simnet.study.comparison.notes import design_notes, ranking_notes, run_notes
+from simnet.study.comparison.notes import design_notes, ranking_notes
 from simnet.study.comparison.ranking import Ranking, sort_out
+from simnet.study.comparison.replicates import replicate_key, replicate_runs
 from simnet.study.comparison.result import Study
 from simnet.study.comparison.scoring import Measured, Scorer, community_scores
 from simnet.study.comparison.shuffles import Shuffles
@@ -73,17 +74,16 @@ def study_with_labels(
 
     ranked = ranking.table()
     drivers = score_drivers(table, design, best_network, usual_network)
-    key = replicate_key(table, design) if design.groups is None else None
+    key, runs = replicate_key(table, design), replicate_runs(best_network, design)
     label = "the label" if table.label_name is None else repr(table.label_name)
     within = settings["within"]
     within = within if within is None else repr(within) if isinstance(within, str) else "strata"
     remarks += ranking_notes(ranking, ranked, rules is None)
-    remarks += run_notes(best_network, design) if key is None else []
     remarks += _community_failures(measured)
     study = Study(
         table=ranked,
         score=scorer.score,
-        verdict=Evidence(ranking, ranked, usual, drivers, key, label, within).verdict(),
+        verdict=Evidence(ranking, ranked, usual, drivers, key, runs, label, within).verdict(),
         p_value=ranking.p_value,
         usual=ranking.choices.index((USUAL, rule)) if (USUAL, rule) in measured else None,
         **describe_categories(best_network, design)._asdict(),

@@ -7,7 +7,6 @@ import pandas as pd
 
 from simnet.core.errors import counted, listing
 from simnet.core.findings import REPORTED_K
-from simnet.core.network import Network
 from simnet.study.comparison.design import Design
 from simnet.study.comparison.ranking import Ranking
 from simnet.study.comparison.scoring import is_complete
@@ -15,8 +14,6 @@ from simnet.study.comparison.verdict import figure
 
 # A hub has this many times the mean degree.
 _HUB = 5
-# Rows come in runs if consecutive ones are joined this often, and this far above chance.
-_RUN_SHARE, _RUN_EXCESS = 0.5, 3
 
 
 def design_notes(design: Design, has_label: int) -> Iterator[str]:
@@ -47,7 +44,15 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
             "On complete graphs separation says nothing, so category_modularity ranks the choices. "
             f"The confusions, misfits and drivers come from the winner's knn:{k} graph."
         )
+        if len(ranking.contests) > 1:
+            yield "tied_with_best compares each choice with the best under its own similarity."
         return
+    similarities = {cell.similarity for cell, _ in ranking.choices}
+    if len({similarity.name for similarity in similarities}) < len(similarities):
+        yield (
+            "Separation ignores weights, so an exponent changes it only by changing which pairs "
+            "are joined. The scores of the communities do use the weights."
+        )
     if any(map(is_complete, rules)):
         yield (
             "Separation says nothing about a complete graph. Compare those by category_modularity, "
@@ -60,23 +65,4 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
         yield (
             f"The best graph has a hub with {best['largest_degree']:,} neighbours, against a mean "
             f"of {mean_degree:.0f}. Look for a poor sample; mutual-knn removes hubs."
-        )
-
-
-def run_notes(network: Network, design: Design) -> Iterator[str]:
-    """Replicates without a key still show, as rows that are most like the next row in the table."""
-    if design.groups is not None:
-        return
-    codes, (links, sources) = design.codes, design.links(network.adjacency)
-    follows = (design.classes[1:] == design.classes[:-1]) & design.labelled[1:]
-    if np.count_nonzero(follows) < 50:
-        return
-    alike = np.bincount(sources, codes[sources] == codes[links.indices], len(codes))
-    _, inverse, sizes = np.unique(design.classes, return_inverse=True, return_counts=True)
-    expected = (alike / np.maximum(sizes[inverse] - 1, 1))[1:][follows].mean()
-    joined = np.mean(links.diagonal(1)[follows] > 0)
-    if joined > max(_RUN_SHARE, _RUN_EXCESS * expected):
-        yield (
-            f"Within a category, {joined:.0%} of the rows are joined to the next row of the table, "
-            f"against {expected:.0%} by chance. If consecutive rows are replicates, give group."
         )

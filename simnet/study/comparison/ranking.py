@@ -100,5 +100,7 @@ def sort_out(results: dict[Choice, T | Skipped]) -> tuple[dict[Choice, T], pd.Da
         if isinstance(own, Skipped)
     ]
     if not applied:
-        raise SimnetError(f"No choice applies to this table. {skipped[0]['reason']}")
+        reasons = list(dict.fromkeys(row["reason"] for row in skipped))
+        opening = "No choice applies to this table. " if len(reasons) > 1 else ""
+        raise SimnetError(f"{opening}{reasons[0]}")
     return applied, pd.DataFrame(skipped, columns=[*ROLES, "reason"])

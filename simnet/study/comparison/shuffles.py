@@ -92,7 +92,7 @@ def _exchangeable(design: Design) -> tuple[Ints, Ints]:
     keys = strata
     if design.groups is not None and strata.any():
         reach = pd.Series(strata).groupby(units).agg(frozenset)
-        keys = pd.factorize(reach.loc[units])[0]
+        keys = pd.factorize(reach.reindex(units))[0]
     keys = np.where(mixed, -1 - (units * len(design.members) + strata), keys)
     items = np.zeros(len(design.codes), np.int64)
     items[rows], found = pd.factorize(np.where(mixed, -1 - rows, units))

@@ -8,10 +8,11 @@ from simnet.core.errors import counted
 from simnet.core.findings import REPORTED_K
 from simnet.normalization import CLR, Chain, Standard, Total
 from simnet.similarity import Cosine, Euclidean
-from simnet.study.comparison.drivers import ROW_TOTAL, ReplicateKey
+from simnet.study.comparison.drivers import ROW_TOTAL
 from simnet.study.comparison.graphs import Choice
 from simnet.study.comparison.jackknife import LEVEL, tied
 from simnet.study.comparison.ranking import Ranking
+from simnet.study.comparison.replicates import ReplicateKey, Runs
 from simnet.study.comparison.scoring import Measured
 from simnet.study.grid import Cell
 
@@ -29,11 +30,13 @@ class Evidence:
     usual: Measured | None
     drivers: pd.DataFrame
     key: ReplicateKey | None
+    runs: Runs | None
     label: str
     within: str | None
 
     def verdict(self) -> str:
         ranking = self.ranking
+        sentences: list[str | None]
         if ranking.p_value > SIGNIFICANT:
             sentences = [self._nothing()]
         elif ranking.score == "separation":
@@ -47,12 +50,19 @@ class Evidence:
         inside = f" within {self.within}" if self.within else ""
         return f"the {len(self.ranking.design.names):,} categories of {self.label}{inside}"
 
+    def _figure(self, score: float) -> str:
+        """With a third decimal if the best and the usual score would else look the same."""
+        best, usual = self.ranking.best.estimate.value, self.usual
+        close = usual is not None and 1e-12 < abs(best - usual.estimate.value) < 0.01
+        return figure(score, close or 0.99 <= best < 1)
+
     @property
     def _score(self) -> str:
         best, name = self.table.iloc[0], self.ranking.score
+        value, low, high = (self._figure(best[column]) for column in (name, "low", "high"))
         return (
-            f"{name.replace('_', ' ')} {figure(best[name])} on {best['sparsifier']} graphs "
-            f"({LEVEL:.0%} interval {figure(best['low'])} to {figure(best['high'])}"
+            f"{name.replace('_', ' ')} {value} on {best['sparsifier']} graphs "
+            f"({LEVEL:.0%} interval {low} to {high}"
         )
 
     @property
@@ -62,7 +72,9 @@ class Evidence:
     def _nothing(self) -> str:
         beside = ""
         if self.usual and self.usual is not self.ranking.best:
-            beside = f", and the usual {worded(USUAL)} has {figure(self.usual.estimate.value)}"
+            beside = (
+                f", and the usual {worded(USUAL)} has {self._figure(self.usual.estimate.value)}"
+            )
         return (
             f"No choice was shown to separate {self._categories} better than chance ({self._p}). "
             f"The highest, {worded(self.ranking.choices[0][0])}, has {self._score})"
@@ -73,25 +85,22 @@ class Evidence:
         choice, score = worded(self.ranking.choices[0][0]), f"{self._score}; {self._p})"
         if len(self.table) == 1:
             return f"Under {choice}, {self._categories} have {score}."
-        return f"The best choice for {self._categories} is {choice}, with {score}."
+        return f"The best choice for {self._categories} is {choice}: {score}."
 
     def _against_usual(self) -> str:
-        best, usual = self.ranking.best, self.usual
+        best, usual, design = self.ranking.best, self.usual, self.ranking.design
         ties = int(self.table["tied_with_best"].sum()) - 1
-        company = f"{counted(ties, 'other choice is', 'other choices are')} tied with the best"
+        company = f"; {counted(ties, 'other choice is', 'other choices are')} tied with the best"
         if usual is None:
-            return f"The usual {worded(USUAL)} cannot apply here."
+            return f"The usual {worded(USUAL)} cannot apply here{company * bool(ties)}."
         if usual is best:
-            return f"That is the usual choice; {company}." if ties else "That is the usual choice."
-        lead, score = best.estimate.value - usual.estimate.value, figure(usual.estimate.value)
-        if not tied(best.estimate, usual.estimate, self.ranking.design):
-            tail = f"; {company}" if ties else ""
-            return f"It beats the usual {worded(USUAL)} ({score}) by {margin(lead)}{tail}."
-        if not tied(usual.estimate, best.estimate, self.ranking.design):
-            return f"The usual {worded(USUAL)}, which was not in the grid, is better ({score})."
-        return (
-            f"The usual {worded(USUAL)} ({score}) is tied with it, so there is no need to change."
-        )
+            return f"That is the usual choice{company * bool(ties)}."
+        rival = f"usual {worded(USUAL)} ({self._figure(usual.estimate.value)})"
+        if not tied(best.estimate, usual.estimate, design):
+            return f"It beats the {rival}{company * bool(ties)}."
+        if not tied(usual.estimate, best.estimate, design):
+            return f"The {rival}, which was not in the grid, beats it."
+        return f"The {rival} is tied with it: these rows cannot tell the two apart."
 
     def _against_standard(self) -> str:
         contest = self.ranking.contests[0]
@@ -150,17 +159,22 @@ class Evidence:
 
     def _independence(self) -> str:
         design, key = self.ranking.design, self.key
+        taken = "Rows were taken as independent"
         if design.groups is not None:
-            groups = int((design.kinds >= 0).sum())
-            return f"The {groups:,} groups, not the rows, were taken as independent."
-        if key is None:
-            return "Rows were taken as independent."
-        what = "the first part of the ids" if key.column is None else repr(key.column)
-        return (
-            f"Rows were taken as independent, but {what} looks like a replicate key, with "
-            f"{key.groups:,} groups that each lie inside one category: if it is one, give it as "
-            "group, since these figures are then too good."
-        )
+            taken = f"The {int((design.kinds >= 0).sum()):,} groups were taken as independent"
+        if key is not None:
+            what = "the first part of the ids" if key.column is None else repr(key.column)
+            return (
+                f"{taken}, but {what} looks like a replicate key ({key.groups:,} groups, each "
+                "inside one category); if it is, these figures are too good, so give it as group."
+            )
+        if self.runs is not None:
+            return (
+                f"{taken}, but consecutive rows look like replicates ({self.runs.joined:.0%} are "
+                f"joined, against {self.runs.expected:.0%} by chance); if they are, these figures "
+                "are too good, so give group."
+            )
+        return f"{taken}."
 
 
 def worded(cell: Cell) -> str:
@@ -168,13 +182,9 @@ def worded(cell: Cell) -> str:
     return f"{'no normalization' if name == 'none' else name} with {cell.similarity}"
 
 
-def figure(score: float) -> str:
-    """Two decimals, or three where two would pass for a perfect score."""
-    return f"{score:.3f}" if 0.99 <= score < 1 else f"{round(score, 2) + 0:.2f}"
-
-
-def margin(lead: float) -> str:
-    return f"{lead:.2f}" if lead >= 0.01 else f"{lead:.1g}"
+def figure(score: float, fine: bool = False) -> str:
+    digits = 3 if fine else 2
+    return f"{round(score, digits) + 0:.{digits}f}"
 
 
 def _removes_size(choice: Choice) -> bool:

@@ -1,0 +1,239 @@
+"""The speed of compare, and whether its intervals, p-values and winners hold up.
+
+In the checks of honesty, ``scale`` multiplies the number of runs, and the figure is in the note.
+"""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import simnet as sn
+from tests.benchmarks.harness import Result, benchmark, in_process, seconds
+
+TABLES = Path(__file__).resolve().parents[3] / "shared" / "tables"
+LARGE = [
+    *("dry_bean", "letter", "mice_protein", "segment", "shuttle"),
+    *("spambase", "vehicle", "wdbc", "wholesale", "yeast"),
+]
+QUICK = {"communities": "none", "permutations": 19, "n_jobs": 1}
+
+
+def read(name):
+    return sn.read_table(TABLES / f"{name}.csv", label="label")
+
+
+def blobs(rng, sizes=(50, 50), shift=1.5, width=4, replicates=1, fixed=True):
+    """Normal categories, each shifted along its own axis, as arguments for compare."""
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    labels = labels if fixed else rng.choice(labels, len(labels))
+    values = rng.normal(size=(len(labels), width)) + shift * np.eye(width)[labels]
+    if replicates == 1:
+        return {"data": values, "labels": labels}
+    group = np.repeat(np.arange(len(labels)), replicates)
+    data = values[group] + rng.normal(scale=0.4, size=(len(group), width))
+    return {"data": data, "labels": labels[group], "group": group}
+
+
+def batches(rng):
+    """Two batches far apart, which hold the categories in unequal shares."""
+    first, second = blobs(rng, (60, 20)), blobs(rng, (20, 60))
+    return {
+        "data": np.vstack([first["data"], second["data"] + 10]),
+        "labels": np.append(first["labels"], second["labels"]),
+        "within": np.repeat([0, 1], 80),
+    }
+
+
+def paired(rng):
+    """Each subject is measured in both categories."""
+    subjects = np.tile(rng.normal(size=(40, 4)), (2, 1))
+    sample = blobs(rng, (40, 40))
+    return sample | {"data": sample["data"] + subjects, "group": np.tile(np.arange(40), 2)}
+
+
+SAMPLES = {
+    "no difference": partial(blobs, shift=0),
+    "overlapping": blobs,
+    "nearly apart": partial(blobs, shift=3.5),
+    "4 categories of 6": partial(blobs, sizes=(6,) * 4, shift=2),
+    "sizes 10, 40 and 250": partial(blobs, sizes=(10, 40, 250), shift=2),
+    "random sizes": partial(blobs, sizes=(30, 90), fixed=False),
+    "50 features": partial(blobs, width=50, shift=2),
+    "1,000 rows": partial(blobs, sizes=(500, 500), shift=1),
+    "20 groups of 8": partial(blobs, sizes=(10, 10), replicates=8),
+    "two strata": batches,
+    "paired": paired,
+    "complete graph": lambda rng: blobs(rng) | {"sparsifiers": "complete"},
+}
+
+
+def coverage(sample, runs):
+    """The share of fresh samples whose interval holds the mean score of all, and its width."""
+    rng = np.random.default_rng(1)
+    choice = {"normalizations": "standard", "similarities": "euclidean"}
+    studies = [sn.compare(**sample(rng), **choice, **QUICK) for _ in range(runs)]
+    rows = pd.concat([study.table for study in studies])
+    scores = rows[studies[0].score]
+    covered = (rows["low"] <= scores.mean()) & (scores.mean() <= rows["high"])
+    return covered.mean(), (rows["high"] - rows["low"]).mean() / (2 * 1.96 * scores.std())
+
+
+def false_alarms(table, units, runs, grouped, **grid):
+    """The share of runs with p < 0.05 when the categories are dealt to the units at random."""
+    rng, first = np.random.default_rng(1), np.unique(units, return_index=True)[1]
+    options = QUICK | grid | {"permutations": 199, "group": units if grouped else None}
+    deals = (rng.permutation(table.labels[first])[units] for _ in range(runs))
+    studies = (sn.compare(table, deal, rng=run, **options) for run, deal in enumerate(deals))
+    return np.mean([study.p_value < 0.05 for study in studies])
+
+
+def held_out_gain(table, rows, seed):
+    """Pick a winner on half of some rows, and score it against the usual choice on the rest."""
+    first, second = np.array_split(np.random.default_rng(seed).permutation(len(table))[:rows], 2)
+    winner = sn.compare(table[first], **QUICK).table.loc[0, :"sparsifier"].tolist()
+    own, usual = (
+        sn.evaluate(sn.build_network(table[second], None, *choice))["separation"]
+        for choice in (winner, ["standard", "euclidean", winner[2]])
+    )
+    return own - usual
+
+
+def _checked(work, measure):
+    started = time.perf_counter()
+    note = measure()
+    return Result(work, time.perf_counter() - started, note=note)
+
+
+@benchmark
+def compare_coverage(scale):
+    runs = max(10, int(400 * scale))
+    wording = "{:.1%} covered (90% wanted), at {:.2f} times the ideal width".format
+    for name, sample in SAMPLES.items():
+        yield _checked(f"{name}, {runs} runs", lambda own=sample: wording(*coverage(own, runs)))
+
+
+@benchmark
+def compare_ties(scale):
+    runs, rng = max(10, int(200 * scale)), np.random.default_rng(1)
+
+    def measure():
+        tables = pd.concat(
+            sn.compare(np.exp(0.1 * sample["data"]), sample["labels"], **QUICK).table
+            for sample in (blobs(rng) for _ in range(runs))
+        )
+        means = tables.groupby(["normalization", "similarity"])[["separation", "tied_with_best"]]
+        share = means.mean().nlargest(1, "separation")["tied_with_best"].item()
+        return f"the choice that is best on average is tied with the winner in {share:.1%}"
+
+    yield _checked(f"the default grid, {runs} runs", measure)
+
+
+@benchmark
+def compare_false_alarms(scale):
+    runs, wine, mice = max(10, int(200 * scale)), sn.datasets.wine(), read("mice_protein")
+    few = {"normalizations": ["standard", "spn", "rank"], "similarities": "euclidean"}
+    mouse = np.arange(len(mice)) // 15
+    cases = {
+        "wine, shuffled, the default grid": (wine, np.arange(len(wine)), runs, False, {}),
+        "classes dealt to mice, with group": (mice, mouse, runs, True, few),
+        "classes dealt to mice, without group": (mice, mouse, runs // 10, False, few),
+    }
+    for name, (*case, grid) in cases.items():
+        rate = partial(false_alarms, *case, **grid)
+        yield _checked(f"{name}, {case[2]} runs", lambda rate=rate: f"p < 0.05 in {rate():.1%}")
+
+
+@benchmark
+def compare_held_out(scale):
+    rows, gains = max(400, int(60_000 * scale)), {}
+
+    def measure(name):
+        gains[name] = np.mean([held_out_gain(read(name), rows, seed) for seed in range(3)])
+        return f"{gains[name]:+.3f}; mean so far {np.mean(list(gains.values())):+.3f} (0.02 wanted)"
+
+    for name in LARGE:
+        yield _checked(f"{name}, up to {rows:,} rows, 3 splits", partial(measure, name))
+
+
+def _peer_normalizations(x):
+    from scipy.stats import rankdata
+    from sklearn.preprocessing import minmax_scale, normalize, scale
+
+    unit, total, scaled = minmax_scale(x), normalize(x, "l1"), x / np.sqrt((x**2).mean(axis=0))
+    yield from (x, scale(x), unit, np.hstack([unit, 1 - unit]), scaled, scaled)  # x is positive.
+    yield from (rankdata(x, axis=0) / len(x), scale(np.log(x)), total, scale(total))
+
+
+def _peer_neighbours(x):
+    """Each row's 15 nearest and their weights, under each of the three similarities."""
+    from scipy.spatial.distance import cdist
+    from sklearn.neighbors import NearestNeighbors
+
+    sizes = np.abs(x).sum(axis=1)
+
+    def coincidence(rows):
+        both = sizes[rows, None] + sizes
+        shared = (both - cdist(x[rows], x, "cityblock")) / 2
+        return (shared / (both - shared)) ** 5 * shared / np.minimum(sizes[rows, None], sizes)
+
+    def modified_jaccard(rows):
+        # SciPy has no such index. Canberra's distance is as much work, and runs in C.
+        return (1 - cdist(x[rows], x, "canberra") / x.shape[1]) ** 5
+
+    for similarity in (coincidence, modified_jaccard):
+        found = []
+        for rows in np.array_split(np.arange(len(x)), len(x) // 256 + 1):
+            block = similarity(rows)
+            block[np.arange(len(rows)), rows] = -1
+            nearest = np.argpartition(block, -15)[:, -15:].copy()
+            found.append((nearest, np.take_along_axis(block, nearest, axis=1)))
+        yield tuple(map(np.vstack, zip(*found, strict=True)))
+    distances, nearest = NearestNeighbors(n_neighbors=15, n_jobs=-1).fit(x).kneighbors()
+    yield nearest, 1 - distances / np.linalg.norm(np.ptp(x, axis=0))
+
+
+def peer_grid(x, labels):
+    """The default grid with separation and Leiden, but with no intervals and no test."""
+    import igraph
+    import leidenalg
+    from scipy.sparse import csr_array, triu
+    from sklearn.metrics import adjusted_rand_score
+
+    codes, scores = pd.factorize(labels)[0], []
+    chance = ((np.bincount(codes) - 1) / (len(x) - 1))[codes]
+    for values in _peer_normalizations(x):
+        for nearest, weights in _peer_neighbours(values):
+            offsets = np.arange(len(x) + 1) * 15
+            directed = csr_array((weights.ravel(), nearest.ravel(), offsets), (len(x), len(x)))
+            both = directed.maximum(directed.T).tocoo()
+            alike = np.bincount(both.row, codes[both.row] == codes[both.col], len(x))
+            nodes = (alike / np.bincount(both.row, None, len(x)).clip(1) - chance) / (1 - chance)
+            upper = triu(both)
+            graph = igraph.Graph(len(x), zip(upper.row.tolist(), upper.col.tolist(), strict=True))
+            found = leidenalg.find_partition(
+                graph, leidenalg.ModularityVertexPartition, weights=upper.data.tolist(), seed=0
+            )
+            separation = pd.Series(nodes).groupby(codes).mean().mean()
+            scores.append((separation, adjusted_rand_score(codes, found.membership)))
+    return scores
+
+
+@benchmark
+def compare_speed(scale):
+    beans = read("dry_bean")
+    order = np.random.default_rng(0).permutation(len(beans))
+    beans, few = beans[np.sort(order[: int(len(beans) * scale)])], beans[order[:200]]
+    peer = seconds(
+        lambda: peer_grid(beans.values, beans.labels), lambda: peer_grid(few.values, few.labels)
+    )
+    for work, communities in (("defaults", None), ("Leiden on every graph", "leiden")):
+        own = seconds(partial(sn.compare, beans, communities=communities))
+        peers = {"SciPy, scikit-learn and leidenalg": peer}
+        yield Result(f"dry_bean, {len(beans):,} rows, {work}", own, peers, floor=5)
+    step = max(1, round(1 / scale))
+    table = f"sn.read_table({str(TABLES / 'shuttle.csv')!r}, label='label')[::{step}]"
+    taken, peak = in_process(f"import simnet as sn; sn.compare({table})")
+    yield Result(f"shuttle, {58_000 // step:,} rows, whole process", taken, note=f"{peak:.2f} GB")
