@@ -16,9 +16,15 @@ from simnet.core.files import as_path
 if TYPE_CHECKING:
     from simnet.study.paper import Experiment
 
+_TITLE = "The eight networks of Benatti & Costa (2024), Figures 8 to 10"
+_SCORES = {
+    "modularity": "that of the two categories, with every pair kept, as in the paper. It grows "
+    "with the exponent d, so it only ranks networks under one similarity.",
+    "separation": "how far above chance a row's neighbours share its category, on the graph of the "
+    "15 nearest. Half the rows cannot be told apart, so about 0.5 is the ceiling.",
+}
 _FILES = {
-    "report.html": "the full comparison on these data; open it in a browser",
-    "figures.png": "the eight networks",
+    "report.html": "the networks and a comparison; open it in a browser",
     "spn-coincidence.gexf": "network 9b, ready for Gephi",
     "two-categories.csv": "the data, to try the other commands on",
 }
@@ -34,7 +40,7 @@ def demo(
     """Run the paper's experiment on built-in data.
 
     It builds and scores the eight networks of Figures 8 to 10 in Benatti & Costa, Normalization in
-    Proportional Feature Spaces (2024), and writes a report, a picture and a file for Gephi.
+    Proportional Feature Spaces (2024), and writes a report and a file for Gephi.
     """
     from simnet.study.paper import paper_experiment
 
@@ -55,7 +61,6 @@ def demo(
         return
     terminal.separate()
     _show(experiment)
-    terminal.paragraph()
     terminal.heading(f"Files in {place}")
     terminal.definitions(_FILES)
     terminal.paragraph()
@@ -74,65 +79,74 @@ def _made(folder: Path) -> Path:
 
 
 def _write(experiment: "Experiment", table: "sn.Table", outputs: Outputs, seed: int) -> None:
+    import numpy as np
     import pandas as pd
 
     from simnet.export import write_csv
+    from simnet.report import Gallery, Panel, write_report
 
-    network = experiment.networks["9b"]
-    data = pd.DataFrame(table.values, columns=table.features).assign(category=table.labels)
-    titled = {
-        f"Fig. {figure}: {row['normalization']}, {row['similarity']}": experiment.networks[
-            str(figure)
-        ]
-        for figure, row in experiment.table.iterrows()
-    }
-    partition, positions = (
-        sn.find_communities(network, rng=seed),
-        sn.compute_layout(network, rng=seed),
+    figures, networks = experiment.table, experiment.networks
+    positions = {figure: sn.compute_layout(one, rng=seed) for figure, one in networks.items()}
+    panels = [
+        Panel(
+            networks[figure],
+            f"Figure {figure}: {row['space']} space",
+            f"modularity {score(row['category_modularity'])}",
+            positions[figure],
+        )
+        for figure, (_, row) in zip(networks, figures.iterrows(), strict=True)
+    ]
+    texts = [*_lessons(experiment), *(f"The {name} is {text}" for name, text in _SCORES.items())]
+    gallery = Gallery(_TITLE, panels, "\n\n".join(texts), figures)
+    study = sn.compare(table, normalizations=figures["normalization"].unique(), rng=seed)
+    diagnosis, command = sn.diagnose(table), f"simnet demo --seed {seed}"
+    partition = sn.find_communities(networks["9b"], rng=seed)
+    data = pd.DataFrame(np.asarray(table.values), columns=table.features).assign(
+        category=table.labels
     )
     outputs.write(
         {
-            Kind.REPORT: lambda path: sn.compare(table, rng=seed).write_report(path),
-            Kind.PICTURE: lambda path: sn.plot.save(sn.plot.grid(titled, rng=seed), path, dpi=150),
-            Kind.GRAPH: lambda path: sn.write_graph(network, path, partition, positions),
+            Kind.REPORT: lambda path: write_report(
+                study, path, diagnosis, command, galleries=[gallery]
+            ),
+            Kind.GRAPH: lambda path: sn.write_graph(
+                networks["9b"], path, partition, positions["9b"]
+            ),
             Kind.TABLE: lambda path: write_csv(data, path),
         }
     )
 
 
 def _show(experiment: "Experiment") -> None:
-    figures = experiment.table
-    modularity, separation = figures["category_modularity"], figures["separation"]
-    terminal.heading("The eight networks of Benatti & Costa (2024), Figures 8 to 10")
+    terminal.heading(_TITLE)
     terminal.table(
         (
-            (figure, *row[:3], score(modularity[figure]), score(separation[figure]))
-            for figure, *row in figures.itertuples()
+            (figure, *choice, score(modularity), score(separation))
+            for figure, *choice, modularity, separation in experiment.table.itertuples()
         ),
-        ("", "space", "normalization", "similarity", "modularity", "separation"),
+        ("", "space", "normalization", "similarity", *_SCORES),
         "<<<<>>",
     )
     terminal.paragraph()
-    terminal.definitions(
-        {
-            "modularity": "of the two categories, with every pair kept, as in the paper. It grows "
-            "with the exponent d, so it only ranks networks under one similarity.",
-            "separation": "how often a row's neighbours share its category, on the graph of the "
-            "15 nearest. 0 is chance. Half the rows cannot be told apart, so 0.5 is the ceiling, "
-            "give or take the luck of the sample.",
-        }
-    )
+    terminal.definitions(_SCORES)
     terminal.paragraph()
     terminal.heading("What it shows")
-    best = modularity[["9a", "9b", "9c"]].idxmax()
-    for text in (
+    for text in _lessons(experiment):
+        terminal.paragraph(text, "  ")
+        terminal.paragraph()
+
+
+def _lessons(experiment: "Experiment") -> list[str]:
+    figures = experiment.table
+    modularity, separation = figures["category_modularity"], figures["separation"]
+    best = str(modularity[["9a", "9b", "9c"]].idxmax())
+    paper = "as in the paper" if best == "9b" else "though spn does in the paper"
+    return [
         f"Among the coincidence networks, {figures['normalization'][best]} does best ({best}, "
-        f"{score(modularity[best])}); the paper finds that spn does. The modified Jaccard index "
-        "ignores each feature's scale, so 10a to 10c are one network.",
-        "",
+        f"{score(modularity[best])}), {paper}. The modified Jaccard index ignores each feature's "
+        "scale, so 10a to 10c are one network.",
         f"The Euclidean network seems to fail (8a, {score(modularity['8a'])}), but that comes from "
         "keeping every pair at exponent 1, where far pairs weigh nearly as much as near ones. With "
         f"d=30 it reaches {score(experiment.sharpened)}. On the 15 nearest, its separation is "
         f"{score(separation['8a'])}, and that of 9b is {score(separation['9b'])}.",
-    ):
-        terminal.paragraph(text, "  ")
+    ]

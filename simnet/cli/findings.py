@@ -1,6 +1,5 @@
 """What a comparison found, as text and as JSON."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from simnet.cli import terminal
@@ -14,7 +13,10 @@ if TYPE_CHECKING:
 
 _ROLES = ("normalization", "similarity", "sparsifier")
 _SHOWN_ROWS = 12
-_SCALES = {"separation": ", from 0 (chance) to 1 (all neighbours share a row's category)"}
+_SCALES = {
+    "separation": ", from 0 (chance) to 1 (all neighbours share a row's category)",
+    "agreement": ": how well the other choices reproduce a choice's communities",
+}
 
 
 def facts(study: "Findings") -> dict[str, Any]:
@@ -37,39 +39,72 @@ def facts(study: "Findings") -> dict[str, Any]:
 
 def show(study: "Findings") -> None:
     """Print the evidence, then the verdict, which thus stays on the screen."""
-    roles = [role for role in _ROLES if role != "sparsifier" or study.table[role].nunique() > 1]
-    _show_ranking(study, roles)
+    _show_ranking(study)
     _show_skipped(study.skipped)
     _show_by_k(study)
     _show_categories(study)
+    _show_communities(study)
     _show_drivers(study.drivers)
     terminal.verdict(study.verdict)
-    terminal.paragraph()
-    terminal.heading("The best choice, as options for simnet build")
-    terminal.options({role: study.table[role][0] for role in _ROLES})
+    settings = study.settings
+    # build knows no strata, so it could not make that winner.
+    if settings["within"] is None:
+        terminal.paragraph()
+        terminal.heading("The best choice, as options for simnet build")
+        best = {role: study.table[role][0] for role in _ROLES}
+        usual = {"group": None, "missing": "median"}
+        terminal.options(best | {n: settings[n] for n in usual if settings[n] != usual[n]})
 
 
-def _show_ranking(study: "Findings", roles: list[str]) -> None:
+def _show_ranking(study: "Findings") -> None:
+    """Name in the heading what all rows share. Three method strings would not fit on a line."""
     ranking = study.table
-    shared = "" if "sparsifier" in roles else f", on {ranking['sparsifier'][0]} graphs"
-    terminal.heading(f"Ranking of {counted(len(ranking), 'choice')}{shared}")
+    varied = [role for role in _ROLES if ranking[role].nunique() > 1] or [_ROLES[0]]
+    parts = [ranking]
+    if len(varied) == len(_ROLES):
+        parts = [part for _, part in ranking.groupby("sparsifier", sort=False)]
+    roles = varied[:2]
+    # Sparser graphs score higher, so a sweep of sparsifiers is read beside their sizes.
+    size = "edges" if "sparsifier" in varied else "largest_degree"
+    for part in parts:
+        if part is not parts[0]:
+            terminal.paragraph()
+        shared = " and ".join(part[role].iloc[0] for role in _ROLES if role not in roles)
+        terminal.heading(f"Ranking of {counted(len(part), 'choice')}, with {shared}")
+        _show_choices(study, part, roles, size)
+    legend = f"The score is {study.score}{_SCALES.get(study.score, '')}. "
+    legend += "* marks the best and those tied with it."
+    if size == "largest_degree" and size in ranking:
+        legend += " The degree is the largest in the graph."
+    terminal.paragraph(legend, "  ")
+
+
+def _show_choices(study: "Findings", part: "pd.DataFrame", roles: list[str], size: str) -> None:
+    columns = {role: part[role].tolist() for role in roles}
+    scores = zip(part[study.score], part["tied_with_best"], strict=True)
+    columns["score "] = [score(value) + ("*" if tied else " ") for value, tied in scores]
+    if part["low"].notna().any():
+        ends = zip(part["low"], part["high"], strict=True)
+        columns["95% interval"] = [f"{score(low)} to {score(high)}" for low, high in ends]
+    if size in part:
+        columns[size.removeprefix("largest_")] = [f"{count:,}" for count in part[size]]
+    right = "<" * len(roles) + ">" * (len(columns) - len(roles))
+    columns[""] = ["usual" * (rank == study.usual) for rank in part.index]
+    terminal.table(zip(*columns.values(), strict=True), list(columns), right)
+
+
+def _show_communities(study: "Findings") -> None:
+    scored = study.table.reindex(columns=["communities", "modularity", "ari", "ami"]).dropna()
+    names = {study.usual: "usual", 0: "best"}
     rows = [
-        (
-            *(row[role] for role in roles),
-            score(row[study.score]) + ("*" if row["tied_with_best"] else " "),
-            f"{score(row['low'])} to {score(row['high'])}" if math.isfinite(row["low"]) else "-",
-            f"{row['largest_degree']:,}",
-            "usual" if rank == study.usual else "",
-        )
-        for rank, row in ranking.iterrows()
+        (names[rank], f"{count:,.0f}", *map(score, scores))
+        for rank, count, *scores in scored.itertuples()
+        if rank in names
     ]
-    header = (*roles, "score ", "95% interval", "degree", "")
-    terminal.table(rows, header, "<" * len(roles) + ">>>")
-    terminal.paragraph(
-        f"The score is {study.score}{_SCALES.get(study.score, '')}. * marks the best and those "
-        "tied with it. The degree is the largest in the graph.",
-        "  ",
-    )
+    if rows:
+        terminal.paragraph()
+        terminal.heading("Communities, and how well they match the categories")
+        terminal.table(rows, ("network", *scored), "<>>>>")
 
 
 def _show_skipped(skipped: "pd.DataFrame") -> None:
@@ -86,13 +121,13 @@ def _show_by_k(study: "Findings") -> None:
     if by_k.empty:
         return
     terminal.paragraph()
-    terminal.heading("By the number of neighbours")
+    terminal.heading("Separation by the number of neighbours")
     rows = []
     for k, scores in by_k.items():
-        winner = study.table.loc[scores.idxmax()]
+        winner = study.table.iloc[int(scores.argmax())]
         choice = f"{winner['normalization']} with {winner['similarity']}"
         rows.append((k, score(scores[0]), score(scores.max()), choice))
-    terminal.table(rows, ("k", "best choice", "highest", "reached by"), ">>>")
+    terminal.table(rows, ("k", "the winner", "highest", "reached by"), ">>>")
 
 
 def _show_categories(study: "Findings") -> None:
@@ -109,13 +144,18 @@ def _show_categories(study: "Findings") -> None:
             category,
             f"{row['rows']:,}",
             score(row["separation"]),
-            f"{row['confused_with']} ({row['share']:.1%} of neighbours)"
+            f"{row['confused_with']} ({row['share']:.1%})"
             if pd.notna(row["confused_with"]) and row["share"] > 0
             else "-",
         )
         for category, row in (shown if many else study.per_category).astype(object).iterrows()
     ]
-    terminal.table(rows, ("category", "rows", "separation", "confused with"), "<>>", wrap_last=True)
+    terminal.table(
+        rows,
+        ("category", "rows", "separation", "confused with (share of neighbours)"),
+        "<>>",
+        wrap_last=True,
+    )
     terminal.more(len(study.per_category) - len(rows), "more", "-o report.html has them all.")
     if len(study.misfits):
         terminal.paragraph(

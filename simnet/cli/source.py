@@ -71,7 +71,7 @@ class Source:
         return ["/dev/stdin" if file == "-" else file for file in files]
 
     def read(self) -> "Table":
-        lists = {"features": _names(self.features), "exclude": _names(self.exclude)}
+        lists: dict[str, Any] = {"features": _names(self.features), "exclude": _names(self.exclude)}
         return sn.read_table(**vars(self) | lists)
 
     def read_aloud(self, *keys: str | None) -> "Table":
