@@ -1,46 +1,115 @@
-"""Score partitions by how well the other choices reproduce them."""
+"""Score partitions by how well the other choices reproduce them.
+
+A cut that an accident of one network made is not made again in another. Real groups come back
+under most normalizations and similarities, and at neighbouring resolutions.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from simnet.core.types import Floats, Ints
+from simnet.core.types import Array, Floats, Ints, Sparse
+from simnet.study.discovery.ladder import RESOLUTIONS, sample_rows
+
+# The power of the ARI. Nested partitions agree in part, and must not vouch for each other.
+_SHARPNESS = 5
+# A gap counts when its mean support among the other choices' last rungs reaches this.
+_GAP_SUPPORT = 1 / 4
 
 
 def score_choices(ladders: Sequence[Ints]) -> Floats:
     """Score choices without labels, from 0 to 1, given the ``ladder`` of each one's network.
 
-    Pass each distinct choice once, and all on the same rows.
+    A partition ``P`` scores ``apart(P) · mean ARI(P, R)^5`` over the partitions ``R`` of the other
+    choices, where ``apart`` is the share of the pairs of rows that it separates. A choice scores
+    as its best partition. Pass each distinct choice once, and all on the same rows.
+
+    Examples
+    --------
+    >>> halves, stripes = np.tile([0, 0, 1, 1], (10, 1)), np.tile([0, 1, 0, 1], (10, 1))
+    >>> score_choices([halves, halves, stripes]).round(3)
+    array([0.333, 0.333, 0.   ])
     """
-    best: Floats = score_partitions(ladders).max(axis=1)
+    rows = sample_rows(np.arange(ladders[0].shape[1]), seed=0)
+    best: Floats = Ensemble([rungs[:, rows] for rungs in ladders]).scores.max(axis=1)
     return best
 
 
-def score_partitions(ladders: Sequence[Ints]) -> Floats:
-    """Score each rung (column) of each ladder (row)."""
-    memberships = np.concatenate(ladders)
-    together, ari = _agreement(memberships)
-    count = len(ladders)
-    closest = ari.reshape(count, -1, count, len(ladders[0])).max(axis=3) ** 2
-    if count > 1:
-        closest[np.arange(count), :, np.arange(count)] = 0
-    scores: Floats = closest.sum(axis=2) / max(count - 1, 1) * (1 - together.reshape(count, -1))
-    return scores
+class Ensemble:
+    """The ladders of several choices on the same rows.
+
+    ``scores`` has a row for each choice and a column for each rung. ``memberships`` lists the
+    rungs in the same order, flattened.
+    """
+
+    def __init__(self, ladders: Sequence[Ints]) -> None:
+        self.memberships = np.concatenate(ladders)
+        choice, rung = np.divmod(np.arange(len(self.memberships)), len(RESOLUTIONS))
+        self._last = rung == len(RESOLUTIONS) - 1
+        distinct, copies = np.unique(self.memberships, axis=0, return_inverse=True)
+        self._copies = copies.ravel()
+        self._members, self._owners = indicators(distinct)
+        together, ari = _agreement(self._members, self._owners)
+        ari = ari[np.ix_(self._copies, self._copies)]
+        # A lone choice has only its own rungs to agree with.
+        others = (choice[:, None] != choice) | (len(ladders) == 1)
+        support = ari**_SHARPNESS
+        scores = support.mean(axis=1, where=others & ~self._last) * (1 - together[self._copies])
+        self.scores: Floats = scores.reshape(len(ladders), -1)
+        self._gap_support = support.mean(axis=1, where=others & self._last)
+
+    def gaps(self) -> Ints | None:
+        """The parts that many choices keep apart even on their last rung, if there are any."""
+        best = int(np.argmax(self._gap_support * self._last))
+        return self.memberships[best] if self._gap_support[best] >= _GAP_SUPPORT else None
+
+    def shares(self, membership: Ints) -> Sparse:
+        """How all the partitions vote on which community (column) each row belongs in.
+
+        Each one spreads a row's vote as its companions there are spread over the communities, and
+        weighs as much as its ARI with ``membership``.
+        """
+        own = indicators(membership[None])[0]
+        cells = csr_array(self._members.T @ own)
+        sizes, pairs = cells.sum(axis=1), cells.power(2).sum(axis=1)
+        ari = _adjusted_rand(
+            _joined(np.bincount(self._owners, pairs), len(membership)),
+            _joined(np.bincount(self._owners, sizes**2), len(membership)),
+            _joined(np.square(np.bincount(membership)).sum(), len(membership)),
+        )
+        weights = ari * np.bincount(self._copies, ~self._last)
+        if not weights.any():
+            return own
+        scale = weights[self._owners] / weights.sum() / np.maximum(sizes, 1)
+        return csr_array(self._members @ cells.multiply(scale[:, None]))
 
 
-def _agreement(memberships: Ints) -> tuple[Floats, Floats]:
-    """The share of the pairs of rows that each partition joins, and the ARI of every two."""
-    count, n_rows = memberships.shape
+def indicators(memberships: Ints) -> tuple[Sparse, Ints]:
+    """Mark each row's community, in a column for each; and say which partition owns each column."""
+    count = len(memberships)
     sizes = memberships.max(axis=1) + 1
     columns = (memberships.T + np.cumsum(sizes) - sizes).ravel()
     members = csr_array((np.ones(len(columns)), columns, np.arange(0, len(columns) + 1, count)))
-    cells = (members.T @ members).tocoo()
-    owner = np.repeat(np.arange(count), sizes)
-    both = np.bincount(
-        owner[cells.row] * count + owner[cells.col], cells.data * (cells.data - 1)
-    ).reshape(count, count) / (n_rows * (n_rows - 1))
+    return members, np.repeat(np.arange(count), sizes)
+
+
+def _agreement(members: Sparse, owners: Ints) -> tuple[Floats, Floats]:
+    """The share of the pairs of rows that each partition joins, and the ARI of every two."""
+    cells, count = (members.T @ members).tocoo(), owners[-1] + 1
+    squares = np.bincount(owners[cells.row] * count + owners[cells.col], cells.data**2)
+    both = _joined(squares.reshape(count, count), members.shape[0])
     together = both.diagonal()
-    chance, most = np.outer(together, together), np.add.outer(together, together) / 2
+    return together, _adjusted_rand(both, together[:, None], together)
+
+
+def _joined(squared_sizes: Array, n_rows: int) -> Floats:
+    return (squared_sizes - n_rows) / (n_rows * (n_rows - 1))
+
+
+def _adjusted_rand(both: Floats, first: Floats, second: Floats) -> Floats:
+    """The ARI, from shares of joined pairs. It is 0 below chance, and for trivial partitions."""
+    chance, most = first * second, (first + second) / 2
     excess = np.maximum(both - chance, 0)
-    return together, np.divide(excess, most - chance, out=np.zeros_like(both), where=most > chance)
+    ari: Floats = np.divide(excess, most - chance, out=np.zeros_like(both), where=most > chance)
+    return ari

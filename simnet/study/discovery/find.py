@@ -1,27 +1,28 @@
 """The one call that finds the groups in a table."""
 
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from simnet.core.columns import distinct
 from simnet.core.discovery import Alternative, Discovery
-from simnet.core.errors import SimnetError, counted
+from simnet.core.errors import counted
 from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
-from simnet.core.types import Ints, Seed
+from simnet.core.types import Floats, Ints, Seed
 from simnet.engine import Engine
-from simnet.sparsification import SPARSIFIERS, Sparsifier
-from simnet.study.discovery.agreement import score_partitions
-from simnet.study.discovery.ladder import ladder, suited_knn
+from simnet.normalization import fit_normalization
+from simnet.sparsification import SPARSIFIERS
+from simnet.study.discovery.ladder import sample_rows, suited_knn
 from simnet.study.discovery.markers import find_markers
-from simnet.study.discovery.null import has_groups
-from simnet.study.grid import Cell, Grid, parse_axis, run_grid
-from simnet.study.runner import Skipped
-from simnet.study.space import Normalized, Space, group_codes
+from simnet.study.discovery.null import GroupTest
+from simnet.study.discovery.spreading import SEEN_ROWS, Spreader
+from simnet.study.discovery.trial import Trial
+from simnet.study.grid import Grid, parse_axis
+from simnet.study.space import Normalized, Space, group_codes, require_two
 from simnet.tables import as_table, take_column
+
+_FEW_ROWS = 50
 
 
 def discover(
@@ -38,61 +39,127 @@ def discover(
     device: str = "cpu",
     client: Any = None,
 ) -> Discovery:
-    """Find the groups in a table, choosing the normalization, the similarity and the scale."""
+    """Find the groups in a table, choosing the normalization, the similarity and the scale.
+
+    Each choice's network is divided at ten resolutions. A partition ``P`` scores
+    ``apart(P) · mean ARI(P, R)^5`` over the partitions ``R`` of the other choices, where ``apart``
+    is the share of the pairs of rows that it separates. All of them then vote on each row's place
+    in the best one. Above 2,000 rows, this is done on a sample and carried to all rows.
+
+    Parameters
+    ----------
+    data
+        The rows, in any form that ``build_network`` takes. A Table's labels are never looked at,
+        and only ride along on the network. Every numeric column of a frame is a feature.
+    rng
+        The seed. The same seed gives the same result.
+    normalizations, similarities, sparsifiers
+        One method or several for each axis. By default, the grid of ``compare``, on graphs of 15
+        neighbours, or of the square root of the number of rows if that is less.
+    group
+        Replicates: a column name, or a value for each row. Rows of one group are never joined,
+        and count once as evidence that the table has groups.
+    missing, search, n_jobs, device, client
+        As in ``build_network``.
+
+    Returns
+    -------
+    Discovery
+        The partition and its network, a confidence for each row, the other scales, the features
+        that mark each community, and whether the table has groups at all.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> found = sn.discover(sn.datasets.wine())
+    >>> found.has_groups, len(found.partition)
+    (True, 3)
+    """
     seed = as_seed(rng)
     engine = Engine(search, seed=seed, n_jobs=n_jobs, device=device, client=client)
     table, groups = as_table(data), None
     if group is not None:
         table, column = take_column(table, group, "group")
         groups = group_codes(column)
-    rules = parse_axis(SPARSIFIERS, sparsifiers, [str(suited_knn(len(table)))])
+    present = np.flatnonzero(table.gaps < len(table.features))
+    require_two(len(present))
+    # Refuse gaps now if asked to, wherever they are.
+    fit_normalization(table, "none", missing)
+    sample = sample_rows(present, seed)
+    studied, replicates = table[sample], None if groups is None else groups[sample]
+    rules = parse_axis(SPARSIFIERS, sparsifiers, [str(suited_knn(len(sample)))])
     grid = Grid.of(table, normalizations, similarities)
-    results = run_grid(table, grid, partial(_ladders, rules, seed), engine, missing, groups)
-    choices, ladders = [], []
-    for cell in grid.distinct:
-        if not isinstance(result := results[cell], Skipped):
-            choices += [(*cell, rule) for rule in rules]
-            ladders += result
-    if not choices:
-        raise SimnetError("No choice applies to this table.")
-    scores = score_partitions(ladders)
-    best = int(scores.max(axis=1).argmax())
-    normalization, similarity, rule = choices[best]
-    network = Space(
-        Normalized.of(table, normalization, missing), similarity, engine, groups
-    ).network(rule)
+    trial = Trial.of(studied, grid, rules, replace(engine, search="exact"), missing, replicates)
+
+    test = GroupTest(studied, replicates, missing, Engine(seed=seed, n_jobs=n_jobs))
+    everyone = np.arange(len(sample))
+    has_groups = test.finds_groups(everyone) or test.finds_groups(everyone, trial.cell)
+    scales = trial.scales()
+    best = _mended(scales[0][0], trial.ensemble.gaps(), test) if has_groups else scales[0][0]
+
+    rows = Normalized.of(table, trial.cell.normalization, missing)
+    space = Space(rows, trial.cell.similarity, engine, groups)
+    network = space.network(trial.rule)
+    spreader = Spreader(space, network, sample, engine)
     methods = {"communities": "discover", "communities_seed": str(seed)}
-    scales: dict[int, Alternative] = {}
-    for rung in np.argsort(-scores[best], kind="stable"):
-        one = Partition(largest_first(ladders[best][rung]), distinct(table.ids), methods)
-        scales.setdefault(len(one), Alternative(one, scores[best, rung] / (scores.max() or 1)))
-    partition, *others = scales.values()
-    membership = partition.partition.membership
-    edges = network.adjacency.tocoo()
-    inside = np.bincount(edges.row, membership[edges.row] == membership[edges.col], len(table))
-    confidence = inside / np.maximum(np.diff(network.adjacency.indptr), 1)
-    ranking = pd.DataFrame(choices, columns=["normalization", "similarity", "sparsifier"]).map(str)
-    ranking = ranking.assign(score=scores.max(axis=1)).sort_values(
-        "score", ascending=False, kind="stable", ignore_index=True
-    )
-    grouped = has_groups(table[table.gaps < len(table.features)], missing, engine)
-    verdict = (
-        f"The rows fall into {counted(len(partition.partition), 'group')}, under {normalization} with {similarity}."
-        if grouped
-        else "The table shows no groups."
-    )
+    membership, confidence = spreader.settle(trial.ensemble.shares(best), islands=has_groups)
+    partition = Partition(membership, network.ids, methods)
+    others = {len(partition): Alternative(partition, 1.0)}
+    for scale, score in scales:
+        if scale.max() != best.max():
+            other = Partition(
+                spreader.settle(trial.ensemble.shares(scale))[0], network.ids, methods
+            )
+            others.setdefault(len(other), Alternative(other, score))
+
+    remarks = [*network.remarks, *trial.remarks]
+    if len(sample) < len(present):
+        remarks += [
+            f"The choices were compared on {len(sample):,} of the {len(present):,} rows. A group "
+            f"of fewer than about {SEEN_ROWS * len(present) // len(sample):,} rows is found only "
+            "if it stands well apart."
+        ]
+    units = len(sample) if replicates is None else len(np.unique(replicates))
     return Discovery(
-        partition.partition,
-        network,
-        confidence,
-        tuple(others[:4]),
-        find_markers(table, membership),
-        grouped,
-        verdict,
-        ranking,
-        network.remarks,
+        partition=partition,
+        network=network,
+        confidence=confidence,
+        scales=tuple(others.values())[1:],
+        markers=find_markers(table, membership),
+        has_groups=has_groups,
+        verdict=_verdict(has_groups, membership[present], confidence[present], trial, units),
+        ranking=trial.ranking,
+        remarks=tuple(remarks),
     )
 
 
-def _ladders(rules: list[Sparsifier], seed: int, space: Space, cell: Cell) -> list[Ints]:
-    return [ladder(space.network(rule), seed) for rule in rules]
+def _mended(membership: Ints, gaps: Ints | None, test: GroupTest) -> Ints:
+    """Keep whole each part that gaps surround, unless it has groups of its own.
+
+    Modularity cuts any large, flat group in pieces, and several choices may cut it alike.
+    """
+    if gaps is None:
+        return membership
+    mended = membership.copy()
+    for part in np.unique(gaps):
+        rows = np.flatnonzero(gaps == part)
+        if np.ptp(membership[rows]) == 0 or not test.finds_groups(rows):
+            mended[rows] = membership.max() + 1 + part
+    return largest_first(mended)
+
+
+def _verdict(
+    has_groups: bool, membership: Ints, confidence: Floats, trial: Trial, units: int
+) -> str:
+    count = len(np.unique(membership))
+    if not has_groups or count == 1:
+        verdict = "The table shows no clear groups: its rows divide no better than a continuum does"
+        if units < _FEW_ROWS:
+            verdict += f", though {counted(units, 'independent row')} can show only stark ones"
+        cuts = f" Treat its {count:,} communities as convenient cuts, not as findings."
+        return f"{verdict}.{cuts if count > 1 else ''}"
+    return (
+        f"The rows fall into {count:,} groups, seen best under {trial.cell.normalization} with "
+        f"{trial.cell.similarity}. {np.mean(confidence >= 0.75):.0%} of the rows are placed with a "
+        "confidence of at least 0.75."
+    )

@@ -12,7 +12,15 @@ from simnet.sparsification import KNN
 
 #: Choices are compared on at most this many rows.
 SAMPLED_ROWS = 2000
-RESOLUTIONS = 2.0 ** np.arange(1, -7, -1)
+#: Half-octaves from 2 to 1/8, and a last rung so coarse that only a near gap divides the rows.
+RESOLUTIONS = 2.0 ** np.append(np.linspace(1, -3, 9), -7)
+
+
+def sample_rows(rows: Ints, seed: int) -> Ints:
+    """Draw at most ``SAMPLED_ROWS`` of some rows, in order."""
+    if len(rows) <= SAMPLED_ROWS:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, SAMPLED_ROWS, replace=False))
 
 
 def suited_knn(n_rows: int) -> KNN:
@@ -24,7 +32,7 @@ def ladder(network: Network, seed: int = 0) -> Ints:
     """Divide a network at each of ``RESOLUTIONS``. Each row of the result is a membership.
 
     Each rung merges communities of the one before and then lets single nodes move, which costs
-    less than half of a fresh run of Leiden.
+    less than a fresh run of Leiden.
     """
     graph = WeightedGraph.of(network)
     if not len(graph.weights):

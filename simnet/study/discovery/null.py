@@ -1,76 +1,118 @@
-"""Whether a table has groups: its network against those of like tables that have none."""
+"""Whether a table has groups: its network against those of twins that have none.
 
-from dataclasses import replace
+A twin has the table's size, rank correlations, skews and ties, but a Gaussian copula and a single
+peak in each feature. Shuffled columns would not do: they lose the correlations, which then pass
+for groups, and keep any gap that shows in one feature.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from simnet.community.graph import WeightedGraph
 from simnet.community.sweep import Candidate
-from simnet.core.network import Network
 from simnet.core.table import Table
-from simnet.core.types import Floats
+from simnet.core.types import Floats, Ints
 from simnet.engine import Engine
-from simnet.normalization import fit_normalization
+from simnet.normalization import Standard, fit_normalization
 from simnet.similarity import Manhattan
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder, suited_knn
+from simnet.study.grid import Cell
+from simnet.study.runner import attempt
 from simnet.study.space import Normalized, Space
 
-_TWINS = 8
+#: A choice that makes no groups of its own, as those do that compare the signs of centred values.
+PLAIN = Cell(Standard(), Manhattan())
+_TWINS, _FEWEST_ROWS, _MOST_FEATURES = 8, 6, 2000
+# The table's log(1 - modularity) must be below the twins' by this, plus so many of their spreads.
+_MARGIN, _SPREADS = 0.1, 3
 # Densities are estimated between knots this many rows apart.
 _KNOT_ROWS = 8
 
 
-def contrast(table: Table, missing: str, engine: Engine) -> Floats:
-    """The losses of the table, then of each twin."""
-    from scipy.special import ndtri
+@dataclass(frozen=True, eq=False)
+class GroupTest:
+    """The test, on a table with no blank row. ``groups`` are its codes of replicates."""
 
-    values = fit_normalization(table, "none", missing).apply(table).values
-    values = values if isinstance(values, np.ndarray) else values.toarray()
-    rng = np.random.default_rng(engine.seed)
-    scores = ndtri((pd.DataFrame(values).rank().to_numpy() - 0.5) / len(values))
-    _, spreads, axes = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
-    margins = np.column_stack([_one_peaked(column) for column in np.sort(values, axis=0).T])
-    tables = [values]
-    for _ in range(_TWINS):
-        noise = rng.normal(size=(len(values), len(spreads)))
-        normal = (np.linalg.qr(noise - noise.mean(axis=0))[0] * spreads) @ axes
-        twin = np.empty_like(margins)
-        np.put_along_axis(twin, normal.argsort(axis=0), margins, axis=0)
-        tables.append(twin)
-    names = [str(column) for column in range(values.shape[1])]
-    spaces = (
-        Space(
-            Normalized.of(replace(table, values=one, features=names), "standard"),
-            Manhattan(),
-            engine,
+    table: Table
+    groups: Ints | None
+    missing: str
+    engine: Engine
+
+    def finds_groups(self, rows: Ints, cell: Cell = PLAIN) -> bool:
+        """Whether some rows divide better than their twins do, at any resolution."""
+        if self.groups is not None:
+            # Replicates are clumps, and no evidence of groups.
+            rows = rows[np.unique(self.groups[rows], return_index=True)[1]]
+        if len(rows) < _FEWEST_ROWS:
+            return False
+        table = _varying(
+            fit_normalization(self.table, "none", self.missing).apply(self.table[rows])
         )
-        for one in tables
+        if not table.features:
+            return False
+        return attempt(self._beats_twins, table, cell) is True
+
+    def _beats_twins(self, table: Table, cell: Cell) -> bool:
+        own, gains = self._losses(table, cell), []
+        for values in _twins(np.asarray(table.values), self.engine.seed):
+            gains.append(self._losses(replace(table, values=values), cell) - own)
+        return bool(
+            np.max(np.mean(gains, axis=0) - _SPREADS * np.std(gains, axis=0, ddof=1)) > _MARGIN
+        )
+
+    def _losses(self, table: Table, cell: Cell) -> Floats:
+        space = Space(Normalized.of(table, cell.normalization), cell.similarity, self.engine)
+        network = space.network(suited_knn(len(table)))
+        graph = WeightedGraph.of(network)
+        if not len(graph.weights):
+            return np.zeros(len(RESOLUTIONS))
+        found = [Candidate.of(graph, rung, 1.0) for rung in ladder(network, self.engine.seed)]
+        losses: Floats = np.log([min(one.loss(level) for one in found) for level in RESOLUTIONS])
+        return losses
+
+
+def _varying(table: Table) -> Table:
+    """Make a table dense, without its constant columns. Of very many, keep the widest."""
+    values = table.values
+    spans = values.max(axis=0) / 2 - values.min(axis=0) / 2
+    spans = spans if isinstance(spans, np.ndarray) else spans.toarray()
+    widest = np.argsort(-spans, kind="stable")[:_MOST_FEATURES]
+    columns = np.sort(widest[spans[widest] > 0])
+    kept = values[:, columns]
+    names = [table.features[column] for column in columns]
+    return replace(
+        table, values=kept if isinstance(kept, np.ndarray) else kept.toarray(), features=names
     )
-    return np.array(
-        [_losses(space.network(suited_knn(len(values))), engine.seed) for space in spaces]
-    )
 
 
-def has_groups(table: Table, missing: str, engine: Engine) -> bool:
-    losses = contrast(table, missing, engine)
-    gain, spread = losses[1:].mean(axis=0) - losses[0], losses[1:].std(axis=0, ddof=1)
-    return bool((gain > 0.1 + 3 * spread).any())
+def _twins(values: Floats, seed: int) -> Iterator[Floats]:
+    from scipy.special import ndtr, ndtri
 
-
-def _losses(network: Network, seed: int) -> Floats:
-    graph = WeightedGraph.of(network)
-    found = [Candidate.of(graph, rung, 1.0) for rung in ladder(network, seed)]
-    losses: Floats = np.log(np.min([one.cut + RESOLUTIONS * one.chance for one in found], axis=0))
-    return losses
+    count, rng = len(values), np.random.default_rng([seed, 1])
+    scores = ndtri((pd.DataFrame(values).rank().to_numpy() - 0.5) / count)
+    scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
+    _, spreads, axes = np.linalg.svd(scores, full_matrices=False)
+    margins = np.column_stack([_one_peaked(column) for column in np.sort(values, axis=0).T])
+    steps = np.diff(margins, axis=0)
+    tied = np.pad(steps == 0, ((1, 1), (0, 0)))
+    beside_tie = tied[:-2] | tied[2:]
+    for _ in range(_TWINS):
+        # A random rotation of the rows keeps every correlation exactly.
+        noise = rng.normal(size=(count, len(spreads)))
+        normal = (np.linalg.qr(noise - noise.mean(axis=0))[0] * spreads) @ axes
+        places = ndtr(normal) * (count - 1)
+        below = np.minimum(places.astype(int), count - 2), np.arange(values.shape[1])
+        past = places - below[0]
+        yield margins[below] + steps[below] * np.where(beside_tie[below], past.round(), past)
 
 
 def _one_peaked(ordered: Floats) -> Floats:
     """Squeeze a sorted column wherever its density dips between two peaks. Ties stay ties."""
     knots = np.unique(np.append(ordered[::_KNOT_ROWS], ordered[-1]))
-    if len(knots) < 3:
-        return ordered
     ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
     room = np.diff(knots) / np.diff(ranks)
     room = np.maximum(np.minimum.accumulate(room), np.minimum.accumulate(room[::-1])[::-1])
-    return np.interp(ordered, knots, np.append(0, np.cumsum(room * np.diff(ranks))))
+    return np.interp(ordered, knots, knots[0] + np.append(0, np.cumsum(room * np.diff(ranks))))
