@@ -38,7 +38,7 @@ def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
 
 
 def panels_or_new(axes: Any, count: int, columns: int, width: float, height: float) -> Array:
-    """Take the caller's Axes, or make rows of new ones, each of this size. Spare ones are hidden."""
+    """Take the caller's Axes, or make rows of new ones, each of this size. Hide spare ones."""
     if axes is None:
         rows = -(-count // columns)
         axes = new_figure(columns * width + 1, rows * height).subplots(rows, columns)

@@ -26,7 +26,8 @@ _MOST_CODES = 12
 _MOST_ENTRIES = 40
 _ENTRIES_IN_COLUMN = 20
 # Past the first seven colours, which every reader tells apart, the shape changes too.
-_SHAPES = "os^Dv"
+# Each has the scale at which it looks as large as the others.
+SHAPES = {"o": 1.0, "s": 0.86, "^": 1.12, "D": 0.84, "v": 1.12}
 _COLORS_PER_SHAPE = 7
 
 
@@ -53,8 +54,8 @@ class Categories:
 
     def shapes(self) -> list[str]:
         """Each category's marker, and last the one for none."""
-        turns = np.arange(len(self.names)) // _COLORS_PER_SHAPE % len(_SHAPES)
-        return [_SHAPES[turn] for turn in [*turns, 0]]
+        turns = np.arange(len(self.names)) // _COLORS_PER_SHAPE % len(SHAPES)
+        return [list(SHAPES)[turn] for turn in [*turns, 0]]
 
     def explain(self, beside: Axes | Figure, shaped: bool = False) -> None:
         """Add the legend. Of very many categories it names the largest."""
@@ -70,7 +71,7 @@ class Categories:
         handles = [_dot(colors[code], shapes[code] if shaped else "o") for code in shown]
         if count < len(sizes):
             handles, names = (
-                [*handles, _dot("none", "")],
+                [*handles, _dot("none", "o")],
                 [*names, f"+ {len(sizes) - count:,} more"],
             )
         legend(beside, handles, names, self.title)
@@ -174,4 +175,5 @@ def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
 
 
 def _dot(color: Any, shape: str) -> Line2D:
-    return Line2D([], [], linestyle="None", marker=shape, color=color, markersize=6, mew=0)
+    size = 6 * SHAPES[shape]
+    return Line2D([], [], linestyle="None", marker=shape, color=color, markersize=size, mew=0)

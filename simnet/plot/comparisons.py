@@ -38,7 +38,7 @@ def comparison(study: Findings, ax: Axes | None = None, *, score: str | None = N
     Examples
     --------
     >>> import simnet as sn
-    >>> study = sn.compare(sn.datasets.wine(), normalizations=["none", "spn"])
+    >>> study = sn.compare(sn.datasets.wine(), None, ["none", "spn"], "euclidean")
     >>> [label.get_text() for label in sn.plot.comparison(study).get_yticklabels()]
     ['spn', 'none']
     """

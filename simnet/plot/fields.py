@@ -11,6 +11,7 @@ from simnet.core.types import Floats
 from simnet.plot.canvas import INK, RULE, axes_or_new, set_title, tidy
 
 _STEPS = 401
+_WIDEST = 6
 
 
 def receptive_fields(
@@ -50,10 +51,18 @@ def receptive_fields(
         raise SimnetError(f"{measure.name} has no formula to draw. Choose another similarity.")
     if not (isinstance(level, int | float | np.number) and 0 < level < 1):
         raise SimnetError(f"level must be a number between 0 and 1; got {level!r}.")
-    reach = 1.6 * (np.abs(points).max() or 1)
-    steps = np.linspace(-reach, reach, _STEPS)
-    plane = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-    fields = NewPairs(points, plane, measure, Engine()).matrix().reshape(-1, _STEPS, _STEPS)
+
+    def around(reach: float, count: int) -> tuple[Floats, Floats]:
+        steps = np.linspace(-reach, reach, count)
+        plane = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+        return steps, NewPairs(points, plane, measure, Engine()).matrix().reshape(-1, count, count)
+
+    # A first look from afar finds the frame. Some fields, such as a cosine's, have no end.
+    farthest = float(np.abs(points).max() or 1)
+    steps, fields = around(_WIDEST * farthest, _STEPS // 2)
+    inside = np.abs(steps[np.argwhere((fields >= level).any(axis=0))]).max(initial=farthest)
+    reach = 1.6 * farthest if inside >= steps[-1] else 1.2 * inside
+    steps, fields = around(reach, _STEPS)
     ax = axes_or_new(ax, 4, 4)
     _, rings = np.unique(np.round(np.hypot(*points.T) / reach, 6), return_inverse=True)
     colors = palette(int(rings.max()) + 1)

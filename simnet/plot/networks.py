@@ -1,5 +1,6 @@
 """The picture of one network."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 
 from simnet.core.conversion import as_network
+from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.palette import palette
 from simnet.core.types import Floats, Ints, Seed
 from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, axes_or_new, set_title, shortened
-from simnet.plot.coloring import Categories, Coloring
+from simnet.plot.coloring import SHAPES, Categories, Coloring
 from simnet.plot.scene import chosen_coloring, points_of, visible_edges
 
 _MOST_EDGES = 1_000_000
@@ -21,6 +23,10 @@ _MOST_EDGES = 1_000_000
 _MOST_VECTOR_EDGES = 8000
 _MOST_VECTOR_NODES = 3000
 _MOST_NAMED = 30
+# A node of fewer points than this has no room for an outline or a shape.
+_TINY = 2.5
+# Categories with a smaller share of the nodes are drawn last.
+_RARE = 0.01
 _SHADES = 8
 _EDGES_IN_PATH = 2000
 
@@ -73,6 +79,8 @@ def network(
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['setosa', 'versicolor', 'virginica']
     """
+    if node_size is not None and not (isinstance(node_size, Real) and 0 < node_size < np.inf):
+        raise SimnetError(f"node_size must be a number of points above 0; got {node_size!r}.")
     drawn = as_network(graph)
     coloring = chosen_coloring(drawn, partition, color)
     points = points_of(drawn, positions, rng)
@@ -140,26 +148,39 @@ def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> 
     """Draw the nodes, and tell whether their shapes differ by category."""
     # In table order, the last category would cover the others.
     order = np.random.default_rng(0).permutation(len(points))
+    if isinstance(coloring, Categories):
+        rare = np.bincount(coloring.codes + 1)[coloring.codes + 1] < _RARE * len(points)
+        order = order[np.argsort(rare[order], kind="stable")]
+    tiny, many = size <= _TINY, len(points) > _MOST_VECTOR_NODES
+    if tiny and many:
+        # Without an edge, specks of a pale colour would be lost on white.
+        rim: dict[str, Any] = {"color": "#9aa1a9", "linewidths": 0, "rasterized": True}
+        ax.scatter(points[:, 0], points[:, 1], s=(size + 0.4) ** 2, zorder=1.5, **rim)
     dots = ax.scatter(
         points[order, 0],
         points[order, 1],
         s=size**2,
         color=palette(1) if coloring is None else coloring.colors()[order],
         edgecolors="white",
-        linewidths=size / 14 if size > 2.5 else 0,
+        linewidths=0 if tiny else size / 14,
         zorder=2,
         clip_on=False,
-        rasterized=len(points) > _MOST_VECTOR_NODES,
+        rasterized=many,
         gid="nodes",
     )
-    if not isinstance(coloring, Categories) or size <= 2.5:
+    if not isinstance(coloring, Categories) or tiny:
         return False
-    styles = {shape: MarkerStyle(shape) for shape in coloring.shapes()}
-    if len(styles) > 1:
-        outlines = {s: m.get_path().transformed(m.get_transform()) for s, m in styles.items()}
-        shapes = coloring.shapes()
+    shapes = coloring.shapes()
+    if len(set(shapes)) > 1:
+        outlines = {shape: _outline(shape) for shape in set(shapes)}
         dots.set_paths([outlines[shapes[code]] for code in coloring.codes[order].tolist()])
     return True
+
+
+def _outline(shape: str) -> Path:
+    """A marker's path, with about the area of the round one."""
+    style = MarkerStyle(shape).scaled(SHAPES[shape])
+    return style.get_path().transformed(style.get_transform())
 
 
 def _names(ax: Axes, graph: Network, points: Floats, size: float) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from simnet.core.findings import Findings
 
-# Each panel costs a search and a layout, so a large table gets fewer.
-_MANY_ROWS = 10_000
+# Each panel costs a search, a layout and its graph's memory, so large networks get fewer.
+_MANY_ROWS, _MANY_EDGES = 10_000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,8 @@ def contenders(findings: Findings) -> list[Panel]:
     chosen: dict[int, tuple[int, str]] = {}
     for rank, title in wishes:
         chosen.setdefault(original[rank], (rank, title))
-    most = 3 if len(findings.source) > _MANY_ROWS else 6
+    large = findings.best.n_nodes > _MANY_ROWS or findings.best.n_edges > _MANY_EDGES
+    most = 3 if large else 6
     return [
         Panel(findings.network(rank), title, _caption(findings, rank))
         for rank, title in sorted(list(chosen.values())[:most])

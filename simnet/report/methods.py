@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import version
 from textwrap import fill
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 from simnet import __version__
 from simnet.core.errors import SimnetError, counted
 from simnet.core.findings import Findings
-from simnet.core.methods import Family
+from simnet.core.methods import Family, Method
 from simnet.report.tables import cell, present
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
+_AXES = ("normalizations", "similarities", "sparsifiers")
 _MOST_LISTED = 200
 _CRITERIA = {
     "separation": "separation: the share of a row's neighbours that are in its own category, "
@@ -49,10 +51,8 @@ def _design(findings: Findings) -> Iterator[str]:
         for methods in [settings[plural]]
     ]
     yield f"We compared {' and '.join(axes)}; see Benatti and Costa (2024)."
-    from simnet.sparsification import SPARSIFIERS
-
     rules = settings["sparsifiers"]
-    rule = _defined(SPARSIFIERS, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
+    rule = _defined(findings, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
     yield f"Edges were chosen by {rule}, with an {settings['search']} search."
     if settings["group"] is not None:
         yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
@@ -79,9 +79,6 @@ def _inference(findings: Findings) -> Iterator[str]:
 
 
 def _result(findings: Findings) -> str:
-    from simnet.normalization import NORMALIZATIONS
-    from simnet.similarity import SIMILARITIES
-
     def scored(rank: int, *more: str) -> str:
         row = findings.table.iloc[rank]
         notes = [f"95% CI {cell(row['low'])} to {cell(row['high'])}"] if present(row["low"]) else []
@@ -89,8 +86,8 @@ def _result(findings: Findings) -> str:
         return cell(row[findings.score]) + (f" ({within})" if within else "")
 
     best = findings.table.iloc[0]
-    choice = f"{_defined(NORMALIZATIONS, best['normalization'])} with "
-    choice += _defined(SIMILARITIES, best["similarity"])
+    choice = f"{_defined(findings, best['normalization'])} with "
+    choice += _defined(findings, best["similarity"])
     if len(findings.settings["sparsifiers"]) > 1:
         choice += f" on {best['sparsifier']} graphs"
     test = [f"p = {findings.p_value:.2g}"] if present(findings.p_value) else []
@@ -102,21 +99,33 @@ def _result(findings: Findings) -> str:
     return text + "."
 
 
-def _defined(family: Family[Any], name: str) -> str:
-    """A method's string, and in brackets the first sentence of its summary."""
+def glossary(findings: Findings) -> dict[str, str]:
+    """Say what each of a study's method strings means, in the first sentence of its summary."""
+    from simnet.normalization import NORMALIZATIONS
     from simnet.similarity import SIMILARITIES
+    from simnet.sparsification import SPARSIFIERS
 
-    try:
-        method = family.parse(name)
-    except SimnetError:  # A user's own function has a name, and no method string.
-        return name
     eponyms = {similarity.name for similarity in SIMILARITIES}
-    meanings = []
-    for step in getattr(method, "steps", None) or getattr(method, "parts", None) or [method]:
+
+    def meaning(step: Method) -> str:
         text = step.summary().replace("``", "").partition(". ")[0].rstrip(".")
-        proper = text.partition(" ")[0].lower() in eponyms
-        meanings.append(text if proper else text[:1].lower() + text[1:])
-    return f"{name} ({'; '.join(meanings)})"
+        return text if text.partition(" ")[0].lower() in eponyms else text[:1].lower() + text[1:]
+
+    families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
+    meanings = {}
+    for family, axis in zip(families, _AXES, strict=True):
+        for name in findings.settings[axis]:
+            # A user's own function has a name, and no method string.
+            with suppress(SimnetError):
+                method = family.parse(name)
+                steps = getattr(method, "steps", None) or getattr(method, "parts", [method])
+                meanings[name] = "; then ".join(map(meaning, steps))
+    return meanings
+
+
+def _defined(findings: Findings, name: str) -> str:
+    meaning = glossary(findings).get(name)
+    return f"{name} ({meaning})" if meaning else name
 
 
 def _named(column: object) -> str:

@@ -17,7 +17,7 @@ from simnet.core.findings import Findings
 from simnet.export.text import legible
 from simnet.report import tables
 from simnet.report.gallery import Gallery, contenders
-from simnet.report.methods import methods_paragraph, python_call, versions
+from simnet.report.methods import glossary, methods_paragraph, python_call, versions
 from simnet.report.payload import payload
 
 # In the order in which they need one another.
@@ -78,6 +78,7 @@ def write_report(
             command=command,
             call=python_call(findings),
             methods=methods_paragraph(findings),
+            glossary=glossary(findings),
             versions=versions(),
             version=__version__,
             seed=seed,

@@ -68,13 +68,23 @@ def _json(data: Any) -> bytes:
 def _cast(graph: Network, *more: Coloring) -> dict[str, Any]:
     label = label_coloring(graph)
     colorings = more if label is None else (label, *more)
-    numbered = np.array_equal(graph.ids, np.arange(graph.n_nodes))
     return {
         "count": graph.n_nodes,
-        "ids": None if numbered else [shortened(node, _NAME_LENGTH) for node in graph.ids.tolist()],
+        "ids": _names(graph.ids),
         "columns": [_column("Groups", coloring) for coloring in colorings],
         "omitted": 0,
     }
+
+
+def _names(ids: Array) -> list[str] | None:
+    """The ids as text, cut short only if they would fill the page; None for row numbers."""
+    if np.array_equal(ids, np.arange(len(ids))):
+        return None
+    for length in (200, _NAME_LENGTH, 24, 12):
+        names = [shortened(node, length) for node in ids.tolist()]
+        if len(_json(names)) < _MOST_BYTES / 3:
+            break
+    return names
 
 
 def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
@@ -121,12 +131,16 @@ def _column(group: str, coloring: Coloring) -> dict[str, Any]:
 
 
 def _network(graph: Network, points: Array, most_edges: int) -> dict[str, Any]:
+    from scipy.sparse.csgraph import connected_components
+
     sources, targets, _ = visible_edges(graph, most_edges)
     if len(points):
         points = points - points.min(axis=0)
-        points = np.round(points / (points.max() or 1) * 65535)
+        points = points / (points.max() or 1)
     return {
-        "points": _packed(points.astype(np.int64).ravel()),
+        "points": _packed(np.round(points * 65535).astype(np.int64).ravel()),
+        "length": float(np.hypot(*(points[sources] - points[targets]).T).sum()),
+        "pieces": int(connected_components(graph.adjacency, connection="strong")[0]),
         "counts": _packed(np.bincount(sources, minlength=graph.n_nodes)),
         "targets": _packed(targets),
         "edges": graph.n_edges - int(np.count_nonzero(graph.adjacency.diagonal())),

@@ -42,16 +42,12 @@ def present(value: Any) -> bool:
     return not pd.isna(value)
 
 
-def axis(findings: Findings) -> dict[str, Any]:
-    """Give the ticks of the intervals' common axis, and a function for a value's place in %."""
-    ends = findings.table[["low", findings.score, "high"]].to_numpy(np.float64)
-    scale = heat_scale(ends)
-    ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(scale.vmin or 0, scale.vmax or 0)
-
-    def place(value: float) -> str:
-        return f"{100 * (value - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%"
-
-    return {"ticks": np.round(ticks, 10).tolist(), "place": place}
+def ticks(findings: Findings, ranks: list[int]) -> list[float]:
+    """Choose round numbers that span the scores and intervals of some choices."""
+    ends = findings.table.loc[ranks, ["low", findings.score, "high"]].to_numpy(np.float64)
+    locator = MaxNLocator(4, steps=[1, 2, 5, 10])
+    steps = locator.tick_values(np.nanmin(ends), max(np.nanmax(ends), np.nanmin(ends) + 0.002))
+    return [round(float(step), 10) for step in steps]
 
 
 def heat_map(findings: Findings) -> dict[str, Any]:

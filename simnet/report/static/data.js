@@ -42,8 +42,9 @@ function unpackNetwork(packed) {
   const sources = new Uint32Array(targets.length);
   let start = 0;
   counts.forEach((count, node) => sources.fill(node, start, (start += count)));
+  const { edges, length, pieces } = packed;
   const cast = data.casts[packed.cast];
-  return { x, y: y.map((up) => height - up), width, height, sources, targets, cast, edges: packed.edges };
+  return { x, y: y.map((up) => height - up), width, height, sources, targets, cast, edges, length, pieces };
 }
 
 const networks = data.networks.map(unpackNetwork);

@@ -21,14 +21,17 @@ class Explorer {
 
   open(index) {
     const network = networks[index];
-    const { cast, sources, edges } = network;
+    const { cast, sources, edges, pieces } = network;
     if (cast !== this.cast) {
       Object.assign(this, { cast, pinned: null });
       this.listColumns();
     }
     byId("network").value = index;
-    const shown = sources.length < edges ? `, of which each row’s strongest are drawn (${whole(sources.length)})` : "";
-    byId("drawn").textContent = `${whole(cast.count)} rows and ${whole(edges)} edges${shown}.`;
+    byId("drawn").textContent = [
+      `${whole(cast.count)} rows and ${whole(edges)} edges.`,
+      sources.length < edges ? `Each row’s strongest are drawn: ${whole(sources.length)} in all.` : "",
+      pieces > 1 ? `The network has ${whole(pieces)} separate pieces, and the distances between them mean nothing.` : "",
+    ].join(" ");
     this.view.show(network, painting(cast));
     this.recolor();
     this.focus = null;

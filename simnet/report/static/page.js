@@ -17,6 +17,8 @@ for (const gallery of document.querySelectorAll(".gallery")) {
     const items = legendItems(paint, MOST_IN_GALLERY_LEGEND, (_, ...content) => element("span", {}, ...content));
     legends.set(figure, { items, key: JSON.stringify([paint.column?.title, paint.names]) });
   }
+  const figures = [...legends.keys()].map((figure) => networks[figure.dataset.network]);
+  gallery.querySelector(".note").hidden = figures.every(({ sources, edges }) => sources.length === edges);
   // Panels share one legend only if their colours mean the same.
   const distinct = new Map([...legends.values()].map(({ key, items }) => [key, items]));
   if (distinct.size === 1) gallery.querySelector(".legend").append(...[...distinct.values()][0]);

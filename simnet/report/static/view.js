@@ -6,6 +6,7 @@ const EDGES_IN_FRAME = 20000;
 const EDGES_IN_PATH = 250;
 const SETTLE_MILLISECONDS = 120;
 const DEEPEST_ZOOM = 400;
+const OUTLINED_RADIUS = 2.5;
 const MARGIN = 0.06;
 
 class View {
@@ -47,7 +48,7 @@ class View {
 
   get radius() {
     const area = this.fitted * Math.sqrt(Math.max(this.network.width * this.network.height, 0.3));
-    const atRest = 0.011 * area * (150 / this.network.x.length) ** 0.38;
+    const atRest = (0.7 + 0.0095 * area) * (150 / this.network.x.length) ** 0.33;
     return Math.min(Math.max(atRest, 0.55) * this.zoom ** 0.55, 6.5);
   }
 
@@ -133,10 +134,18 @@ class View {
     return { context, camera, width, height };
   }
 
+  // Tiny dots of a pale colour need an edge to be seen on white.
+  shadowed({ context: { canvas } }) {
+    const layer = this.newLayer();
+    Object.assign(layer.context, { shadowColor: "#1b243066", shadowBlur: 1.2 });
+    layer.context.drawImage(canvas, 0, 0, this.width, this.height);
+    return layer;
+  }
+
   *paintLayers() {
     const nodes = this.newLayer();
     yield* this.paintNodes(nodes.context);
-    this.layers.nodes = nodes;
+    this.layers.nodes = this.radius < 1.6 && this.only === null ? this.shadowed(nodes) : nodes;
     if (this.layers.edges?.camera === this.camera) return;
     const edges = this.newLayer();
     yield* this.paintEdges(edges.context);
@@ -167,8 +176,10 @@ class View {
     const { x, y, sources, targets } = this.network;
     const { scale, left, top } = this.camera;
     const { width, height } = this;
-    const crowding = sources.length / this.zoom / ((width * height) / 5e5);
-    context.strokeStyle = `rgb(92 100 110 / ${Math.min(Math.max(0.26 * (1500 / crowding) ** 0.25, 0.05), 0.5)})`;
+    // The more often the edges would cover each pixel, the paler each is.
+    const area = Math.max(this.network.width * this.network.height, 0.1) * scale * this.ratio;
+    const opacity = 0.1 * (area / this.network.length) ** 0.75;
+    context.strokeStyle = `rgb(92 100 110 / ${Math.min(Math.max(opacity, 0.02), 0.28)})`;
     context.lineWidth = 1 / this.ratio;
     let [drawn, work] = [0, 0];
     for (let edge = 0; edge < sources.length; edge++) {
@@ -205,7 +216,7 @@ function dot(context, x, y, radius, color, outline = "#fff") {
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
   context.fill();
-  if (radius < 2.5) return;
+  if (radius < OUTLINED_RADIUS) return;
   context.strokeStyle = outline;
   context.lineWidth = radius / 6;
   context.stroke();

@@ -1,0 +1,177 @@
+"""What the report says, read from its file."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import html
+
+import simnet as sn
+from simnet.report import Gallery, Panel, methods_paragraph, write_report
+from simnet.report.gallery import contenders
+from simnet.report.methods import python_call
+from simnet.report.tables import cell
+
+FEW = {"normalizations": ["standard", "spn"], "permutations": 19, "communities": "none"}
+
+
+def parsed(path):
+    return html.fromstring(path.read_text(encoding="utf-8"))
+
+
+def written(study, tmp_path, **options):
+    write_report(study, tmp_path / "report.html", **options)
+    return parsed(tmp_path / "report.html")
+
+
+def rows(table):
+    return [[" ".join(c.text_content().split()) for c in row] for row in table.findall("tbody/tr")]
+
+
+def test_sections_come_in_order_and_nothing_is_fetched(wine_report):
+    page = parsed(wine_report)
+    sections = ["verdict", "ranking", "networks", "explore", "categories", "features", "methods"]
+    assert page.xpath("//section/@id") == sections
+    assert {link[0] for link in page.xpath("//@href | //@src") if link != "data:,"} == {"#"}
+    assert "http" not in wine_report.read_text(encoding="utf-8").replace("http-equiv", "")
+
+
+def test_ranking_and_heat_map_hold_every_choice(wine_report, wine_study):
+    page, table = parsed(wine_report), wine_study.table
+    shown = rows(page.find_class("ranking")[0])
+    assert [row[1] for row in shown] == table["normalization"].tolist()
+    assert [row[3] for row in shown] == [f"{score:.3f}" for score in table["separation"]]
+    assert shown[4][5] == f"{table['low'][4]:.3f} to {table['high'][4]:.3f}"
+    assert len(page.xpath("//tr[contains(@class, 'tied')]")) == table["tied_with_best"].sum()
+    heat = page.find_class("choices")[0]
+    similarities = [head.text_content().strip() for head in heat.findall("thead/tr/th")]
+    scores = table.set_index(["normalization", "similarity"])["separation"]
+    assert len(rows(heat)) == 10
+    for name, *cells in rows(heat):
+        assert cells == [f"{scores[name, similarity]:.3f}" for similarity in similarities]
+
+
+def test_confusions_and_diagnosis(wine_report, wine_study):
+    page = parsed(wine_report)
+    shown = [row[1:] for row in rows(page.find_class("confusions")[0])]
+    percentages = [[float(text.strip("·") or 0) for text in row] for row in shown]
+    np.testing.assert_allclose(percentages, 100 * wine_study.confusions, atol=0.5)
+    features = rows(page.find_class("features")[0])
+    assert [row[0] for row in features] == wine_study.source.features
+    assert features[-1][4:6] == ["278", "1,680"]
+
+
+def test_the_networks_shown_differ_and_include_the_best_usual_and_worst(wine_study):
+    panels, table = contenders(wine_study), wine_study.table
+    made = {p.title: [p.graph.methods[role] for role in table.columns[:2]] for p in panels}
+    assert made["Best"] == table.iloc[0, :2].tolist()
+    assert made["The usual choice"] == ["standard", "euclidean"]
+    assert made["Worst"] == table.iloc[-1, :2].tolist()
+    assert len({panel.graph.adjacency.data.tobytes() for panel in panels}) == 6
+
+
+def test_command_versions_and_seed(wine_report):
+    methods = parsed(wine_report).get_element_by_id("methods")
+    assert methods.find_class("command")[0].text == "simnet compare wine.csv --label cultivar"
+    facts = dict(zip(methods.xpath(".//dt/text()"), methods.xpath(".//dd/text()"), strict=True))
+    assert (facts["Seed"], facts["simnet"], facts["numpy"]) == ("0", sn.__version__, np.__version__)
+
+
+def test_the_python_call_repeats_the_study():
+    wine = sn.datasets.wine()
+    by_column = {"color_intensity": "log", "*": "standard"}
+    options = FEW | {"normalizations": [by_column, "total+spn"], "group": np.arange(178) // 2}
+    study = sn.compare(wine, rng=7, **options)
+    scope = {"table": wine}
+    exec(python_call(study), scope)
+    pd.testing.assert_frame_equal(scope["study"].table, study.table)
+
+
+def test_the_methods_say_what_was_done(wine_study):
+    text, best = methods_paragraph(wine_study), wine_study.table.iloc[0]
+    for fact in [
+        "178 rows of 13 features, in 3 categories",
+        "10 normalizations",
+        "rows, taken as independent",
+        "99 permutations",
+        f"{best['separation']:.3f} (95% CI {best['low']:.3f} to {best['high']:.3f}; p = 0.01)",
+    ]:
+        assert fact in text
+    frame = pd.DataFrame(wine_study.source.values).add_prefix("x")
+    frame = frame.assign(kind=wine_study.source.labels, cask=[f"c{n // 2}" for n in range(178)])
+    frame.iloc[:3, 0] = np.nan
+    text = methods_paragraph(sn.compare(frame, "kind", group="cask", missing="zero", **FEW))
+    assert "Missing values (3) were replaced by 0." in text
+    assert "(column “cask”) were never joined" in text
+    assert "independent" not in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sparsifiers": "complete"},
+        {"sparsifiers": ["knn:5", "mutual-knn:9+mst"]},
+        {"normalizations": "spn", "similarities": "jaccard"},
+        {"similarities": ["bray-curtis", "euclidean"]},
+        {"within": np.arange(150) % 2},
+        {"communities": "leiden:count=1"},
+    ],
+    ids=str,
+)
+def test_every_kind_of_study_has_a_report(options, tmp_path):
+    study = sn.compare(sn.datasets.iris(), **FEW | options)
+    page = written(study, tmp_path)
+    shown = rows(page.find_class("ranking")[0])
+    assert len(shown) == len(study.table)
+    assert f"{study.table[study.score][0]:.3f}" in shown[0]
+    text = page.find("body/main").text_content()
+    assert all(reason in text for reason in study.skipped["reason"])
+    assert "nan" not in text.split()
+
+
+def test_hundreds_of_categories_are_cut_and_counted(tmp_path):
+    labels = np.arange(630) // 3
+    values = np.random.default_rng(0).random((210, 4))[labels] + 1
+    study = sn.compare(values, labels, similarities="euclidean", **FEW)
+    section = written(study, tmp_path).get_element_by_id("categories")
+    assert len(rows(section.find_class("confusions")[0])) == 30
+    assert "The first 200 of 210 categories." in section.text_content()
+
+
+def test_a_gallery_follows_the_verdict(wine_study, tmp_path):
+    scores = pd.DataFrame({"edge_count": [78], "q": [-0.25]}, pd.Index(["1a"], name="figure"))
+    panels = [Panel(nx.karate_club_graph(), "Club", "34 members"), Panel(nx.Graph(), "Nothing")]
+    page = written(wine_study, tmp_path, galleries=[Gallery("More", panels, "A.\n\nB.", scores)])
+    section = page.xpath("//section")[1]
+    assert section.xpath("h2/text() | p/text()") == ["More", "A.", "B."]
+    assert section.xpath(".//figcaption/small/text()") == ["34 members"]
+    assert rows(section.find(".//table")) == [["1a", "78", "−0.250"]]
+
+
+def test_the_same_study_gives_the_same_file(wine_study, wine_report, tmp_path):
+    command = "simnet compare wine.csv --label cultivar"
+    write_report(wine_study, tmp_path / "again.html", sn.diagnose(wine_study.source), command)
+    assert (tmp_path / "again.html").read_bytes() == wine_report.read_bytes()
+
+
+def test_a_bad_path_is_refused_before_the_work_and_a_failure_keeps_the_old(wine_study, tmp_path):
+    broken = replace(wine_study, builder=lambda rank: 1 / 0)
+    with pytest.raises(sn.SimnetError, match="does not exist"):
+        write_report(broken, tmp_path / "absent" / "report.html")
+    old = tmp_path / "report.html"
+    old.write_text("old")
+    with pytest.raises(ZeroDivisionError):
+        write_report(broken, old)
+    assert (old.read_text(), list(tmp_path.iterdir())) == ("old", [old])
+    with pytest.raises(sn.SimnetError, match="result of compare"):
+        write_report(wine_study.table, old)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(np.nan, "–"), (None, "–"), (-1e-9, "0.000"), (np.int64(1200), "1,200"), (True, "yes")],
+)
+def test_cells(value, text):
+    assert cell(value) == text
