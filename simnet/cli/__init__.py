@@ -1,5 +1,14 @@
 """The ``simnet`` command. Each command imports what it needs when it runs, so help is instant."""
 
-from simnet.cli.app import main
+import sys
+from collections.abc import Sequence
 
-__all__ = ["main"]
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: with 2 on bad input, and with 130 on Ctrl-C at any moment."""
+    try:
+        from simnet.cli.app import run
+
+        run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)

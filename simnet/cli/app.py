@@ -46,11 +46,10 @@ def _overview(
         raise typer.Exit
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command and exit: with 2 on bad input, and with 130 on Ctrl-C."""
+def run(words: Sequence[str]) -> None:
+    """Run a command, which finds its own spelling in the context's ``obj``, and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    words = sys.argv[1:] if arguments is None else arguments
     try:
         with terminal.remarks_once():
             app(words, prog_name="simnet", obj=shlex.join(["simnet", *words]))

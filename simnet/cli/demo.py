@@ -9,6 +9,7 @@ import simnet as sn
 from simnet.cli import terminal
 from simnet.cli.options import AsJson, Seed
 from simnet.cli.outputs import Kind, Outputs
+from simnet.cli.startup import explain_compilation, import_igraph_alone
 from simnet.cli.terminal import score
 from simnet.core.errors import SimnetError
 from simnet.core.files import as_path
@@ -48,6 +49,8 @@ def demo(
     place = _made(as_path(folder))
     outputs = Outputs.checked([str(place / name) for name in _FILES], list(Kind))
     terminal.status(f"Drew the paper's data: {table}.")
+    import_igraph_alone()
+    explain_compilation()
     experiment = paper_experiment(seed)
     _write(experiment, table, outputs, seed)
     if as_json:

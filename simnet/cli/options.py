@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typer import Option
 
 import simnet as sn
-from simnet.cli.startup import import_igraph_alone
+from simnet.cli.startup import explain_compilation, import_igraph_alone
 from simnet.core.errors import unknown_name
 
 if TYPE_CHECKING:
@@ -94,6 +94,7 @@ class Run:
             raise unknown_name("way to fill gaps", self.missing, fillers)
         seed = as_seed(self.seed)
         import_igraph_alone()
+        explain_compilation()
         with ExitStack() as stack:
             client = None
             if self.scheduler is not None:

@@ -1,8 +1,10 @@
-"""Keep the process from loading what it will not use."""
+"""The costs of starting: imports that nothing will use, and compilation on the first run."""
 
 import sys
 from importlib import import_module
 from typing import Any
+
+from simnet.cli import terminal
 
 
 def import_igraph_alone() -> None:
@@ -15,3 +17,19 @@ def import_igraph_alone() -> None:
         import_module("igraph")
     finally:
         del modules["matplotlib"]
+
+
+def explain_compilation() -> None:
+    """Tell a user at a terminal, once, why a first run pauses."""
+    if not sys.stderr.isatty():
+        return
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            terminal.remark("Compiling for this machine. Later runs reuse the result.")
+
+        def on_end(self, _: object) -> None:
+            """Numba requires this method."""
+
+    event.register("numba:compile", Notice())

@@ -20,6 +20,8 @@ import typer
 from rich.cells import cell_len
 
 _WIDEST_PROSE, _NARROWEST_COLUMN = 100, 20
+# The indent of a last column that finds no room beside the others.
+_BELOW = " " * 6
 # The library's messages name an option as Python and as the command line spell it.
 _BOTH_SPELLINGS = re.compile(r"\b\w+=(?:True)? \((--[\w-]+)\)")
 
@@ -76,6 +78,8 @@ def table(
         line = start + padded[-1]
         if wrap_last and row[-1] and cell_len(start) + _NARROWEST_COLUMN <= _width():
             line = _wrapped(row[-1], start, " " * cell_len(start))
+        elif wrap_last and row[-1]:
+            line = f"{start.rstrip()}\n{_wrapped(row[-1], _BELOW, _BELOW)}"
         typer.secho(line.rstrip(), dim=True if header and not number else None)
 
 
@@ -122,7 +126,7 @@ def _plain(value: Any) -> Any:
 
 def status(text: str) -> None:
     """Say what was read or written."""
-    typer.echo(printable(text), err=True)
+    typer.echo(_for_stderr(text), err=True)
 
 
 def remark(*texts: str) -> None:
@@ -139,10 +143,13 @@ def error(text: str) -> None:
 
 
 def _notice(word: str, text: str, color: str) -> None:
-    text = f"{word} " + _BOTH_SPELLINGS.sub(r"\1", text)
-    # In a log file, a message stays on one line, where it can be searched for.
-    text = _wrapped(text, "", "  ") if sys.stderr.isatty() else printable(text)
+    text = _for_stderr(f"{word} " + _BOTH_SPELLINGS.sub(r"\1", text))
     typer.echo(typer.style(word, fg=color, bold=True) + text[len(word) :], err=True)
+
+
+def _for_stderr(text: str) -> str:
+    """In a log file, a message stays on one line, where it can be searched for."""
+    return _wrapped(text, "", "  ") if sys.stderr.isatty() else printable(text)
 
 
 def _width() -> int:
