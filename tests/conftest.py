@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.helpers import has_gpu, local_cluster
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,28 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the shared data folder is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def client():
+    """A Dask cluster of two worker processes on loopback."""
+    with local_cluster() as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    if not has_gpu():
+        pytest.skip("there is no GPU")
+
+
+@pytest.fixture(params=["cpu", "dask", "cuda", "cuda on dask"])
+def backend(request):
+    """The options of ``build_network`` that choose each back end."""
+    options = {}
+    if "cuda" in request.param:
+        request.getfixturevalue("gpu")
+        options["device"] = "cuda"
+    if "dask" in request.param:
+        options["client"] = request.getfixturevalue("client")
+    return options

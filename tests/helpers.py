@@ -1,7 +1,11 @@
-"""Small inputs made by hand."""
+"""Small inputs, and the back ends to run them on."""
+
+import importlib.util
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.sparse import csr_array
 
 from simnet.core.columns import align, object_array
@@ -28,3 +32,26 @@ def network_of_edges(count, edges, **details):
     for source, target, weight in edges:
         weights[source, target] = weights[target, source] = weight
     return network_of(weights, **details)
+
+
+@contextmanager
+def local_cluster(workers=2):
+    """A client of one-thread worker processes on loopback."""
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def has_gpu():
+    if importlib.util.find_spec("numba_cuda_mlir") is None:
+        return False
+    return importlib.import_module("simnet.engine.cuda").is_available()

@@ -28,3 +28,8 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> SimnetErro
     hint = f" Did you mean {by_folded[closest[0]]!r}?" if closest else ""
     choices = f"Choose from: {listing(names, most=30)}." if names else "There are none."
     return SimnetError(f"Unknown {kind} {name!r}.{hint} {choices}")
+
+
+def missing_extra(purpose: str, extra: str) -> SimnetError:
+    """Make the error for something whose library is not installed."""
+    return SimnetError(f'{purpose} needs an extra: pip install "simnet-graphs[{extra}]".')

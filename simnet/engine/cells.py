@@ -89,7 +89,8 @@ def _spread_out(sample: Array, count: int) -> Array:
         chosen += [row]
         _centre_scores(sample[row : row + 1], by_feature, squares, scores)
         apart = np.minimum(apart, scores[0] + squares[row] / 2)
-    return sample[chosen]
+    centres: Array = sample[chosen]
+    return centres
 
 
 def _nearest_centres(shape: Array, centres: Array, workers: Workers) -> Ints:

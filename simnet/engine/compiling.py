@@ -1,7 +1,6 @@
 """Compile kernels that are built around plain Python formulas, and cache them safely."""
 
 import hashlib
-import inspect
 import threading
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -11,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from simnet.core.functions import called_by
 from simnet.core.jit import jitable, kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,17 +22,10 @@ inlined = jitable(_nrt=False, forceinline=True)
 _registering = threading.RLock()
 
 
-def called_by(function: Any) -> dict[str, FunctionType]:
-    """The plain Python functions that a function refers to by name."""
-    found = inspect.getclosurevars(function)
-    names = {**found.globals, **found.nonlocals}
-    return {name: value for name, value in names.items() if isinstance(value, FunctionType)}
-
-
 @cache
 def _register(function: FunctionType) -> None:
     inlined(function)
-    for helper in set(called_by(function).values()) - {function}:
+    for helper in called_by(function).values():
         _register(helper)
 
 

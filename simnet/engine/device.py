@@ -1,10 +1,11 @@
 """The hardware of one machine, and the search that suits it and the table."""
 
+import importlib.util
 from dataclasses import dataclass
 
 import numpy as np
 
-from simnet.core.errors import unknown_name
+from simnet.core.errors import missing_extra
 from simnet.core.threads import thread_count
 from simnet.core.types import Floats
 from simnet.engine.blocks import row_sums
@@ -41,6 +42,11 @@ class Processor:
 
 
 def open_device(name: str, n_jobs: int | None) -> Processor:
-    if name != "cpu":
-        raise unknown_name("device", name, ["cpu", "cuda"])
-    return Processor(Workers(thread_count(n_jobs)))
+    workers = Workers(thread_count(n_jobs))
+    if name == "cpu":
+        return Processor(workers)
+    if importlib.util.find_spec("numba_cuda_mlir") is None:
+        raise missing_extra("A search on a GPU", "cuda")
+    from simnet.engine.gpu import open_gpu
+
+    return open_gpu(workers)

@@ -1,6 +1,6 @@
 """Search among distinct rows only, so that many identical ones cost no more than one."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Distinct:
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.of_row = np.arange(rows.count, dtype=np.int32)
+        self.of_row: Ints = np.arange(rows.count, dtype=np.int32)
 
     def start(self, ranking: Ranking, slots: Ints) -> tuple[Ints, Floats]:
         """Begin to answer some slots; return the distinct rows to ask about, and their floors."""
@@ -71,7 +71,7 @@ class _Merged(Distinct):
 
 def distinct_rows(rows: Rows) -> Distinct:
     """Merge identical rows, on each side of the split, if there are enough to matter."""
-    values = rows.evaluator.values
+    values: Any = rows.evaluator.values
     prints = _fingerprints(values)
     runs = np.diff(np.flatnonzero(np.diff(np.sort(prints), prepend=-np.inf, append=np.inf)))
     if (runs**2.0).sum() <= _TOLERATED * rows.count:

@@ -4,14 +4,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
+from scipy.sparse import csr_array, vstack
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.dense import STRIP, dense_kernels
 from simnet.engine.finishing import Rule
 from simnet.engine.sparse import SparseRows, sparse_kernels
-from simnet.similarity import Similarity
+from simnet.similarity import Custom, Similarity
 
 
 class Evaluator:
@@ -20,7 +20,7 @@ class Evaluator:
     def __init__(self, values: Matrix, similarity: Similarity) -> None:
         self.values, self.similarity = values, similarity
         self.rule = Rule.of(similarity)
-        self.count, self.width = values.shape
+        self.count, self.width = map(int, values.shape)
         self.is_sparse = not isinstance(values, np.ndarray)
         self._table: Any
         if isinstance(values, np.ndarray):
@@ -35,7 +35,9 @@ class Evaluator:
         self.sizes = np.empty(0)
         try:
             self.sizes = self.pairs(rows, rows)
-        except NumbaError as error:
+        except Exception as error:
+            if not isinstance(similarity, Custom):
+                raise
             raise SimnetError(
                 f"The functions of {similarity} cannot be compiled. Each term takes two numbers "
                 "and gives one, using arithmetic, if, min, max, abs and math. Numba says: "
@@ -60,7 +62,7 @@ class Evaluator:
         """Evaluate each row in ``left`` with the one in ``right``."""
         left, right = (np.ascontiguousarray(rows, np.int32) for rows in (left, right))
         out, work = np.empty(len(left)), np.empty(3 * STRIP)
-        self._check(
+        self.require_finite(
             self._kernels.pairs(self._table, self.sizes, left, right, rule or self.rule, out, work)
         )
         return out
@@ -76,12 +78,21 @@ class Evaluator:
             return self.pairs(left, right, rule).reshape(len(rows), -1)
         out = np.empty((len(rows), stop - start))
         work = np.empty(STRIP * (20 + len(rows)) + (stop - start) * self.is_sparse)
-        self._check(self._kernels.block(self._table, self.sizes, rows, start, rule, out, work))
+        self.require_finite(
+            self._kernels.block(self._table, self.sizes, rows, start, rule, out, work)
+        )
         return out
 
-    def _check(self, finite: bool) -> None:
+    def require_finite(self, finite: bool) -> None:
         if not finite:
             raise SimnetError(
                 f"{self.similarity} gives NaN or infinity for some pairs of rows. Make its formula "
                 "give a number for any two rows, all-zero ones included, or lower its exponent."
             )
+
+
+def stacked(upper: Matrix, lower: Matrix) -> Matrix:
+    """The rows of two tables in one, which is sparse if either is."""
+    if isinstance(upper, np.ndarray) and isinstance(lower, np.ndarray):
+        return np.vstack([upper, lower])
+    return csr_array(vstack([csr_array(upper), csr_array(lower)]))

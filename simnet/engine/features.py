@@ -9,8 +9,9 @@ from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.blocks import weight_matrix
 from simnet.engine.diameter import largest_distance
+from simnet.engine.distributed_search import DistributedSearch
 from simnet.engine.edges import Edges, Neighbours
-from simnet.engine.evaluator import Evaluator
+from simnet.engine.evaluator import Evaluator, stacked
 from simnet.engine.finishing import LOWEST, Rule
 from simnet.engine.nominator import Rows, ungrouped
 from simnet.engine.options import Engine
@@ -69,8 +70,8 @@ class FeaturePairs(Pairs):
         return self._whole_search.above(floors, once, most)
 
     @cached_property
-    def _whole_search(self) -> Search:
-        if self._engine.search == "exact":
+    def _whole_search(self) -> Search | DistributedSearch:
+        if self._engine.search == "exact" or not isinstance(self._search, Search):
             return self._search
         from simnet.engine.approximate import ApproximateSearch
 
@@ -85,7 +86,7 @@ class NewPairs:
 
     def __init__(self, fitted: Matrix, new: Matrix, similarity: Similarity, engine: Engine) -> None:
         self._split, self._engine = fitted.shape[0], engine
-        self._evaluator = Evaluator(similarity.prepare(_stacked(fitted, new)), similarity)
+        self._evaluator = Evaluator(similarity.prepare(stacked(fitted, new)), similarity)
 
     @cached_property
     def _weighing(self) -> Rule:
@@ -126,14 +127,6 @@ def _evaluate(evaluator: Evaluator, left: Ints, right: Ints, rule: Rule, engine:
 
     engine.hardware.workers.over_rows(fill, len(left), evaluator.listed_cost, "Weighing edges")
     return out
-
-
-def _stacked(upper: Matrix, lower: Matrix) -> Matrix:
-    if isinstance(upper, np.ndarray) and isinstance(lower, np.ndarray):
-        return np.vstack([upper, lower])
-    from scipy.sparse import csr_array, vstack
-
-    return csr_array(vstack([csr_array(upper), csr_array(lower)]))
 
 
 def _allow_matrix(height: int, width: int) -> None:

@@ -68,7 +68,7 @@ def _fill(
             centred = (value - centre[feature]) * scale[feature]
             point = np.float32(centred if abs(centred) >= SMALLEST else 0.0)
             points[row, feature] = point
-            total += point
+            total += points[row, feature]
             size += abs(value * scale[feature])
             length += centred * centred if norm == 2 else abs(centred)
         points[row, width + SUM], points[row, width + SIZE] = total, max(size, SMALLEST)

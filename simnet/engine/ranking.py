@@ -59,7 +59,7 @@ def _beats(ranking: Ranking, slot: int, row: int, key: float, rank: int) -> bool
 @inlined
 def enter(ranking: Ranking, slot: int, row: int, key: float) -> bool:
     """Put a row in a query's list, and say whether it got in."""
-    count, k = np.int64(ranking.counts[slot]), ranking.keys.shape[1]
+    count, k = ranking.counts[slot] + 0, ranking.keys.shape[1]
     if not key >= ranking.floors[slot]:
         return False
     low, high, middle = 0, count, count - 1  # Rows mostly arrive in order, so try the end first.

@@ -56,7 +56,7 @@ class Screened(Nominator):
     def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
         self._rows, self._screening, self._workers = rows, screening, workers
         self._width = screening.values.shape[1]
-        self._constants = tuple(np.float32(screening.constants))
+        self._constants = tuple(map(np.float32, screening.constants))
         points, self.slack = make_points(screening, rows.groups, workers)
         self.relative = screening.relative
         self._unordered = Layout(points, np.arange(rows.count, dtype=np.int32))
@@ -233,4 +233,4 @@ class Screened(Nominator):
 
 def _cell_cost(count: int, queries: int) -> float:
     """A guess at the pairs that a search by cells scans, with the cost of arranging them."""
-    return count * min(queries, count / 2) * 0.3 + 40 * count**1.5
+    return count * min(queries, count / 2) * 0.3 + 40 * count * math.sqrt(count)

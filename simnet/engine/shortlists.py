@@ -13,7 +13,7 @@ HIGHEST_LIMIT = 1e38
 EMPTY = int(np.finfo(np.float32).max.view(np.int32)) << 32
 #: Scans read this many rows at a time, and so up to this many past the end.
 PADDING = 4
-_SHRINK, _LEAST, _WIDEN = np.float32([2.0**-22, 1e-37, 3])
+_SHRINK, _LEAST, _WIDEN = np.array([2.0**-22, 1e-37, 3], np.float32)
 
 
 class Shortlists(NamedTuple):
@@ -85,6 +85,13 @@ def packed(score: Any, position: int) -> Any:
 @inlined
 def score_of(entry: Any) -> Any:
     return np.int32(_flip_negative(np.int32(entry >> 32))).view(np.float32)
+
+
+@inlined
+def score_of_key(key: float, origin: float, unit: float) -> np.float32:
+    """The score of a float64 key, where there is no screen."""
+    bounded = min(max((origin - key) * unit, -HIGHEST_LIMIT), HIGHEST_LIMIT)
+    return np.float32(bounded if key > -np.inf else np.inf)
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The pairs in a matrix that the user already has: similarities, distances or a graph's weights."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class StoredPairs(Pairs):
         self, matrix: Matrix, method: Precomputed, max_edges: int, groups: Ints | None = None
     ) -> None:
         super().__init__(matrix.shape[0], groups, max_edges)
-        self._matrix, self._method = _symmetric(matrix, method), method
+        self._matrix: Matrix = _symmetric(matrix, method)
+        self._method = method
         if method.is_distance and self._matrix.min() < 0:
             raise SimnetError(
                 "A distance cannot be negative. If these are similarities, use 'precomputed'."
@@ -92,6 +94,7 @@ class StoredPairs(Pairs):
         ):
             rows = queries[start:stop]
             part = self._matrix[rows]
+            targets: Ints
             if isinstance(part, np.ndarray):
                 lengths, targets = (
                     np.full(len(rows), self.count),
@@ -122,7 +125,7 @@ class StoredPairs(Pairs):
         return weights
 
 
-def _symmetric(matrix: Matrix, method: Precomputed) -> Matrix:
+def _symmetric(matrix: Any, method: Precomputed) -> Any:
     height, width = matrix.shape
     if height != width:
         raise SimnetError(

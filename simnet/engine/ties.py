@@ -52,7 +52,7 @@ class Circles(NamedTuple):
     aims: Array
 
 
-def circles(sets: Ints, numbers: Ints) -> Circles:
+def circles(sets: Array, numbers: Ints) -> Circles:
     """Arrange the rows, given each one's set and number."""
     starts = np.concatenate([[0], np.cumsum(np.bincount(sets))])
     arranged = []

@@ -1,6 +1,6 @@
 """A k-d tree whose leaves are whole packets. It prunes narrow tables."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -81,7 +81,7 @@ def _select(entries: Ints, low: int, high: int, wanted: int) -> None:
             entry = part[at]
             part[at], part[below] = part[below], entry
             below += np.uint64(entry < pivot)
-        middle = low + np.int64(below)
+        middle: Any = low + np.int64(below)
         entries[high - 1], entries[middle] = entries[middle], pivot
         if middle == wanted:
             return

@@ -6,30 +6,31 @@ import numpy as np
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.blocks import each_block
-from simnet.engine.compiling import engine_kernel, inlined
+from simnet.engine.compiling import engine_kernel
 from simnet.engine.nominator import SEARCHING, Consumer, Nominator, Rows, Shortlisted
-from simnet.engine.shortlists import HIGHEST_LIMIT, Shortlists, offer, usual_capacity
+from simnet.engine.shortlists import Shortlists, offer, score_of_key, usual_capacity
 from simnet.engine.simd import lowest_bit
 from simnet.engine.workers import Workers
 
 
-class Unscreened(Nominator):
-    """Its scores are the keys themselves, rounded to float32."""
+class KeyScores(Nominator):
+    """Its scores are the float64 keys themselves, rounded to float32."""
 
-    def __init__(self, rows: Rows, workers: Workers) -> None:
+    def __init__(self, rows: Rows, workers: Workers, slack: float = 0.0) -> None:
         self._rows, self._workers = rows, workers
         evaluator = rows.evaluator
         self._origin, self._unit = evaluator.similarity.highest_key, 1.0
-        if self._origin == 0:
-            # Distances may be of any size, and a float32 may not.
+        if self._origin == 0:  # Distances may be of any size, and a float32 may not.
             spread = np.abs(evaluator.block(np.arange(1), 0, min(rows.count, 4096))).max()
             self._unit = float(np.ldexp(1.0, min(-np.frexp(spread)[1], 1000)))
-        self.relative, self.slack = 2.0**-22, np.zeros(rows.count)
+        self.relative, self.slack = 2.0**-22, np.full(rows.count, slack)
 
     def exact_scores(self, keys: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return (self._origin - keys) * self._unit
 
+
+class Unscreened(KeyScores):
     def shortlist(self, queries: Ints, floors: Floats, k: int) -> Shortlisted:
         rows = self._rows
         lists = self._lists(queries, queries, floors, k, usual_capacity(k))
@@ -85,20 +86,14 @@ def _offer_block(
             limits = lists.limits[start + base if mirrored else 0 :]
             for at in range(len(strip)):
                 limit = max(own_limit, limits[at]) if mirrored else own_limit
-                passed |= (_score(strip[at], origin, unit) <= limit) << at
+                passed |= (score_of_key(strip[at], origin, unit) <= limit) << at
             while passed:
                 at = lowest_bit(passed)
                 passed &= passed - 1
-                other, score = start + base + at, _score(strip[at], origin, unit)
+                other, score = start + base + at, score_of_key(strip[at], origin, unit)
                 if groups[row, 0] == groups[other, 0] or groups[row, 1] == groups[other, 1]:
                     continue
                 for side in range(1 + mirrored):
-                    owner, candidate = (other, np.int64(row)) if side else (slot, other)
+                    owner, candidate = (other, row + 0) if side else (slot, other)
                     if score <= lists.limits[owner]:
                         offer(lists, owner, score, candidate, shared)
-
-
-@inlined
-def _score(key: float, origin: float, unit: float) -> np.float32:
-    bounded = min(max((origin - key) * unit, -HIGHEST_LIMIT), HIGHEST_LIMIT)
-    return np.float32(bounded if key > -np.inf else np.inf)

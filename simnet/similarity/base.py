@@ -1,5 +1,6 @@
 """What a similarity consists of. The engine compiles these pieces for each device."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -66,7 +67,7 @@ class Similarity(Method):
         """Check the rows, and put them in the form that the formula runs on."""
         if not self.takes_sparse and not isinstance(values, np.ndarray):
             advice = "Choose a similarity that keeps zeros, such as coincidence or cosine."
-            require_memory(24 * np.prod(values.shape), f"A dense table for {self.name}", advice)
+            require_memory(24 * math.prod(values.shape), f"A dense table for {self.name}", advice)
             values = values.toarray()
         return values
 

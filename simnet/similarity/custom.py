@@ -1,16 +1,18 @@
 """Similarities that come from the user: as a formula, or as a finished matrix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.functions import frozen, state_of
 from simnet.core.parameters import Number, parameter, spelled
 from simnet.core.types import Matrix
 from simnet.similarity.base import SIMILARITIES, Constants, Formula, Sharpened, Similarity, Term
+
+_formulas: dict[Hashable, Formula] = {}
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,12 @@ class Custom(Similarity):
 
     @property
     def formula(self) -> Formula:
-        return _formula(self.value, *self._terms)
+        # Compiled code keeps the globals that it read, so a changed one calls for a new formula.
+        functions = (self.value, *self._terms)
+        state = tuple(map(state_of, functions))
+        if state not in _formulas:
+            _formulas[state] = _formula(*map(frozen, functions))
+        return _formulas[state]
 
     @property
     def constants(self) -> Constants:
@@ -82,7 +89,6 @@ class Custom(Similarity):
         return self.label if self.d == 1 else f"{self.label}:d={spelled(self.d)}"
 
 
-@lru_cache(maxsize=64)
 def _formula(value: Any, term: Term, second_term: Term | None = None) -> Formula:
     def of_one(first: float, second: float, x: float, y: float, width: int, alpha: float) -> Any:
         return value(first) + 0.0, 1.0

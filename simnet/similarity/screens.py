@@ -13,13 +13,13 @@ import numpy as np
 
 from simnet.core.types import Floats
 
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])
+ZERO, HALF, ONE, TWO = np.array([0, 0.5, 1, 2], np.float32)
 ROUNDING = 2.0**-24
 #: Sums restart after this many features, which keeps their rounding error small in wide tables.
 RUN = 128
 #: Values are scaled to below 2^40. Those under this count as 0, so that no square is subnormal.
 SMALLEST = 2.0**-50
-_SMALLEST, _SIZE_ROUNDING = np.float32([SMALLEST, 4 * ROUNDING])
+_SMALLEST, _SIZE_ROUNDING = np.array([SMALLEST, 4 * ROUNDING], np.float32)
 
 
 class Screen(NamedTuple):
@@ -181,7 +181,7 @@ def proportional_screening(values: Floats, power: float | None, unit: float = 1.
         bend = slope * (1 - slope) / 2 if slope <= 1 else 1 - slope
         screen, growth, constants = COINCIDENCE, 1 + power, (slope, bend, power, _SIZE_ROUNDING)
 
-    def slack(norms: Floats, sizes: Floats) -> Floats:
+    def slack(norms: Floats, sizes: Floats) -> Any:
         return growth * (2 * error * norms + 4 * width * SMALLEST) / sizes
 
     return Screening(
@@ -210,7 +210,7 @@ def distance_screening(values: Floats, norm: int) -> Screening:
     # (distance + shift)² is at most distance² (1 + share) + shift² (1 + 1 / share).
     share = 0.0 if norm == 1 else 2.0**-8 / width
 
-    def slack(norms: Floats, sizes: Floats) -> Floats:
+    def slack(norms: Floats, sizes: Floats) -> Any:
         shift = 2 * (error if norm == 1 else 2 * ROUNDING) * norms + 2 * width * SMALLEST
         return shift if norm == 1 else 2 * shift**2 / share
 

@@ -63,7 +63,8 @@ def _triangulate(weights: Floats) -> list[tuple[int, int]]:
         best = np.argmax(gains)
         heapq.heappush(queue, (-np.take(gains, best), int(outside[best]), face))
 
-    faces = list(combinations(first, 3))
+    faces: list[tuple[int, ...]] = list(combinations(first, 3))
+    face: tuple[int, ...]
     with progress("Triangulating", len(outside)) as advance:
         while len(outside):
             for face in faces:

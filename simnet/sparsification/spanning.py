@@ -57,7 +57,7 @@ class _Forest:
 
     def __init__(self, pairs: Pairs) -> None:
         self._pairs, self._rows = pairs, np.arange(pairs.count)
-        self._component = self._rows
+        self._component: Ints = self._rows
         near = pairs.exactly_nearest(_LISTED)
         #: Pairs that leave a component, each row's best first.
         self._known = near.edges(self._rows)

@@ -112,7 +112,8 @@ def build_network(
     else:
         raise SimnetError(f"A {measure.name} matrix is used as it is. Leave out the normalization.")
     rows = rows.transposed() if nodes == "features" else rows
-    network = Space(rows, measure, engine, groups).network(rule)
+    with engine:
+        network = Space(rows, measure, engine, groups).network(rule)
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)
     return network

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, missing_extra
 from simnet.core.table import Table
 from simnet.tables.arrays import matrix_table
 from simnet.tables.containers import anndata_table, index_ids
@@ -17,7 +17,7 @@ from simnet.tables.frames import frame_sheet
 from simnet.tables.limits import require_bytes, require_shape
 from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet
-from simnet.tables.source import missing_extra, reading
+from simnet.tables.source import reading
 
 
 def parquet_sheet(data: bytes, options: Options) -> Sheet:
@@ -98,7 +98,7 @@ def h5ad_table(data: bytes, options: Options) -> Table:
         import anndata
         import h5py  # type: ignore[import-untyped]
     except ImportError:
-        raise missing_extra(".h5ad files", "anndata") from None
+        raise missing_extra("Reading .h5ad files", "anndata") from None
     sizes: list[int] = []
     with reading("AnnData (.h5ad)"), h5py.File(io.BytesIO(data)) as file:
         parts = [name for name in ("X", "obs", "var") if name in file]

@@ -48,11 +48,6 @@ def reading(kind: str) -> Iterator[None]:
         ) from None
 
 
-def missing_extra(kind: str, extra: str) -> SimnetError:
-    """Make the error for a format whose reader is not installed."""
-    return SimnetError(f'Reading {kind} needs an extra: pip install "simnet-graphs[{extra}]".')
-
-
 def read_bytes(path: Any) -> bytes:
     """Read a file, or standard input for ``-``, and undo gzip, bzip2, xz or zip."""
     try:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from simnet.core.errors import SimnetError, listing, unknown_name
+from simnet.core.errors import SimnetError, listing, missing_extra, unknown_name
 from simnet.tables.body import grid_sheet
 from simnet.tables.grid import Grid, cell_table, cell_text
 from simnet.tables.limits import MOST_WORKBOOK_CELLS, require_shape
 from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet
-from simnet.tables.source import missing_extra, reading
+from simnet.tables.source import reading
 
 _KIND = "a workbook"
 
@@ -24,7 +24,7 @@ def workbook_sheet(data: bytes, options: Options) -> Sheet:
     try:
         from python_calamine import CalamineWorkbook, SheetVisibleEnum
     except ImportError:
-        raise missing_extra("Excel and ODS files", "excel") from None
+        raise missing_extra("Reading Excel and ODS files", "excel") from None
     with reading(_KIND):
         has_merges = True
         if data.startswith(b"PK"):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from simnet.engine import Engine, FeaturePairs
 from simnet.similarity import SIMILARITIES, Precomputed
 
 FORMULAS = [method.name for method in SIMILARITIES if not issubclass(method, Precomputed)]
@@ -45,6 +46,10 @@ KINDS = {
 def table(kind, rows, features, similarity="", seed=0):
     values = KINDS[kind](np.random.default_rng(seed), (rows, features))
     return abs(values) if similarity == "bray-curtis" else values
+
+
+def pairs_of(values, similarity, groups=None, **options):
+    return FeaturePairs(values, SIMILARITIES.parse(similarity), Engine(**options), groups)
 
 
 def assert_same_graph(first, second):

@@ -5,18 +5,14 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
-from simnet.engine import LOWEST, Engine, FeaturePairs, NewPairs
+from simnet.engine import LOWEST, Engine, NewPairs
 from simnet.engine.simd import LANES
 from simnet.similarity import SIMILARITIES
 from tests import reference
-from tests.engine.tables import FORMULAS, KINDS, table
+from tests.engine.tables import FORMULAS, KINDS, pairs_of, table
 
 ROUTES = ["blocks", "flat", "tree", "cells"]
 EXPONENTS = ["coincidence:d=5,e=1", "coincidence:d=1,e=1.5", "coincidence:d=0.5,e=4"]
-
-
-def pairs_of(values, similarity, groups=None, **options):
-    return FeaturePairs(values, SIMILARITIES.parse(similarity), Engine(**options), groups)
 
 
 def all_keys(pairs):
