@@ -55,14 +55,17 @@ class Ensemble:
         # A lone choice has only its own rungs to agree with.
         others = (choice[:, None] != choice) | (len(ladders) == 1)
         support = ari**_SHARPNESS
-        scores = support.mean(axis=1, where=others & ~self._last) * (1 - together[self._copies])
+        self._apart = 1 - together[self._copies]
+        scores = support.mean(axis=1, where=others & ~self._last) * self._apart
         self.scores: Floats = scores.reshape(len(ladders), -1)
         self._gap_support = support.mean(axis=1, where=others & self._last)
 
-    def gaps(self) -> Ints | None:
-        """The parts that many choices keep apart even on their last rung, if there are any."""
+    def gaps(self) -> tuple[Ints, float] | None:
+        """The parts that many choices keep apart even on their last rung, and their score there."""
         best = int(np.argmax(self._gap_support * self._last))
-        return self.memberships[best] if self._gap_support[best] >= _GAP_SUPPORT else None
+        if self._gap_support[best] < _GAP_SUPPORT:
+            return None
+        return self.memberships[best], float(self._gap_support[best] * self._apart[best])
 
     def shares(self, membership: Ints) -> Sparse:
         """How all the partitions vote on which community (column) each row belongs in.
@@ -78,7 +81,7 @@ class Ensemble:
             _joined(np.bincount(self._owners, sizes**2), len(membership)),
             _joined(np.square(np.bincount(membership)).sum(), len(membership)),
         )
-        weights = ari * np.bincount(self._copies, ~self._last)
+        weights = ari * np.bincount(self._copies)
         if not weights.any():
             return own
         scale = weights[self._owners] / weights.sum() / np.maximum(sizes, 1)

@@ -13,16 +13,19 @@ from simnet.core.types import Floats, Ints, Seed
 from simnet.engine import Engine
 from simnet.normalization import fit_normalization
 from simnet.sparsification import SPARSIFIERS
+from simnet.study.discovery.gaps import find_islands, freed, mend
 from simnet.study.discovery.ladder import sample_rows, suited_knn
 from simnet.study.discovery.markers import find_markers
-from simnet.study.discovery.null import GroupTest
-from simnet.study.discovery.spreading import SEEN_ROWS, Spreader
+from simnet.study.discovery.null import PLAIN, GroupTest
+from simnet.study.discovery.spreading import Spreader
 from simnet.study.discovery.trial import Trial
-from simnet.study.grid import Grid, parse_axis
+from simnet.study.grid import Cell, Grid, parse_axis
 from simnet.study.space import Normalized, Space, group_codes, require_two
 from simnet.tables import as_table, take_column
 
 _FEW_ROWS = 50
+# A group is sure to show only if the sample has about this many of its rows.
+_SEEN_ROWS = 30
 
 
 def discover(
@@ -91,32 +94,41 @@ def discover(
     grid = Grid.of(table, normalizations, similarities)
     trial = Trial.of(studied, grid, rules, replace(engine, search="exact"), missing, replicates)
 
-    test = GroupTest(studied, replicates, missing, Engine(seed=seed, n_jobs=n_jobs))
-    everyone = np.arange(len(sample))
-    has_groups = test.finds_groups(everyone) or test.finds_groups(everyone, trial.cell)
-    scales = trial.scales()
-    best = _mended(scales[0][0], trial.ensemble.gaps(), test) if has_groups else scales[0][0]
+    def whole(cell: Cell) -> Space:
+        rows = Normalized.of(table, cell.normalization, missing)
+        return Space(rows, cell.similarity, engine, groups)
 
-    rows = Normalized.of(table, trial.cell.normalization, missing)
-    space = Space(rows, trial.cell.similarity, engine, groups)
+    space = whole(trial.cell)
     network = space.network(trial.rule)
-    spreader = Spreader(space, network, sample, engine)
+    # The winner may hide gaps, as ranks do. But a user's own choices say what counts as near.
+    open_choice = normalizations is None and similarities is None
+    if open_choice and isinstance(table.values, np.ndarray):
+        space = whole(PLAIN)
+    islands = find_islands(space.pairs)
+    test = GroupTest(studied, replicates, missing, Engine(seed=seed, n_jobs=n_jobs))
+    has_groups = bool(islands) or test.finds_groups() or test.finds_groups(trial.cell)
+
+    scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
+    best = mend(scales[0][0], trial.ensemble, test) if has_groups else scales[0][0]
+    membership, confidence = spreader.settle(trial.ensemble.shares(best))
+    for level in islands:
+        rows = freed(membership[present], level)
+        membership[present[rows]], confidence[present[rows]] = len(table) + level[rows], 1
+        membership = largest_first(membership)
     methods = {"communities": "discover", "communities_seed": str(seed)}
-    membership, confidence = spreader.settle(trial.ensemble.shares(best), islands=has_groups)
     partition = Partition(membership, network.ids, methods)
     others = {len(partition): Alternative(partition, 1.0)}
     for scale, score in scales:
         if scale.max() != best.max():
-            other = Partition(
-                spreader.settle(trial.ensemble.shares(scale))[0], network.ids, methods
-            )
-            others.setdefault(len(other), Alternative(other, score))
+            other = spreader.settle(trial.ensemble.shares(scale))[0]
+            alternative = Alternative(Partition(other, network.ids, methods), score)
+            others.setdefault(len(alternative.partition), alternative)
 
     remarks = [*network.remarks, *trial.remarks]
     if len(sample) < len(present):
         remarks += [
             f"The choices were compared on {len(sample):,} of the {len(present):,} rows. A group "
-            f"of fewer than about {SEEN_ROWS * len(present) // len(sample):,} rows is found only "
+            f"of fewer than about {_SEEN_ROWS * len(present) // len(sample):,} rows is found only "
             "if it stands well apart."
         ]
     units = len(sample) if replicates is None else len(np.unique(replicates))
@@ -131,21 +143,6 @@ def discover(
         ranking=trial.ranking,
         remarks=tuple(remarks),
     )
-
-
-def _mended(membership: Ints, gaps: Ints | None, test: GroupTest) -> Ints:
-    """Keep whole each part that gaps surround, unless it has groups of its own.
-
-    Modularity cuts any large, flat group in pieces, and several choices may cut it alike.
-    """
-    if gaps is None:
-        return membership
-    mended = membership.copy()
-    for part in np.unique(gaps):
-        rows = np.flatnonzero(gaps == part)
-        if np.ptp(membership[rows]) == 0 or not test.finds_groups(rows):
-            mended[rows] = membership.max() + 1 + part
-    return largest_first(mended)
 
 
 def _verdict(

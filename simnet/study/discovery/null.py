@@ -13,6 +13,7 @@ import pandas as pd
 
 from simnet.community.graph import WeightedGraph
 from simnet.community.sweep import Candidate
+from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints
 from simnet.engine import Engine
@@ -20,14 +21,13 @@ from simnet.normalization import Standard, fit_normalization
 from simnet.similarity import Manhattan
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder, suited_knn
 from simnet.study.grid import Cell
-from simnet.study.runner import attempt
 from simnet.study.space import Normalized, Space
 
 #: A choice that makes no groups of its own, as those do that compare the signs of centred values.
 PLAIN = Cell(Standard(), Manhattan())
 _TWINS, _FEWEST_ROWS, _MOST_FEATURES = 8, 6, 2000
-# The table's log(1 - modularity) must be below the twins' by this, plus so many of their spreads.
-_MARGIN, _SPREADS = 0.1, 3
+# A gain, the fall in log(1 - modularity) from the twins to the table, counts from this size.
+_LEAST_GAIN = 0.1
 # Densities are estimated between knots this many rows apart.
 _KNOT_ROWS = 8
 
@@ -41,27 +41,35 @@ class GroupTest:
     missing: str
     engine: Engine
 
-    def finds_groups(self, rows: Ints, cell: Cell = PLAIN) -> bool:
-        """Whether some rows divide better than their twins do, at any resolution."""
+    def finds_groups(self, cell: Cell = PLAIN) -> bool:
+        """Whether the table gains enough at some resolution, less three of the twins' spreads."""
+        gain, spread = self._gains(np.arange(len(self.table)), cell)
+        return bool(np.any(gain - 3 * spread > _LEAST_GAIN))
+
+    def hints_at_groups(self, rows: Ints) -> bool:
+        """A milder test, for some rows that the choices already agree to divide."""
+        gain, spread = self._gains(rows, PLAIN)
+        return bool(np.any(gain > np.maximum(2 * spread, _LEAST_GAIN)))
+
+    def _gains(self, rows: Ints, cell: Cell) -> tuple[Floats, Floats]:
+        """The mean gain over the twins at each resolution, and its standard deviation."""
         if self.groups is not None:
             # Replicates are clumps, and no evidence of groups.
             rows = rows[np.unique(self.groups[rows], return_index=True)[1]]
-        if len(rows) < _FEWEST_ROWS:
-            return False
-        table = _varying(
-            fit_normalization(self.table, "none", self.missing).apply(self.table[rows])
-        )
-        if not table.features:
-            return False
-        return attempt(self._beats_twins, table, cell) is True
-
-    def _beats_twins(self, table: Table, cell: Cell) -> bool:
-        own, gains = self._losses(table, cell), []
-        for values in _twins(np.asarray(table.values), self.engine.seed):
-            gains.append(self._losses(replace(table, values=values), cell) - own)
-        return bool(
-            np.max(np.mean(gains, axis=0) - _SPREADS * np.std(gains, axis=0, ddof=1)) > _MARGIN
-        )
+        filled = fit_normalization(self.table, "none", self.missing).apply(self.table[rows])
+        table, nothing = _varying(filled), (np.zeros(1), np.zeros(1))
+        if len(rows) < _FEWEST_ROWS or not table.features:
+            return nothing
+        try:
+            own = self._losses(table, cell)
+            gains = [
+                self._losses(replace(table, values=values), cell) - own
+                for values in _twins(np.asarray(table.values), self.engine.seed)
+            ]
+        except SimnetError:
+            # A choice may not apply to the varying columns alone, or to a twin.
+            return nothing
+        return np.mean(gains, axis=0), np.std(gains, axis=0, ddof=1)
 
     def _losses(self, table: Table, cell: Cell) -> Floats:
         space = Space(Normalized.of(table, cell.normalization), cell.similarity, self.engine)
@@ -115,4 +123,7 @@ def _one_peaked(ordered: Floats) -> Floats:
     ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
     room = np.diff(knots) / np.diff(ranks)
     room = np.maximum(np.minimum.accumulate(room), np.minimum.accumulate(room[::-1])[::-1])
-    return np.interp(ordered, knots, knots[0] + np.append(0, np.cumsum(room * np.diff(ranks))))
+    squeezed = np.append(0, np.cumsum(room * np.diff(ranks)))
+    # The value nearest to 0 stays put, since signs and ratios matter to some choices.
+    fixed = np.clip(0, knots[0], knots[-1])
+    return np.interp(ordered, knots, squeezed) - np.interp(fixed, knots, squeezed) + float(fixed)
