@@ -21,7 +21,8 @@ class Findings:
     """The choices of normalization, similarity and sparsifier for one table, ranked.
 
     A *rank* is a label in the index of ``table``: the best choice has rank 0. Without categories,
-    ``p_value`` is NaN and the frames about categories are empty.
+    ``p_value``, ``low`` and ``high`` are NaN, ``table`` has no other scores, and the frames about
+    categories are empty.
 
     Attributes
     ----------
@@ -32,7 +33,7 @@ class Findings:
         the same graph by definition.
     score
         The column that ranks the table: ``separation``, ``category_modularity`` on complete
-        graphs, or the criterion of ``discover`` without categories.
+        graphs, or ``agreement``, the criterion of ``discover``, without categories.
     verdict
         The answer in plain words.
     p_value

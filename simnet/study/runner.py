@@ -1,6 +1,7 @@
 """Run one function over the cells of a grid: on threads, one by one, or on a Dask cluster."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -57,9 +58,9 @@ def map_cells(
     Cells with one normalization, which should be adjacent, share what is prepared.
     ``one_at_a_time`` is for work that takes much memory even on a small table.
     """
+    if engine.client is not None:
+        return _on_cluster(table, cells, prepare, work, engine, description)
     with progress(description, len(cells)) as advance:
-        if engine.client is not None:
-            return _on_cluster(table, cells, prepare, work, engine, advance)
         rows, width = table.values.shape
         small = rows * rows * width <= _SMALL_WORK and rows * width <= _SMALL_TABLE
         spread = small and engine.device == "cpu" and not one_at_a_time
@@ -89,49 +90,32 @@ def _on_cluster(
     prepare: Callable[[Table, Normalization], R],
     work: Callable[[R, "Cell", Engine], T],
     engine: Engine,
-    advance: Callable[[float], None],
+    description: str,
 ) -> dict["Cell", T | Skipped]:
-    from distributed import as_completed
+    from simnet.engine.cluster import Cluster, task
 
-    client, futures = engine.client, []
-    make_engine = partial(
-        Engine, seed=engine.seed, device=engine.device, max_edges=engine.max_edges
-    )
-
-    def submit(function: Callable[..., Any], *arguments: Any) -> Any:
-        futures.append(client.submit(function, *arguments, pure=False))
-        return futures[-1]
-
-    try:
-        # Wrapped, so that Dask sends each whole and does not look inside.
-        futures += client.scatter([partial(attempt, prepare, table), partial(work)], hash=False)
-        preparer, worker = futures
+    local = partial(Engine, seed=engine.seed, device=engine.device, max_edges=engine.max_edges)
+    with closing(Cluster(engine.client)) as cluster:
+        preparer, worker = cluster.send(partial(attempt, prepare, table)), cluster.send(work)
+        # Methods travel inside partials, where Dask does not take them apart.
         prepared = {
-            normalization: submit(_call, preparer, normalization)
+            normalization: task(partial(_prepare_on_worker, normalization), preparer)
             for normalization in dict.fromkeys(cell.normalization for cell in cells)
         }
         tasks = [
-            submit(partial(_on_worker, cell, make_engine), worker, prepared[cell.normalization])
+            task(partial(_work_on_worker, cell, local), worker, prepared[cell.normalization])
             for cell in cells
         ]
-        for task in as_completed(tasks, loop=client.loop):
-            if task.status != "finished":
-                task.result()
-            advance(1)
-        return dict(zip(cells, client.gather(tasks), strict=True))
-    finally:
-        client.cancel(futures)
-        for future in futures:
-            future.release()
+        return dict(zip(cells, cluster.compute(tasks, tasks, description), strict=True))
 
 
-def _call(function: Callable[[Normalization], R], normalization: Normalization) -> R:
-    return function(normalization)
+def _prepare_on_worker(normalization: Normalization, prepare: Callable[[Normalization], R]) -> R:
+    return prepare(normalization)
 
 
-def _on_worker(
-    cell: "Cell", make_engine: Callable[..., Engine], work: Callable[..., T], prepared: Any
+def _work_on_worker(
+    cell: "Cell", local: Callable[..., Engine], work: Callable[..., T], prepared: Any
 ) -> T | Skipped:
     from distributed import get_worker
 
-    return attempt(work, prepared, cell, make_engine(n_jobs=get_worker().state.nthreads))
+    return attempt(work, prepared, cell, local(n_jobs=get_worker().state.nthreads))

@@ -81,6 +81,20 @@ def coverage(sample, runs):
     return covered.mean(), (rows["high"] - rows["low"]).mean() / (2 * 1.96 * scores.std())
 
 
+def true_ties(rows, stress, runs, count=24):
+    """The share found tied with the winner, of choices that are all equally good by symmetry."""
+    rng, labels, names = np.random.default_rng(1), np.arange(rows) % 2, list(map(str, range(count)))
+    wide, narrow = (
+        "minmax:minimum=-10,maximum=10",
+        f"minmax:minimum=-{10 * stress},maximum={10 * stress}",
+    )
+    choices = [{name: wide, "*": narrow} for name in names]
+    samples = (rng.normal(size=(rows, count)) + 0.8 * labels[:, None] for _ in range(runs))
+    frames = (pd.DataFrame(sample, columns=names) for sample in samples)
+    studies = (sn.compare(frame, labels, choices, "euclidean", **QUICK) for frame in frames)
+    return np.mean([study.table["tied_with_best"].mean() for study in studies])
+
+
 def false_alarms(table, units, runs, grouped, **grid):
     """The share of runs with p < 0.05 when the categories are dealt to the units at random."""
     rng, first = np.random.default_rng(1), np.unique(units, return_index=True)[1]
@@ -117,18 +131,11 @@ def compare_coverage(scale):
 
 @benchmark
 def compare_ties(scale):
-    runs, rng = max(10, int(200 * scale)), np.random.default_rng(1)
-
-    def measure():
-        tables = pd.concat(
-            sn.compare(np.exp(0.1 * sample["data"]), sample["labels"], **QUICK).table
-            for sample in (blobs(rng) for _ in range(runs))
-        )
-        means = tables.groupby(["normalization", "similarity"])[["separation", "tied_with_best"]]
-        share = means.mean().nlargest(1, "separation")["tied_with_best"].item()
-        return f"the choice that is best on average is tied with the winner in {share:.1%}"
-
-    yield _checked(f"the default grid, {runs} runs", measure)
+    runs = max(10, int(100 * scale))
+    for rows, stress in ((100, 1.5), (100, 10), (600, 1.5), (600, 10)):
+        work = f"24 equal choices that stress a feature {stress} times, {rows} rows, {runs} runs"
+        share = partial(true_ties, rows, stress, runs)
+        yield _checked(work, lambda share=share: f"{share():.1%} tied with the winner")
 
 
 @benchmark

@@ -14,6 +14,7 @@ from simnet.sparsification import SPARSIFIERS
 from simnet.study.comparison.graphs import Builder, Recipe
 from simnet.study.comparison.labelled import study_with_labels
 from simnet.study.comparison.result import Study
+from simnet.study.comparison.unlabelled import study_without_labels
 from simnet.study.grid import Grid, parse_axis
 from simnet.study.space import group_codes, require_two
 from simnet.tables import as_table, take_column
@@ -121,11 +122,10 @@ def compare(
         "search": search,
     }
     builder = Builder(table, Recipe(missing, groups, strata), grid, engine)
-    if table.labels is not None:
-        return study_with_labels(builder, rules, method, settings)
-    from simnet.study.comparison.unlabelled import study_without_labels
-
-    return study_without_labels(builder, rules, settings)
+    with engine:
+        if table.labels is not None:
+            return study_with_labels(builder, rules, method, settings)
+        return study_without_labels(builder, rules, settings)
 
 
 def _strings(methods: Iterable[object]) -> list[str]:

@@ -114,7 +114,9 @@ class Builder:
 
     def local(self) -> "Builder":
         """The same without the cluster, which may be closed before the study is."""
-        return replace(self, engine=replace(self.engine, client=None))
+        if self.engine.client is None:
+            return self
+        return replace(self, engine=replace(self.engine, client=None, device="cpu"))
 
     def of_rank(self, choices: list[Choice], rank: int) -> Network:
         return self.network(choices[rank])

@@ -61,7 +61,9 @@ def _by_unit(
     """For each row and each unit that it touches: both, the number of edges, and those alike."""
     if design.groups is None:
         return sources, targets, 1, same
-    sums = csr_array((1 + 1j * same, (sources, design.groups[targets]))).tocoo()
+    # One pass adds up both: the real part counts the edges, and the imaginary part those alike.
+    shape = len(design.codes), len(design.kinds)
+    sums = csr_array((1 + 1j * same, (sources, design.groups[targets])), shape).tocoo()
     return sums.row, sums.col, sums.data.real, sums.data.imag
 
 
@@ -74,15 +76,15 @@ def _centred(effects: Array, design: Design) -> Array:
     return scaled.astype(np.float32)
 
 
-def _spread(effects: Array, design: Design) -> tuple[float, float]:
-    """The variance, and Student's quantile at Satterthwaite's degrees of freedom."""
+def _spread(effects: Array, design: Design, risk: float = (1 - LEVEL) / 2) -> tuple[float, float]:
+    """The variance, and Student's upper quantile at Satterthwaite's degrees of freedom."""
     from scipy.special import stdtrit
 
     kinds = design.kinds + 1
     parts = np.bincount(kinds, np.square(effects, dtype=np.float64))
     freedoms, variance = np.maximum(np.bincount(kinds) - 1, 1), float(parts.sum())
     freedom = 1 / (np.square(parts / variance) / freedoms).sum() if variance else freedoms.sum()
-    return variance, float(stdtrit(freedom, (1 + LEVEL) / 2))
+    return variance, float(stdtrit(freedom, 1 - risk))
 
 
 def interval(estimate: Estimate, design: Design) -> tuple[float, float]:
@@ -113,7 +115,12 @@ def separation_interval(estimate: Estimate, design: Design) -> tuple[float, floa
     return min(low, estimate.value), max(min(high, 1.0), estimate.value)
 
 
-def tied(best: Estimate, other: Estimate, design: Design) -> bool:
-    """Whether the lead is within its own margin, with the same units left out of both graphs."""
-    lead = Estimate(best.value - other.value, best.effects - other.effects)
-    return interval(lead, design)[0] <= 1e-12
+def tied(best: Estimate, other: Estimate, design: Design, rivals: int) -> bool:
+    """Whether the lead is within its own margin, with the same units left out of both graphs.
+
+    Any of a choice's rivals could have come first by luck, so they share the risk of an error, as
+    in Hsu's multiple comparisons with the best.
+    """
+    risk = (1 - LEVEL) / max(rivals, 2)
+    variance, quantile = _spread(best.effects - other.effects, design, risk)
+    return bool(best.value - other.value <= quantile * variance**0.5 + 1e-12)

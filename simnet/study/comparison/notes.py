@@ -37,7 +37,7 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
     best, k = table.iloc[0], ranking.design.k
     if chosen_k and k < max(REPORTED_K):
         scores = ", ".join(f"{figure(best[f'separation_k{n}'])} at k = {n}" for n in REPORTED_K)
-        yield f"The categories are small, so the ranking uses k = {k}. The winner scores {scores}."
+        yield f"Some categories are small, so the ranking uses k = {k}. The winner scores {scores}."
     rules = {rule for _, rule in ranking.choices}
     if ranking.score != "separation":
         yield (
@@ -45,7 +45,10 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
             f"The confusions, misfits and drivers come from the winner's knn:{k} graph."
         )
         if len(ranking.contests) > 1:
-            yield "tied_with_best compares each choice with the best under its own similarity."
+            yield (
+                f"The similarities are listed by their winners' separation at k = {k}, and "
+                "tied_with_best compares each choice with the best under its own similarity."
+            )
         return
     similarities = {cell.similarity for cell, _ in ranking.choices}
     if len({similarity.name for similarity in similarities}) < len(similarities):

@@ -10,7 +10,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.findings import REPORTED_K
 from simnet.study.comparison.design import Design
 from simnet.study.comparison.graphs import Choice
-from simnet.study.comparison.jackknife import interval, separation_interval, tied
+from simnet.study.comparison.jackknife import Estimate, interval, separation_interval, tied
 from simnet.study.comparison.scoring import Measured
 from simnet.study.comparison.shuffles import p_value
 from simnet.study.runner import Skipped
@@ -59,6 +59,10 @@ class Ranking:
     def value(self, choice: Choice) -> float:
         return self.measured[choice].estimate.value
 
+    def tied(self, leader: Estimate, other: Estimate) -> bool:
+        rivals = len({self.measured[choice] for choice in self.contests[0]}) - 1
+        return tied(leader, other, self.design, rivals)
+
     def winner_at(self, k: int) -> Choice:
         """The choice whose kNN graph separates best at some k."""
         return max(self.choices, key=lambda choice: round(self.measured[choice].by_k[k].value, 12))
@@ -75,7 +79,7 @@ class Ranking:
                 rows.append(
                     named(choice)
                     | {self.score: own.estimate.value, "low": low, "high": high}
-                    | {"tied_with_best": tied(leader, own.estimate, self.design)}
+                    | {"tied_with_best": self.tied(leader, own.estimate)}
                     | {f"separation_k{k}": own.by_k[k].value for k in REPORTED_K}
                     | own.scores
                     | ({} if isinstance(own.communities, Skipped) else own.communities)

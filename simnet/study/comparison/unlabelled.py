@@ -13,7 +13,8 @@ from simnet.study.comparison.graphs import Builder, Choice
 from simnet.study.comparison.ranking import named, sort_out
 from simnet.study.comparison.result import Study
 from simnet.study.comparison.verdict import USUAL, figure, worded
-from simnet.study.discovery import SAMPLED_ROWS, ladder, score_choices, suited_knn
+from simnet.study.discovery import ladder, score_choices, suited_knn
+from simnet.study.discovery.ladder import sample_rows
 from simnet.study.grid import Cell, run_grid
 from simnet.study.runner import Skipped, attempt
 from simnet.study.space import Space
@@ -27,11 +28,10 @@ def study_without_labels(
     table, grid, recipe, seed = builder.table, builder.grid, builder.recipe, builder.engine.seed
     if recipe.strata is not None:
         raise SimnetError("within needs categories to shuffle. Give labels, or leave within out.")
-    rows = np.flatnonzero(table.gaps < len(table.features))
-    remarks = []
-    if len(rows) > SAMPLED_ROWS:
-        rows = np.sort(np.random.default_rng(seed).choice(rows, SAMPLED_ROWS, replace=False))
-        remarks += [f"The choices were compared on a sample of {SAMPLED_ROWS:,} rows."]
+    present = np.flatnonzero(table.gaps < len(table.features))
+    rows, remarks = sample_rows(present, seed), []
+    if len(rows) < len(present):
+        remarks += [f"The choices were compared on a sample of {len(rows):,} rows."]
     rules = rules or [suited_knn(len(rows))]
     groups = None if recipe.groups is None else recipe.groups[rows]
     work = partial(_ladders, rules, seed)

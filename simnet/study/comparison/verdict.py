@@ -10,7 +10,7 @@ from simnet.normalization import CLR, Chain, Standard, Total
 from simnet.similarity import Cosine, Euclidean
 from simnet.study.comparison.drivers import ROW_TOTAL
 from simnet.study.comparison.graphs import Choice
-from simnet.study.comparison.jackknife import LEVEL, tied
+from simnet.study.comparison.jackknife import LEVEL
 from simnet.study.comparison.ranking import Ranking
 from simnet.study.comparison.replicates import ReplicateKey, Runs
 from simnet.study.comparison.scoring import Measured
@@ -19,6 +19,7 @@ from simnet.study.grid import Cell
 USUAL = Cell(Standard(), Euclidean())
 SIGNIFICANT = 0.05
 _MOST_DRIVERS = 3
+_SLIGHT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Evidence:
     def _figure(self, score: float) -> str:
         """With a third decimal if the best and the usual score would else look the same."""
         best, usual = self.ranking.best.estimate.value, self.usual
-        close = usual is not None and 1e-12 < abs(best - usual.estimate.value) < 0.01
+        close = usual is not None and 1e-12 < abs(best - usual.estimate.value) < _SLIGHT
         return figure(score, close or 0.99 <= best < 1)
 
     @property
@@ -85,10 +86,16 @@ class Evidence:
         choice, score = worded(self.ranking.choices[0][0]), f"{self._score}; {self._p})"
         if len(self.table) == 1:
             return f"Under {choice}, {self._categories} have {score}."
+        if len(self.ranking.contests) > 1:
+            normalization, similarity = self.ranking.choices[0][0]
+            return (
+                f"Under {similarity}, the best normalization for {self._categories} is "
+                f"{normalization}: {score}."
+            )
         return f"The best choice for {self._categories} is {choice}: {score}."
 
     def _against_usual(self) -> str:
-        best, usual, design = self.ranking.best, self.usual, self.ranking.design
+        best, usual, tied = self.ranking.best, self.usual, self.ranking.tied
         ties = int(self.table["tied_with_best"].sum()) - 1
         company = f"; {counted(ties, 'other choice is', 'other choices are')} tied with the best"
         if usual is None:
@@ -96,11 +103,14 @@ class Evidence:
         if usual is best:
             return f"That is the usual choice{company * bool(ties)}."
         rival = f"usual {worded(USUAL)} ({self._figure(usual.estimate.value)})"
-        if not tied(best.estimate, usual.estimate, design):
-            return f"It beats the {rival}{company * bool(ties)}."
-        if not tied(usual.estimate, best.estimate, design):
+        if not tied(best.estimate, usual.estimate):
+            slight = f", but by less than {_SLIGHT}" * (
+                best.estimate.value < usual.estimate.value + _SLIGHT
+            )
+            return f"It beats the {rival}{slight}{company * bool(ties)}."
+        if not tied(usual.estimate, best.estimate):
             return f"The {rival}, which was not in the grid, beats it."
-        return f"The {rival} is tied with it: these rows cannot tell the two apart."
+        return f"The {rival} is tied with it: the data cannot tell the two apart."
 
     def _against_standard(self) -> str:
         contest = self.ranking.contests[0]
@@ -111,11 +121,12 @@ class Evidence:
                 "tied with" if self.table["tied_with_best"][contest.index(usual)] else "behind"
             )
             score = figure(self.ranking.value(usual))
-            sentences += [f"The usual standard ({score}) is {relation} it under that similarity."]
-        if len(self.ranking.contests) > 1:
+            sentences += [f"The usual standard ({score}) is {relation} it."]
+        if others := [contest[0] for contest in self.ranking.contests[1:]]:
+            winners = _joined([f"{worded(c[0])} ({figure(self.ranking.value(c))})" for c in others])
             sentences += [
-                "This score cannot compare similarities, so each is ranked apart, in the order of "
-                f"their winners' separation at k = {self.ranking.design.k}."
+                "This score cannot compare similarities, so each is ranked apart; the other "
+                f"{'winners are' if len(others) > 1 else 'winner is'} {winners}."
             ]
         return " ".join(sentences)
 
@@ -136,7 +147,7 @@ class Evidence:
         ranking, changes = self.ranking, dict[str, list[str]]()
         for k in REPORTED_K:
             winner = ranking.winner_at(k)
-            if not tied(ranking.measured[winner].by_k[k], ranking.best.by_k[k], ranking.design):
+            if not ranking.tied(ranking.measured[winner].by_k[k], ranking.best.by_k[k]):
                 changes.setdefault(worded(winner[0]), []).append(str(k))
         clauses = [f"{name} is better at k = {' and '.join(ks)}" for name, ks in changes.items()]
         return f"The winner depends on k: {', and '.join(clauses)}." if clauses else None
@@ -154,8 +165,8 @@ class Evidence:
                 shown.index, shown["kind"], shown["separation"], strict=True
             )
         ]
-        joined = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-        return f"That graph follows {joined} more closely than {self.label}."
+        graph = "best graph" if self.ranking.score == "separation" else "best kNN graph"
+        return f"The {graph} follows {_joined(names)} more closely than {self.label}."
 
     def _independence(self) -> str:
         design, key = self.ranking.design, self.key
@@ -185,6 +196,10 @@ def worded(cell: Cell) -> str:
 def figure(score: float, fine: bool = False) -> str:
     digits = 3 if fine else 2
     return f"{round(score, digits) + 0:.{digits}f}"
+
+
+def _joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _removes_size(choice: Choice) -> bool:
