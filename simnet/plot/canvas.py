@@ -1,5 +1,6 @@
 """What every plot shares: its figure, its look, and text that stays text."""
 
+import re
 from collections.abc import Iterable
 from textwrap import wrap
 from typing import Any
@@ -10,12 +11,12 @@ from matplotlib.figure import Figure
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Array
-from simnet.export.text import legible
 
 INK = "#222222"
 FAINT = "#666666"
 RULE = "#dddddd"
 FONT_SIZE = 9
+_UNDRAWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 # Without these, matplotlib reads "$" in a user's text as the start of a formula.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -41,7 +42,9 @@ def panels_or_new(axes: Any, count: int, columns: int, width: float, height: flo
     """Take the caller's Axes, or make rows of new ones, each of this size. Hide spare ones."""
     if axes is None:
         rows = -(-count // columns)
-        axes = new_figure(columns * width + 1, rows * height).subplots(rows, columns)
+        axes = new_figure(columns * width + 1, rows * height).subplots(
+            rows, columns, gridspec_kw={"wspace": 0.06}
+        )
     panels = np.atleast_1d(np.asarray(axes, dtype=object))
     if panels.size < count or not all(isinstance(ax, Axes) for ax in panels.flat):
         raise SimnetError(
@@ -52,6 +55,16 @@ def panels_or_new(axes: Any, count: int, columns: int, width: float, height: flo
     return panels
 
 
+def make_room(ax: Axes, rows: int = 1) -> None:
+    """Grow a new figure, so that large legends, ``rows`` deep, take no room from the data."""
+    figure = ax.figure.figure
+    legends = [*figure.legends, *filter(None, (one.get_legend() for one in figure.axes))]
+    if legends:
+        width, height = np.max([one.get_window_extent().size for one in legends], 0) / figure.dpi
+        across, up = figure.get_size_inches()
+        figure.set_size_inches(across + max(width - 1, 0), max(up, rows * (height + 0.9)))
+
+
 def lettered(index: int, title: str) -> str:
     """Start a panel's title with (a), (b) and so on, as a caption will cite it."""
     return f"({chr(ord('a') + index) if index < 26 else index + 1}) {title}".strip()
@@ -59,14 +72,19 @@ def lettered(index: int, title: str) -> str:
 
 def shortened(name: object, most: int = 32) -> str:
     """Write a name on one line. A long one loses its middle, since names differ at their ends."""
-    text = " ".join(legible(str(name)).split()) or "(blank)"
+    text = " ".join(_drawable(name).split()) or "(blank)"
     half = (most - 1) // 2
     return text if len(text) <= most else f"{text[: most - 1 - half]}…{text[-half:]}"
 
 
+def _drawable(text: object) -> str:
+    """Replace control characters, which no SVG may hold, by the one sign that fonts have."""
+    return _UNDRAWABLE.sub("\ufffd", str(text))
+
+
 def set_title(ax: Axes, title: object, width: int = 60) -> None:
     """Give an Axes a title of plain text, wrapped at ``width`` characters."""
-    lines = [part for line in legible(str(title)).splitlines() for part in wrap(line, width)]
+    lines = [part for line in _drawable(title).splitlines() for part in wrap(line, width)]
     ax.set_title("\n".join(lines), fontsize=FONT_SIZE, color=INK, **LITERAL)
 
 

@@ -42,7 +42,9 @@ class Categories:
     @classmethod
     def of(cls, title: str, values: Array) -> "Categories":
         """Number the values in sorted order, as graph files do, so that the colours agree."""
-        return cls(title, *category_codes(Column.of(values).categories()))
+        codes, names = category_codes(Column.of(values).categories())
+        # A column of whole numbers with a gap arrives as floats.
+        return cls(title, codes, [int(n) if _is_whole(n) else n for n in names])
 
     def palette(self) -> Floats:
         """Each category's RGBA colour, and last the one for none."""
@@ -172,6 +174,10 @@ def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
     bar.set_label(title, fontsize=FONT_SIZE - 1, color=INK, **LITERAL)
     bar.ax.tick_params(labelsize=FONT_SIZE - 1, color=FAINT, labelcolor=INK, width=0.6, length=2)
     bar.ax.spines["outline"].set_visible(False)
+
+
+def _is_whole(name: object) -> bool:
+    return isinstance(name, float) and name.is_integer() and abs(name) < 1e15
 
 
 def _dot(color: Any, shape: str) -> Line2D:

@@ -49,7 +49,7 @@ def comparison(study: Findings, ax: Axes | None = None, *, score: str | None = N
     name = study.score if score is None else str(find_column(score, numeric))
     scores = np.append(table[name].to_numpy(np.float64, na_value=np.nan), np.nan)[ranks.to_numpy()]
     height, width = scores.shape
-    ax = axes_or_new(ax, 2.4 + 1.15 * width, 1.2 + 0.3 * max(height, 4))
+    ax = axes_or_new(ax, 2.4 + 1.15 * width, 1.2 + 0.3 * max(height, 2))
     scale, marked = heat_scale(scores), name == study.score
     borders = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
     mesh = ax.pcolormesh(*borders, scores, cmap=HEAT, norm=scale, edgecolors="white", linewidth=1.5)

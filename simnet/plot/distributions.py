@@ -18,6 +18,7 @@ from simnet.plot.canvas import (
     LITERAL,
     RULE,
     lettered,
+    make_room,
     panels_or_new,
     set_title,
     shortened,
@@ -90,6 +91,8 @@ def features(
         panels.flat[0].set_ylabel(note, fontsize=FONT_SIZE - 1, color=FAINT)
     if coloring is not None:
         coloring.explain(panels.flat[len(stages) - 1])
+    if axes is None:
+        make_room(panels.flat[0])
     return panels
 
 

@@ -9,10 +9,10 @@ from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.types import Array, Seed
-from simnet.plot.canvas import lettered, panels_or_new, set_title
+from simnet.plot.canvas import lettered, make_room, panels_or_new, set_title
 from simnet.plot.coloring import Categories, unified
 from simnet.plot.networks import draw
-from simnet.plot.scene import chosen_coloring, points_of, turned_to_fill
+from simnet.plot.scene import chosen_coloring, panel_points
 
 
 def grid(
@@ -58,12 +58,11 @@ def grid(
     if not isinstance(columns, int | np.integer) or columns < 1:
         raise SimnetError(f"columns must be a whole number from 1; got {columns!r}.")
     colorings, whole = unified([chosen_coloring(one, partition, color) for one in networks])
-    layouts = [points_of(one, positions, rng) for one in networks]
+    layouts = panel_points(networks, [positions] * len(networks), rng)
     panels = panels_or_new(axes, len(networks), columns, 2.6, 2.9)
     shaped = False
     for index, (graph, points) in enumerate(zip(networks, layouts, strict=True)):
         ax, alone = panels.flat[index], legend and whole is None
-        points = turned_to_fill(points) if positions is None else points
         shaped |= draw(ax, graph, points, colorings[index], legend=alone, square=True)
         set_title(ax, lettered(index, titles[index]), width=34)
     corner = panels.flat[min(panels.shape[-1], len(networks)) - 1]
@@ -71,6 +70,8 @@ def grid(
         whole.explain(corner.figure if axes is None else corner, shaped)
     elif legend and whole is not None:
         whole.explain(corner)
+    if axes is None:
+        make_room(corner)
     return panels
 
 

@@ -14,7 +14,16 @@ from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.palette import palette
 from simnet.core.types import Floats, Ints, Seed
-from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, axes_or_new, set_title, shortened
+from simnet.plot.canvas import (
+    FAINT,
+    FONT_SIZE,
+    INK,
+    LITERAL,
+    axes_or_new,
+    make_room,
+    set_title,
+    shortened,
+)
 from simnet.plot.coloring import SHAPES, Categories, Coloring
 from simnet.plot.scene import chosen_coloring, points_of, visible_edges
 
@@ -84,10 +93,12 @@ def network(
     drawn = as_network(graph)
     coloring = chosen_coloring(drawn, partition, color)
     points = points_of(drawn, positions, rng)
-    ax = axes_or_new(ax, 6.5, 5)
+    new, ax = ax is None, axes_or_new(ax, 6.5, 5)
     draw(ax, drawn, points, coloring, legend=legend, names=names, node_size=node_size)
     if title is not None:
         set_title(ax, title)
+    if new:
+        make_room(ax)
     return ax
 
 
@@ -107,7 +118,7 @@ def draw(
     if node_size is None:
         node_size = float(np.clip(0.024 * side * (150 / max(len(points), 1)) ** 0.36, 0.7, 11))
     sources, targets, weights = visible_edges(graph, _MOST_EDGES)
-    _edges(ax, points, sources, targets, weights, width=float(np.clip(node_size / 13, 0.15, 0.9)))
+    _edges(ax, points, sources, targets, weights, width=float(np.clip(node_size / 13, 0.25, 0.9)))
     shaped = _nodes(ax, points, coloring, node_size)
     if len(points) <= _MOST_NAMED if names is None else names:
         _names(ax, graph, points, node_size)
@@ -131,14 +142,14 @@ def _edges(
         return
     strength = np.minimum(weights / np.quantile(weights, 0.95), 1)
     shades = np.maximum(np.ceil(strength * _SHADES), 1)
-    darkest = np.clip(0.3 * (1500 / len(weights)) ** 0.2, 0.14, 0.7)
+    darkest = np.clip(0.45 * (1500 / len(weights)) ** 0.2, 0.3, 1)
     paths, colors = [], []
     for shade in np.unique(shades):
         chosen = np.flatnonzero(shades == shade)
         for part in np.array_split(chosen, -(-len(chosen) // _EDGES_IN_PATH)):
             ends = points[np.column_stack([sources[part], targets[part]]).ravel()]
             paths.append(Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(part))))
-            colors.append((0.36, 0.39, 0.43, darkest * (0.15 + 0.85 * shade / _SHADES)))
+            colors.append((0.55, 0.58, 0.62, darkest * (0.15 + 0.85 * shade / _SHADES)))
     lines = PathCollection(paths, facecolors="none", edgecolors=colors, linewidths=width, zorder=1)
     lines.set(rasterized=len(weights) > _MOST_VECTOR_EDGES, snap=False, gid="edges")
     ax.add_collection(lines, autolim=False)

@@ -13,7 +13,7 @@ from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.files import PathLike, as_path, check_output, whole_file
 from simnet.core.types import Array, Seed
-from simnet.plot.canvas import FONT_SIZE, INK, LITERAL, shortened
+from simnet.plot.canvas import FONT_SIZE, INK, LITERAL, make_room, shortened
 from simnet.plot.coloring import label_coloring
 from simnet.plot.networks import draw
 from simnet.plot.scene import chosen_coloring, points_of
@@ -104,6 +104,7 @@ def save_network(
     figure = Figure(figsize=size, layout="compressed")
     for place, coloring in enumerate(colorings, 1):
         draw(figure.add_subplot(rows, columns, place), network, points, coloring)
+    make_room(figure.axes[0], rows)
     if title is not None:
         figure.suptitle(shortened(title, 90), fontsize=FONT_SIZE + 1, color=INK, **LITERAL)
     save(figure, path)

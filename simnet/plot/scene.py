@@ -1,5 +1,6 @@
 """What a picture of a network shows, in a figure or on a page: its points, edges and colours."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,29 @@ def points_of(network: Network, positions: Any, rng: Seed = 0) -> Floats:
     return coordinates(positions, network.ids)
 
 
-def turned_to_fill(points: Floats) -> Floats:
+def panel_points(networks: Sequence[Network], positions: Sequence[Any], rng: Seed) -> list[Floats]:
+    """Place the nodes of square panels. Layouts made here fill them, and face as the first does."""
+    placed: list[Floats] = []
+    for network, given in zip(networks, positions, strict=True):
+        points = points_of(network, given, rng)
+        if given is None and len(points):
+            points = _turned_to_fill(points)
+            if placed and np.array_equal(network.ids, networks[0].ids):
+                points = _facing(points, placed[0])
+        placed.append(points)
+    return placed
+
+
+def _facing(points: Floats, model: Floats) -> Floats:
+    """Of the eight ways to lay a square picture down, choose the one most like the model."""
+    fits = (points - points.mean(axis=0)).T @ (model - model.mean(axis=0))
+    if np.abs(fits[::-1]).trace() > np.abs(fits).trace():
+        points, fits = points[:, ::-1], fits[::-1]
+    return np.asarray(points * np.where(fits.diagonal() < 0, -1, 1))
+
+
+def _turned_to_fill(points: Floats) -> Floats:
     """Turn a long layout so that it fits the smallest square, and so is drawn the largest."""
-    if not len(points):
-        return points
     turns = np.exp(1j * np.radians(np.arange(0, 90, 5)))
     turned = np.outer(turns, points[:, 0] + 1j * points[:, 1])
     sides = np.maximum(np.ptp(turned.real, axis=1), np.ptp(turned.imag, axis=1))

@@ -10,7 +10,7 @@ from matplotlib.ticker import FixedLocator, StrMethodFormatter
 
 from simnet.core.conversion import as_network
 from simnet.core.types import Floats, Ints
-from simnet.plot.canvas import FAINT, FONT_SIZE, LITERAL, axes_or_new, shortened, tidy
+from simnet.plot.canvas import FAINT, FONT_SIZE, LITERAL, axes_or_new, make_room, shortened, tidy
 from simnet.plot.coloring import Categories
 from simnet.plot.scene import chosen_coloring
 
@@ -67,7 +67,7 @@ def dendrogram(
     colors = np.tile(to_rgba(FAINT), (len(child), 1))
     if named is not None:
         colors = np.where(codes[child, None] < 0, colors, named.palette()[codes[child]])
-    ax = axes_or_new(ax, float(np.clip(3 + count / 8, 4, 8.5)), 3.8)
+    new, ax = ax is None, axes_or_new(ax, float(np.clip(3 + count / 8, 4, 8.5)), 3.8)
     width = float(np.clip(120 / count, 0.35, 1.2))
     lines = LineCollection(list(np.stack([x.T, y.T], axis=-1)), colors=colors, linewidths=width)
     lines.set(rasterized=count > _MOST_VECTOR_LEAVES, gid="branches", clip_on=False)
@@ -87,6 +87,8 @@ def dendrogram(
         strip.imshow(coloring.colors()[None, order], aspect="auto", interpolation="nearest")
         strip.set_axis_off()
         coloring.explain(ax)
+    if new:
+        make_room(ax)
     return ax
 
 

@@ -69,5 +69,7 @@ def contenders(findings: Findings) -> list[Panel]:
 
 
 def _caption(findings: Findings, rank: int) -> str:
-    score = findings.table[findings.score][rank]
-    return f"Rank {rank} · {findings.score.replace('_', ' ')} {score:.3f}"
+    table = findings.table
+    score = f"{findings.score.replace('_', ' ')} {table[findings.score][rank]:.3f}"
+    swept = [table["sparsifier"][rank]] if table["sparsifier"].nunique() > 1 else []
+    return " · ".join([f"Rank {rank}", *swept, score])

@@ -65,12 +65,13 @@ def _design(findings: Findings) -> Iterator[str]:
 def _inference(findings: Findings) -> Iterator[str]:
     settings = findings.settings
     yield f"The choices were ranked by {_CRITERIA.get(findings.score, findings.score)}."
+    yield from (remark for remark in findings.remarks if "compared on a sample" in remark)
     if not present(findings.p_value):
         return
     units = "rows, taken as independent" if settings["group"] is None else "whole sampling units"
     yield (
-        f"Confidence intervals and ties with the best come from a paired jackknife over {units}, "
-        "on the fixed graphs."
+        f"Confidence intervals and ties come from a paired jackknife over {units}, "
+        "on the fixed graphs; ties allow for multiple comparisons with the best."
     )
     test = f"The best score was tested against the best of each of {settings['permutations']:,} "
     test += f"permutations of the categories (seed {settings['rng']}), which allows for the search"
@@ -109,6 +110,8 @@ def glossary(findings: Findings) -> dict[str, str]:
 
     def meaning(step: Method) -> str:
         text = step.summary().replace("``", "").partition(". ")[0].rstrip(".")
+        if "^d" in text and "d=" not in str(step):
+            text += " with d = 1"
         return text if text.partition(" ")[0].lower() in eponyms else text[:1].lower() + text[1:]
 
     families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]

@@ -21,7 +21,7 @@ from simnet.core.types import Array
 from simnet.evaluation import node_separation
 from simnet.plot.canvas import shortened
 from simnet.plot.coloring import SCALE, Categories, Coloring, coloring_of, label_coloring
-from simnet.plot.scene import community_coloring, points_of, turned_to_fill, visible_edges
+from simnet.plot.scene import community_coloring, panel_points, visible_edges
 from simnet.report.gallery import Panel
 
 # The table's columns are added until the data reach this size, so that a page can be mailed.
@@ -38,15 +38,14 @@ def payload(findings: Findings, own: Sequence[Panel], others: Sequence[Panel], s
     """
     best = findings.best
     casts, networks = [_cast(best, *_communities(findings, seed))], []
-    for index, panel in enumerate([*own, *others]):
-        graph, cast = as_network(panel.graph), 0
+    panels = [*own, *others]
+    graphs = [as_network(panel.graph) for panel in panels]
+    layouts = panel_points(graphs, [panel.positions for panel in panels], seed)
+    for index, (graph, points) in enumerate(zip(graphs, layouts, strict=True)):
         if index >= len(own):
-            cast = len(casts)
             casts.append(_cast(graph))
-        points = points_of(graph, panel.positions, seed)
-        fitted = turned_to_fill(points) if panel.positions is None else points
-        drawn = _network(graph, fitted, _MOST_EDGES if index else _MOST_EDGES_OF_BEST)
-        networks.append({"cast": cast, **drawn})
+        drawn = _network(graph, points, _MOST_EDGES if index else _MOST_EDGES_OF_BEST)
+        networks.append({"cast": len(casts) - 1, **drawn})
     ramp = [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 32))]
     data = {"casts": casts, "networks": networks, "ramp": ramp, "grey": GREY, "plain": palette(1)}
     room = _MOST_BYTES - len(_json(data))
@@ -100,7 +99,7 @@ def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
 
 def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
     best, source = findings.best, findings.source
-    if (label := label_coloring(best)) is not None:
+    if findings.score == "separation" and (label := label_coloring(best)) is not None:
         scores = node_separation(best.adjacency, label.codes)
         yield "Groups", coloring_of("separation (best network)", scores, measured=True)
     for name, values in best.attributes.items():

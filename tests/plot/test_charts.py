@@ -131,7 +131,7 @@ def test_users_text_stays_text(tmp_path):
     graph = sn.build_network(frame, "$kind^$", sparsifier="knn:3")
     study = sn.compare(frame, "$kind^$", [{names[0]: "log", "*": "spn"}], "jaccard", **FEW)
     pictures = [
-        (sn.plot.network(graph, title="$t^$\x0b"), [*names, "$kind^$", "$id_{3$", "$t^$␋"]),
+        (sn.plot.network(graph, title="$t^$\x0b"), [*names, "$kind^$", "$id_{3$", "$t^$\ufffd"]),
         (sn.plot.network(graph, color=frame[names[0]]), names[:1]),
         (sn.plot.grid({names[0]: graph}), [*names, f"(a) {names[0]}"]),
         (sn.plot.features(frame, labels="$kind^$"), names),

@@ -63,15 +63,24 @@ def test_what_colours_the_nodes(options, expected):
     assert colors_from_left(sn.plot.network(graph, positions=LINE, **options)) == expected
 
 
-@pytest.mark.parametrize("count", [1, 8, 26, 178])
-def test_the_legend_is_inside_the_figure_and_clear_of_the_data(wine, count):
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("plot", "count"),
+    [("network", 1), ("network", 178), ("grid", 20), ("features", 26), ("dendrogram", 178)],
+)
+def test_the_legend_is_inside_the_figure_and_clear_of_the_data(wine, plot, count):
     names = [f"a very long name, as some tables have, of kind {n % count}" for n in range(178)]
-    ax = sn.plot.network(wine, color=names)
+    if plot == "features":
+        drawn = sn.plot.features(sn.datasets.wine(), features=["hue"], labels=names)
+    else:
+        drawn = getattr(sn.plot, plot)([wine, wine] if plot == "grid" else wine, color=names)
+    ax = np.ravel(drawn)[-1]
     ax.figure.canvas.draw()
-    box, listed = ax.get_legend().get_window_extent(), entries(ax.get_legend())
+    legend = ax.get_legend() or ax.figure.legends[0]
+    box, listed = legend.get_window_extent(), entries(legend)
     assert ax.bbox.x1 <= box.x0 < box.x1 <= ax.figure.bbox.x1
     assert 0 <= box.y0 < box.y1 <= ax.figure.bbox.y1
-    assert ax.bbox.width > ax.figure.bbox.width / 3
+    assert ax.bbox.width > 2 * ax.figure.dpi
     assert len(listed) == min(count, 40)
     assert ("+ 139 more" in listed) == (count == 178)
 
@@ -163,3 +172,11 @@ def test_a_vector_file_of_a_large_graph_is_small(tmp_path):
 def test_bad_input(call, message):
     with pytest.raises(sn.SimnetError, match=message):
         call()
+
+
+def test_panels_of_the_same_nodes_face_the_same_way(wine):
+    other = sn.build_network(sn.datasets.wine(), normalization="standard")
+    for seed in range(3):
+        axes = sn.plot.grid([wine, other], rng=seed)
+        first, second = (np.asarray(part(ax, "nodes").get_offsets()) for ax in axes)
+        assert np.corrcoef(first.ravel(), second.ravel())[0, 1] > 0.6

@@ -10,6 +10,7 @@ from scipy.sparse import diags_array
 
 import simnet as sn
 from simnet.report import Gallery, Panel, write_report
+from simnet.tables import as_table
 from tests.helpers import network_of, network_of_edges
 
 BLUE, ORANGE, GREEN = [0, 114, 178], [230, 159, 0], [0, 158, 115]
@@ -26,7 +27,6 @@ PIXELS_OF = """(canvas, [red, green, blue]) => {
 
 
 def settle(page):
-    page.wait_for_timeout(180)
     page.locator("canvas:not([aria-busy=false])").first.wait_for(state="detached")
 
 
@@ -174,6 +174,25 @@ def test_markup_stays_text(visit, marked_up, tmp_path):
     assert "{{ 7*7 }}" in page.locator("#categories").inner_text()
     counts = [page.locator(tag).count() for tag in ("script", "style", "img", "svg")]
     assert counts == [2, 1, 0, 0]
+
+
+def test_a_tiny_table_with_odd_columns(visit, tmp_path):
+    frame = pd.DataFrame({"huge": [1e200, 2e200, 8e200, 9e200], "gap": [1, np.nan, 3, 4], "one": 1})
+    attributes = {
+        "day": pd.to_datetime(["2020-01-01", None, "2020-01-03", "2020-01-03"]),
+        "ratio": [0.5, np.inf, np.nan, 1.5],
+        "lists": [[1], [2], [1], None],
+        "nothing": None,
+    }
+    table = replace(as_table(frame, list("aabb")), attributes=pd.DataFrame(attributes))
+    study = sn.compare(table, None, "spn", "euclidean", permutations=19)
+    write_report(study, tmp_path / "tiny.html", sn.diagnose(table))
+    page = visit(tmp_path / "tiny.html", 360)
+    page.fill("#find", "1")
+    shown = {"huge": "2e+200", "gap": "(none)", "one": "1", "day": "(none)", "ratio": "Infinity"}
+    for name, value in (shown | {"lists": "[2]", "nothing": "(none)"}).items():
+        page.select_option("#color", label=name)
+        assert f"{name}{value}neighbours" in page.locator("#tooltip").text_content()
 
 
 def test_without_categories(visit, tmp_path):

@@ -33,8 +33,8 @@ class Explorer {
       pieces > 1 ? `The network has ${whole(pieces)} separate pieces, and the distances between them mean nothing.` : "",
     ].join(" ");
     this.view.show(network, painting(cast));
-    this.recolor();
     this.focus = null;
+    this.recolor();
     this.attend(null, this.pinned);
   }
 
@@ -78,18 +78,23 @@ class Explorer {
     else this.visit(node);
   }
 
+  // Comes close enough to tell a row's neighbours apart.
   visit(node) {
-    const { x, y } = this.view.network;
-    this.view.look(x[node], y[node], Math.max(Math.sqrt(x.length / 150), 1));
+    const { network, fitted, width, height } = this.view;
+    const { x, y } = network;
+    const lengths = neighbours(network, node).map((other) => Math.hypot(x[other] - x[node], y[other] - y[node]));
+    const typical = lengths.sort((a, b) => a - b)[lengths.length >> 1] ?? 1 / Math.sqrt(x.length);
+    this.view.look(x[node], y[node], Math.min(width, height) / (6 * typical * fitted));
     this.attend(null, node);
   }
 
   // A row under the pointer takes the place of the one that was chosen, until the pointer leaves.
   attend(hovered, pinned) {
     const node = hovered ?? pinned;
+    const same = node === (this.focus?.node ?? null) && pinned === this.pinned;
     this.pinned = pinned;
     this.view.canvas.classList.toggle("pointing", hovered !== null);
-    if (node === (this.focus?.node ?? null)) return;
+    if (same) return;
     this.focus = node === null ? null : { node, around: neighbours(this.view.network, node) };
     this.describe();
     this.view.refresh();
@@ -118,8 +123,9 @@ class Explorer {
     const [x, y] = view.place(node);
     const color = (one) => view.paint.colors[view.paint.codes[one]];
     const radius = Math.max(view.radius, 3);
-    context.fillStyle = "#ffffff8c";
-    context.fillRect(0, 0, view.width, view.height);
+    // Only a chosen row dims the rest; under a moving pointer that would flicker.
+    context.fillStyle = "#ffffff80";
+    if (this.pinned !== null) context.fillRect(0, 0, view.width, view.height);
     context.beginPath();
     for (const other of around) {
       context.moveTo(x, y);
@@ -128,7 +134,7 @@ class Explorer {
     context.strokeStyle = "#1b243099";
     context.lineWidth = 1;
     context.stroke();
-    for (const other of around) dot(context, ...view.place(other), radius, color(other));
+    for (const other of around) dot(context, ...view.place(other), radius, color(other), "#1b2430");
     dot(context, x, y, radius + 3, color(node), "#1b2430");
     this.placeTooltip(x, y);
   }

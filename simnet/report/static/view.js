@@ -68,11 +68,12 @@ class View {
     const { width, height } = this.network;
     this.camera = { scale, left: offset(x, width, this.width), top: offset(y, height, this.height) };
     this.canvas.classList.toggle("zoomed", scale > this.fitted);
+    if (this.network.sources.length + this.network.x.length < EDGES_IN_FRAME / 4) return this.repaint();
+    // A large network is painted again only once the movement has stopped.
     this.job = null;
-    this.refresh();
     clearTimeout(this.timer);
-    const light = this.network.sources.length < EDGES_IN_FRAME / 4;
-    this.timer = setTimeout(() => this.repaint(), light ? 0 : SETTLE_MILLISECONDS);
+    this.timer = setTimeout(() => this.repaint(), SETTLE_MILLISECONDS);
+    this.refresh();
   }
 
   // Zooms about a point of the canvas, and then moves by some pixels.
@@ -96,11 +97,12 @@ class View {
   }
 
   refresh() {
+    this.canvas.ariaBusy = true;
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
       if (this.job?.next().done) this.job = null;
       this.compose();
-      this.canvas.setAttribute("aria-busy", Boolean(this.job));
+      this.canvas.ariaBusy = Boolean(this.job || this.timer);
       if (this.job) this.refresh();
     });
   }
@@ -108,7 +110,7 @@ class View {
   repaint() {
     if (!this.width) return;
     clearTimeout(this.timer);
-    this.canvas.setAttribute("aria-busy", true);
+    this.timer = null;
     this.job = this.paintLayers();
     this.refresh();
   }
@@ -178,8 +180,8 @@ class View {
     const { width, height } = this;
     // The more often the edges would cover each pixel, the paler each is.
     const area = Math.max(this.network.width * this.network.height, 0.1) * scale * this.ratio;
-    const opacity = 0.1 * (area / this.network.length) ** 0.75;
-    context.strokeStyle = `rgb(92 100 110 / ${Math.min(Math.max(opacity, 0.02), 0.28)})`;
+    const opacity = 0.17 * (area / this.network.length) ** 0.75;
+    context.strokeStyle = `rgb(160 168 178 / ${Math.min(Math.max(opacity, 0.035), 0.55)})`;
     context.lineWidth = 1 / this.ratio;
     let [drawn, work] = [0, 0];
     for (let edge = 0; edge < sources.length; edge++) {
