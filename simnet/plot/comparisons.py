@@ -100,7 +100,7 @@ def heat_scale(scores: Any) -> Normalize:
     """Span the scores, but never so narrowly that a trifle looks like a large difference."""
     finite = np.asarray(scores)[np.isfinite(scores)]
     low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
-    return Normalize(min(low, high - 0.1), high)
+    return Normalize(min(low, high - max(abs(high), 0.1) / 8), high)
 
 
 def _stacked(methods: Any) -> str:

@@ -56,7 +56,7 @@ def contenders(findings: Findings) -> list[Panel]:
     wishes += [(rank, "Worst") for rank in distinct[findings.score].nsmallest(1).index]
     for rank, similarity in distinct["similarity"].drop_duplicates().items():
         wishes += [(int(str(rank)), f"Best with {similarity.partition(':')[0]}")]
-    wishes += [(rank, "Runner-up") for rank in distinct.index[1:]]
+    wishes += [(rank, "Next best") for rank in distinct.index[1:]]
     chosen: dict[int, tuple[int, str]] = {}
     for rank, title in wishes:
         chosen.setdefault(original[rank], (rank, title))

@@ -118,7 +118,7 @@ def test_the_methods_say_what_was_done(wine_study):
         {"within": np.arange(150) % 2},
         {"communities": "leiden:count=1"},
     ],
-    ids=str,
+    ids=" ".join,
 )
 def test_every_kind_of_study_has_a_report(options, tmp_path):
     study = sn.compare(sn.datasets.iris(), **FEW | options)
