@@ -64,7 +64,9 @@ def discover(
     networks.show_network(found.network, scores)
     _show_groups(found)
     if table.labels is not None:
-        networks.show_communities(found.network, found.partition)
+        terminal.paragraph()
+        terminal.heading("Their categories")
+        networks.show_categories(found.network, found.partition)
     networks.show_scores(scores)
     terminal.verdict(found.verdict)
 
@@ -85,9 +87,8 @@ def _write(found: "Discovery", outputs: Outputs, positions: "Positions | None") 
 
 
 def _show_groups(found: "Discovery") -> None:
-    terminal.paragraph()
-    kind = "Groups" if found.has_groups else "Cuts of a continuum"
-    terminal.heading(f"{kind}: {len(found.partition):,}")
+    title = "Groups" if found.has_groups else "Cuts of a continuum"
+    networks.communities_heading(found.partition, title)
     shown = found.summary.head(networks.SHOWN_COMMUNITIES)
     terminal.table(
         (

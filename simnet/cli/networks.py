@@ -44,17 +44,29 @@ def show_network(network: "Network", scores: dict[str, float]) -> None:
 
 def show_communities(network: "Network", partition: "Partition") -> None:
     """List the largest communities with the categories in each, or else just the sizes."""
-    import pandas as pd
-
-    terminal.paragraph()
-    terminal.heading(f"Communities: {len(partition):,}, by {partition.methods['communities']}")
+    communities_heading(partition, f"Communities by {partition.methods['communities']}")
     if network.labels is None:
         sizes = [f"{size:,}" for size in partition.sizes]
         terminal.paragraph(f"sizes: {listing(sizes, SHOWN_COMMUNITIES)}", "  ")
-        return
+    else:
+        show_categories(network, partition)
+
+
+def communities_heading(partition: "Partition", title: str) -> None:
+    """Count the communities, and apart from them the nodes that are left alone."""
+    alone = int((partition.sizes == 1).sum())
+    besides = f", and {counted(alone, 'node')} alone" if alone else ""
+    terminal.paragraph()
+    terminal.heading(f"{title}: {len(partition) - alone:,}{besides}")
+
+
+def show_categories(network: "Network", partition: "Partition") -> None:
+    import pandas as pd
+
+    labels = pd.Series(network.labels)
     rows = []
     for community, size in enumerate(partition.sizes[:SHOWN_COMMUNITIES]):
-        counts = pd.Series(network.labels[partition.membership == community]).value_counts()
+        counts = labels[partition.membership == community].value_counts()
         parts = [f"{category} ({count:,})" for category, count in counts.items()]
         rows.append((community, f"{size:,}", listing(parts, _SHOWN_CATEGORIES)))
     terminal.table(rows, ("community", "rows", str(network.label_name)), ">>", wrap_last=True)

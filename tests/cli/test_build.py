@@ -123,6 +123,11 @@ def test_each_remark_comes_once_and_not_among_the_results(simnet):
         assert (done.err.count(remark), done.out.count(remark)) == (1, 0)
 
 
+def test_a_node_without_edges_is_counted_apart(simnet):
+    Path("t.csv").write_text(TWO_PAIRS + "t,-1,-1,y\n")
+    assert "Communities by auto: 2, and 1 node alone" in simnet(f"build t.csv {PLAIN}").prose
+
+
 def test_scores_that_do_not_apply_are_null_in_json(simnet):
     Path("t.csv").write_text(TWO_PAIRS.replace("y", "x"))
     assert simnet("build t.csv --label kind --json").json["scores"]["separation"] is None

@@ -76,6 +76,20 @@ def test_ctrl_c_is_quiet_and_leaves_no_file():
 
 
 @posix
+def test_a_terminal_is_told_why_the_first_run_pauses(tmp_path):
+    screen, terminal = os.openpty()
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")}
+    words = [*COMMAND, "build", "wine.csv", "--label", "cultivar"]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=terminal, env=env) as process:
+        os.close(terminal)
+        with os.fdopen(screen) as lines:
+            first, second = lines.readline(), next(filter(lambda line: "Note" in line, lines))
+            process.kill()
+    assert first.startswith("Read")
+    assert "Compiling" in second
+
+
+@posix
 def test_a_file_on_standard_input_is_not_replaced():
     with Path("wine.csv").open() as file:
         done = run(*COMMAND, "inspect", "-", "-o", "wine.csv", stdin=file)
