@@ -72,7 +72,7 @@ class Discovery:
         top = self.markers.groupby("community").head(_SHOWN_MARKERS)
         words = top["effect"].gt(0).map({True: "high ", False: "low "}).astype(str) + top["feature"]
         marks = words.groupby(top["community"]).agg(", ".join)
-        return summary.assign(markers=marks.reindex(summary.index, fill_value=""))
+        return pd.DataFrame(summary).assign(markers=marks.reindex(summary.index, fill_value=""))
 
     def _notes(self) -> list[str]:
         counts = [len(scale.partition) for scale in self.scales]

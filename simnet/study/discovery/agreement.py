@@ -75,7 +75,8 @@ class Ensemble:
         """
         own = indicators(membership[None])[0]
         cells = csr_array(self._members.T @ own)
-        sizes, pairs = cells.sum(axis=1), cells.power(2).sum(axis=1)
+        sizes: Floats = cells.sum(axis=1)
+        pairs: Floats = cells.power(2).sum(axis=1)
         ari = _adjusted_rand(
             _joined(np.bincount(self._owners, pairs), len(membership)),
             _joined(np.bincount(self._owners, sizes**2), len(membership)),
@@ -107,7 +108,7 @@ def _agreement(members: Sparse, owners: Ints) -> tuple[Floats, Floats]:
 
 
 def _joined(squared_sizes: Array, n_rows: int) -> Floats:
-    return (squared_sizes - n_rows) / (n_rows * (n_rows - 1))
+    return np.divide(squared_sizes - n_rows, n_rows * (n_rows - 1), dtype=float)
 
 
 def _adjusted_rand(both: Floats, first: Floats, second: Floats) -> Floats:

@@ -104,9 +104,10 @@ def discover(
     open_choice = normalizations is None and similarities is None
     if open_choice and isinstance(table.values, np.ndarray):
         space = whole(PLAIN)
-    islands = find_islands(space.pairs)
+    islands = find_islands(space.pairs, None if groups is None else groups[present])
     test = GroupTest(studied, replicates, missing, Engine(seed=seed, n_jobs=n_jobs))
-    has_groups = bool(islands) or test.finds_groups() or test.finds_groups(trial.cell)
+    beats_twins = test.finds_groups() or test.finds_groups(trial.cell)
+    has_groups = beats_twins or bool(islands)
 
     scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
     best = mend(scales[0][0], trial.ensemble, test) if has_groups else scales[0][0]
@@ -125,6 +126,11 @@ def discover(
             others.setdefault(len(alternative.partition), alternative)
 
     remarks = [*network.remarks, *trial.remarks]
+    if has_groups and not beats_twins:
+        remarks += [
+            "The only evidence of groups is that some rows stand far from all others. Any other "
+            "boundary may be just a convenient cut."
+        ]
     if len(sample) < len(present):
         remarks += [
             f"The choices were compared on {len(sample):,} of the {len(present):,} rows. A group "

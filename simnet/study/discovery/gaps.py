@@ -17,8 +17,8 @@ from simnet.study.discovery.null import GroupTest
 # Islands are sought among the components of the graphs with these numbers of neighbours.
 _NEIGHBOURS = (15, 4)
 # How many islands a table without any may show by chance, at most.
-_CHANCE_ISLANDS = 0.01
-_SHREDS = 3
+_CHANCE_ISLANDS = 0.001
+_MOST_DIMENSIONS, _SHREDS = 4, 3
 
 
 def mend(membership: Ints, ensemble: Ensemble, test: GroupTest) -> Ints:
@@ -38,16 +38,18 @@ def mend(membership: Ints, ensemble: Ensemble, test: GroupTest) -> Ints:
     return largest_first(mended)
 
 
-def find_islands(pairs: Pairs) -> list[Ints]:
+def find_islands(pairs: Pairs, groups: Ints | None) -> list[Ints]:
     """Number the sets of rows that stand far from all others: the large, then the small.
 
-    A row in none gets -1. Seen from its most chosen row, an island has ``m`` distinct distances up to
-    ``a``, and the nearest other row at ``b``. Where rows are spread evenly, in any dimension, the
-    chance of that is about ``(a / b)^m`` or less. Copies of one row therefore make no island.
+    A row in none gets -1. Seen from its most chosen row, an island has ``m`` distinct distances up
+    to ``a``, and the nearest other row at ``b``. Where rows are spread evenly in ``d`` dimensions,
+    the chance of that is about ``(a / b)^(m d)``. Copies of one row therefore make no island.
+    Replicates, the rows that share a code in ``groups``, count once.
     """
     from scipy.sparse.csgraph import connected_components
 
     levels, rows = [], np.arange(pairs.count)
+    dimension = _dimension(pairs) if groups is None else 1.0
     for k in _NEIGHBOURS:
         chosen = KNN(k).select(pairs)
         count, codes = connected_components(chosen, directed=False)
@@ -62,14 +64,25 @@ def find_islands(pairs: Pairs) -> list[Ints]:
             fact.reindex(range(count), fill_value=0).to_numpy()
             for fact in (inside.max(), inside.nunique())
         )
+        if groups is not None:
+            seen = np.minimum(seen, pd.Series(groups).groupby(codes).nunique().to_numpy() - 1)
         queries, outside = np.sort(centres), np.ones(count)
         sources, targets, _ = pairs.top_k(1, queries, apart=codes).edges(queries)
         outside[codes[sources]] = 1 - pairs.weights(sources, targets)
         ratio = np.divide(radius, outside, out=np.ones(count), where=radius < outside)
-        apart = ratio**seen * pairs.count < _CHANCE_ISLANDS
+        apart = ratio ** (seen * dimension) * pairs.count < _CHANCE_ISLANDS
         if apart.any():
             levels.append(np.where(apart[codes], codes, -1))
     return levels
+
+
+def _dimension(pairs: Pairs) -> float:
+    """A cautious count of dimensions: half of Levina and Bickel's estimate, within limits."""
+    sources, targets, _ = pairs.nearest(_NEIGHBOURS[0]).edges(np.arange(pairs.count))
+    distances = 1 - pairs.weights(sources, targets)
+    logs = pd.Series(np.log(distances[distances > 0]))
+    slack = (logs.groupby(sources[distances > 0]).transform("max") - logs).mean()
+    return float(np.clip(0.5 / slack, 1, _MOST_DIMENSIONS)) if slack > 0 else 1.0
 
 
 def freed(membership: Ints, islands: Ints) -> Ints:

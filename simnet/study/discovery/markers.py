@@ -33,9 +33,9 @@ def find_markers(table: Table, membership: Ints) -> pd.DataFrame:
     markers = strongest.groupby("community").head(_MOST_MARKERS)
     markers = markers.sort_values("community", kind="stable", ignore_index=True)
     medians = np.empty((2, len(markers)))
-    for community, places in markers.groupby("community").indices.items():
+    for number, places in markers.groupby("community").indices.items():
         values = _columns(table, markers["column"].to_numpy()[places])
-        within = membership == community
+        within = membership == number
         medians[:, places] = [np.nanmedian(values[side], axis=0) for side in (within, ~within)]
     names = np.array(table.features, dtype=object)[markers["column"]]
     markers = markers.assign(feature=names, inside=medians[0], outside=medians[1])

@@ -50,6 +50,6 @@ class Spreader:
 
 def _averaging(weights: Sparse) -> Sparse:
     """Scale each row to a sum of 1."""
-    totals = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    totals: Floats = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
     shares = np.divide(weights.data, totals, out=np.zeros_like(totals), where=totals > 0)
     return csr_array((shares, weights.indices, weights.indptr), weights.shape)
