@@ -184,19 +184,23 @@ def _peer_neighbours(x):
     def coincidence(rows):
         both = sizes[rows, None] + sizes
         shared = (both - cdist(x[rows], x, "cityblock")) / 2
-        return (shared / (both - shared)) ** 5 * shared / np.minimum(sizes[rows, None], sizes)
+        jaccard, interiority = (
+            shared / (both - shared),
+            shared / np.minimum(sizes[rows, None], sizes),
+        )
+        return np.square(np.square(jaccard)) * jaccard * interiority
 
     def modified_jaccard(rows):
         # SciPy has no such index. Canberra's distance is as much work, and runs in C.
-        return (1 - cdist(x[rows], x, "canberra") / x.shape[1]) ** 5
+        return 1 - cdist(x[rows], x, "canberra") / x.shape[1]
 
-    for similarity in (coincidence, modified_jaccard):
+    for similarity, power in ((coincidence, 1), (modified_jaccard, 5)):
         found = []
         for rows in np.array_split(np.arange(len(x)), len(x) // 256 + 1):
             block = similarity(rows)
             block[np.arange(len(rows)), rows] = -1
             nearest = np.argpartition(block, -15)[:, -15:].copy()
-            found.append((nearest, np.take_along_axis(block, nearest, axis=1)))
+            found.append((nearest, np.take_along_axis(block, nearest, axis=1) ** power))
         yield tuple(map(np.vstack, zip(*found, strict=True)))
     distances, nearest = NearestNeighbors(n_neighbors=15, n_jobs=-1).fit(x).kneighbors()
     yield nearest, 1 - distances / np.linalg.norm(np.ptp(x, axis=0))
