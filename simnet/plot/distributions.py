@@ -50,7 +50,7 @@ def features(
     data
         The rows, in any form that ``build_network`` takes.
     normalization
-        A method, or a list of them. Each is fitted to the whole table.
+        A method, or a list of them. Each is fitted to the whole table, and fills gaps with medians.
     axes
         An Axes for the given values, and one for each normalization. By default, a new figure.
     features
@@ -125,6 +125,7 @@ def _strips(ax: Axes, values: Floats, rows: Ints, names: list[str] | None, color
     low, lower, median, upper, high = marks
     jitter = np.random.default_rng(0).uniform(-0.28, 0.28, len(rows))
     dots = {"s": np.clip(600 / len(rows), 3, 14), "alpha": 0.65, "linewidths": 0, "zorder": 2}
+    ax.use_sticky_edges = False
     for place in places:
         ax.scatter(values[rows, place], place + jitter, color=colors, rasterized=True, **dots)
     ax.hlines(places, low, high, color=FAINT, linewidth=0.5, zorder=1, gid="ranges")
@@ -137,4 +138,3 @@ def _strips(ax: Axes, values: Floats, rows: Ints, names: list[str] | None, color
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color=RULE, linewidth=0.5)
     ax.set(ylim=(count - 0.4, -0.6), axisbelow=True)
-    ax.use_sticky_edges = False

@@ -15,6 +15,7 @@ from simnet.core.errors import SimnetError, counted
 from simnet.core.files import PathLike, check_output, whole_file
 from simnet.core.findings import Findings
 from simnet.export.text import legible
+from simnet.plot.canvas import shortened
 from simnet.report import tables
 from simnet.report.gallery import Gallery, contenders
 from simnet.report.methods import glossary, methods_paragraph, python_call, versions
@@ -100,7 +101,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": tables.cell, "counted": counted, "network": as_network}
+    environment.filters |= {
+        "cell": tables.cell,
+        "counted": counted,
+        "short": shortened,
+        "network": as_network,
+    }
     environment.globals["tables"] = tables
     return environment
 

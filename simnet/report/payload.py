@@ -51,9 +51,9 @@ def payload(findings: Findings, own: Sequence[Panel], others: Sequence[Panel], s
     room = _MOST_BYTES - len(_json(data))
     for group, coloring in islice(_columns(findings), _MOST_COLUMNS):
         column = _column(group, coloring)
-        if (room := room - len(_json(column))) < 0:
-            break
-        casts[0]["columns"].append(column)
+        if (size := len(_json(column))) < room:
+            room -= size
+            casts[0]["columns"].append(column)
     offered = sum(column["group"] in ("Columns", "Features") for column in casts[0]["columns"])
     casts[0]["omitted"] = best.attributes.shape[1] + len(findings.source.features) - offered
     return _json(data)
@@ -104,8 +104,9 @@ def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
         yield "Groups", coloring_of("separation (best network)", scores, measured=True)
     for name, values in best.attributes.items():
         yield "Columns", coloring_of(str(name), values.to_numpy(dtype=object))
-    for place, name in enumerate(source.features):
-        column = source.values[:, [place]]
+    first = source.values[:, :_MOST_COLUMNS]
+    for place, name in enumerate(source.features[:_MOST_COLUMNS]):
+        column = first[:, [place]]
         dense = column if isinstance(column, np.ndarray) else column.toarray()
         yield "Features", coloring_of(name, dense[:, 0], measured=True)
 
