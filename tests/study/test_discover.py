@@ -178,6 +178,15 @@ def test_tables_with_next_to_nothing_in_them(values):
     assert "no clear groups" in repr(found)
 
 
+def test_identical_rows_are_one_community():
+    assert len(sn.discover(np.ones((30, 3)), **FEW).partition) == 1
+
+
+def test_an_empty_graph_is_not_reported_as_groups():
+    found = sn.discover(blobs([20, 20], 3)[0], sparsifiers="threshold:0.999999", **FEW)
+    assert "miss them" in found.verdict
+
+
 def test_bad_input():
     with pytest.raises(sn.SimnetError, match="at least two rows"):
         sn.discover([[1, 2]])

@@ -16,7 +16,7 @@ from simnet.sparsification import SPARSIFIERS
 from simnet.study.discovery.gaps import find_islands, freed, mend
 from simnet.study.discovery.ladder import sample_rows, suited_knn
 from simnet.study.discovery.markers import find_markers
-from simnet.study.discovery.null import PLAIN, GroupTest
+from simnet.study.discovery.null import PLAIN, GroupTest, varying
 from simnet.study.discovery.spreading import Spreader
 from simnet.study.discovery.trial import Trial
 from simnet.study.grid import Cell, Grid, parse_axis
@@ -86,8 +86,7 @@ def discover(
         groups = group_codes(column)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
-    # Refuse gaps now if asked to, wherever they are.
-    fit_normalization(table, "none", missing)
+    filler = fit_normalization(table, "none", missing)
     sample = sample_rows(present, seed)
     studied, replicates = table[sample], None if groups is None else groups[sample]
     rules = parse_axis(SPARSIFIERS, sparsifiers, [str(suited_knn(len(sample)))])
@@ -105,11 +104,14 @@ def discover(
     if open_choice and isinstance(table.values, np.ndarray):
         space = whole(PLAIN)
     islands = find_islands(space.pairs, None if groups is None else groups[present])
-    test = GroupTest(studied, replicates, missing, Engine(seed=seed, n_jobs=n_jobs))
+    test = GroupTest(filler.apply(studied), replicates, Engine(seed=seed, n_jobs=n_jobs))
     beats_twins = test.finds_groups() or test.finds_groups(trial.cell)
     has_groups = beats_twins or bool(islands)
 
     scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
+    if not varying(test.table).features:
+        # Among identical rows, every choice makes the same arbitrary cuts.
+        scales = [(np.zeros(len(sample), np.int32), 1.0)]
     best = mend(scales[0][0], trial.ensemble, test) if has_groups else scales[0][0]
     membership, confidence = spreader.settle(trial.ensemble.shares(best))
     for level in islands:
@@ -154,8 +156,10 @@ def discover(
 def _verdict(
     has_groups: bool, membership: Ints, confidence: Floats, trial: Trial, units: int
 ) -> str:
-    count = len(np.unique(membership))
-    if not has_groups or count == 1:
+    count = int(np.count_nonzero(np.bincount(membership) > 1))
+    if has_groups and count < 2:
+        return "The table has groups, but the choices that were tried miss them. Try the defaults."
+    if not has_groups:
         verdict = "The table shows no clear groups: its rows divide no better than a continuum does"
         if units < _FEW_ROWS:
             verdict += f", though {counted(units, 'independent row')} can show only stark ones"

@@ -17,7 +17,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints
 from simnet.engine import Engine
-from simnet.normalization import Standard, fit_normalization
+from simnet.normalization import Standard
 from simnet.similarity import Manhattan
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder, suited_knn
 from simnet.study.grid import Cell
@@ -34,11 +34,10 @@ _KNOT_ROWS = 8
 
 @dataclass(frozen=True, eq=False)
 class GroupTest:
-    """The test, on a table with no blank row. ``groups`` are its codes of replicates."""
+    """The test, on a table with no gap. ``groups`` are its codes of replicates."""
 
     table: Table
     groups: Ints | None
-    missing: str
     engine: Engine
 
     def finds_groups(self, cell: Cell = PLAIN) -> bool:
@@ -56,8 +55,7 @@ class GroupTest:
         if self.groups is not None:
             # Replicates are clumps, and no evidence of groups.
             rows = rows[np.unique(self.groups[rows], return_index=True)[1]]
-        filled = fit_normalization(self.table, "none", self.missing).apply(self.table[rows])
-        table, nothing = _varying(filled), (np.zeros(1), np.zeros(1))
+        table, nothing = varying(self.table[rows]), (np.zeros(1), np.zeros(1))
         if len(rows) < _FEWEST_ROWS or not table.features:
             return nothing
         try:
@@ -82,7 +80,7 @@ class GroupTest:
         return losses
 
 
-def _varying(table: Table) -> Table:
+def varying(table: Table) -> Table:
     """Make a table dense, without its constant columns. Of very many, keep the widest."""
     values = table.values
     spans = values.max(axis=0) / 2 - values.min(axis=0) / 2
