@@ -1,25 +1,14 @@
-"""Cells of nearby rows, and which pairs of cells need a scan. They prune wide tables.
+"""Cells of nearby rows, by k-means on a sample."""
 
-Boxes and balls stop separating groups once there are many features. A projection on the line
-between two cells' centres still does, since a distance is at least the gap along any direction.
-"""
-
-from collections.abc import Callable
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from simnet.core.jit import jitable
-from simnet.core.threads import blocks
 from simnet.core.types import Array, Ints
-from simnet.engine.compiling import kernel_with_free_sums, specialized
-from simnet.engine.points import EXTRAS, SIZE
-from simnet.engine.scan import ALL, LATER, MIRRORED
+from simnet.engine.compiling import kernel_with_free_sums
 from simnet.engine.workers import Workers
-from simnet.similarity.screens import Screen
 
-_SAMPLE_PER_CELL, _LLOYD_STEPS, _TRIAL_ROWS = 16, 3, 16
+_SAMPLE_PER_CELL, _LLOYD_STEPS = 16, 3
 
 
 class Cells(NamedTuple):
@@ -98,117 +87,3 @@ def _nearest_centres(shape: Array, centres: Array, workers: Workers) -> Ints:
         return centre_scores(shape[start:stop], centres).argmin(axis=1).astype(np.uint16)
 
     return np.concatenate(workers.over_rows(nearest, len(shape), centres.size / 32 + len(centres)))
-
-
-def cell_tasks(
-    cells: Cells, split: int | None, width: int, budget: float
-) -> list[tuple[int, int, int]]:
-    """List each cell with ranges of the later cells, or of those across the split."""
-    count = len(cells.centres)
-    across = None if split is None else int(np.searchsorted(cells.starts, split))
-    tasks = []
-    for cell in range(across or count):
-        first = across or cell + 1
-        pair_work = int(cells.starts[cell + 1] - cells.starts[cell]) * cells.starts[-1] / count
-        ranges = blocks(count - first, int(budget / (pair_work * width)) + 1)
-        tasks += [(cell, first + start, first + stop) for start, stop in ranges]
-    return tasks
-
-
-@jitable(_nrt=False, forceinline=True, fastmath={"reassoc", "nsz", "contract"})
-def _project(point: Array, direction: Array) -> float:
-    total = 0.0
-    for feature in range(len(direction)):
-        total += point[feature] * direction[feature]
-    return total
-
-
-@cache
-def plan_kernel(screen: Screen) -> Callable[..., int]:
-    score = screen.score
-
-    def plan(
-        points: Array,
-        cells: Cells,
-        constants: Any,
-        norm: int,
-        limits: Array,
-        task: tuple[int, int, int],
-        once: bool,
-        work: Array,
-        queries: Ints,
-        jobs: Ints,
-    ) -> int:
-        """Write the jobs for a cell and a range of others, and return their number.
-
-        With a norm of 0, nothing is ruled out. ``queries`` must start with the cell's own rows.
-        """
-        width, (cell, first, last) = points.shape[1] - EXTRAS, task
-        direction, along = work[:width], work[width:]
-        own = (cells.starts[cell], cells.starts[cell + 1])
-        listed, count = own[1] - own[0], 0
-        for other in range(first, last):
-            ranges = (own, (cells.starts[other], cells.starts[other + 1]))
-            length = 1e-300
-            for feature in range(width):
-                direction[feature] = cells.centres[other, feature] - cells.centres[cell, feature]
-                length += abs(direction[feature]) if norm == 1 else direction[feature] ** 2
-            length = length / width / 2 if norm == 1 else np.sqrt(length) * (1 + 1e-9)
-            for feature in range(width):
-                direction[feature] = min(max(direction[feature] / length, -1.0), 1.0)
-            # A few rows first. They are too hopeful, so if they rule out little, that is final.
-            for rows in (_TRIAL_ROWS, len(points)):
-                share, end, made = 0.0, listed, 0
-                for side in range(1 + (not once and other != cell)):
-                    (start, stop), (far_start, far_stop) = ranges[side], ranges[1 - side]
-                    sign, edge, low, high = 1 - 2 * side, np.inf, np.float32(np.inf), np.float32(0)
-                    for row in range(far_start, far_stop, max(1, (far_stop - far_start) // rows)):
-                        if norm and not side:
-                            along[row - far_start + own[1] - own[0]] = _project(
-                                points[row], direction
-                            )
-                        edge = min(
-                            edge, sign * along[row - far_start + (own[1] - own[0]) * (not side)]
-                        )
-                        low, high = (
-                            min(low, points[row, width + SIZE]),
-                            max(high, points[row, width + SIZE]),
-                        )
-                    begin, stride = end, max(1, (stop - start) // rows)
-                    for row in range(start, stop, stride):
-                        needed = limits[row] > -np.inf
-                        if norm:
-                            at = row - start + (own[1] - own[0]) * side
-                            if not side:
-                                along[at] = _project(points[row], direction)
-                            gap, size = (
-                                np.float32(max(edge - sign * along[at], 0.0)),
-                                points[row, width + SIZE],
-                            )
-                            gap = gap * gap if norm == 2 else gap
-                            needed = (
-                                score(gap, size, low, min(size + gap, high), constants)
-                                <= limits[row]
-                            )
-                        queries[end] = row
-                        end += needed
-                    share += (end - begin) * stride / (stop - start)
-                    if end > begin:
-                        job = jobs[count + made]
-                        job[0], job[1], job[2], job[3], job[4] = (
-                            begin,
-                            end,
-                            far_start,
-                            far_stop,
-                            LATER if once else ALL,
-                        )
-                        made += 1
-                if share >= (0.9 if once or other != cell else 0.5):
-                    job = jobs[count]
-                    job[0], job[1], job[2], job[3] = 0, own[1] - own[0], ranges[1][0], ranges[1][1]
-                    job[4], end, made = LATER if once else MIRRORED, listed, 1
-                    break
-            listed, count = end, count + made
-        return count
-
-    return specialized(plan, screen)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simnet.core.types import Array, Ints
-from simnet.engine.compiling import specialized
+from simnet.engine.compiling import inlined, specialized
 from simnet.engine.points import APART, EXTRAS, GROUP, SIZE, SUM
 from simnet.engine.shortlists import Shortlists, offer
 from simnet.engine.simd import (
@@ -26,10 +26,12 @@ from simnet.similarity.screens import RUN, Screen
 #: A job takes its queries against all of its rows, or only against those after each query. In a
 #: mirrored job, those rows are queries too, and each pair serves both.
 ALL, LATER, MIRRORED = range(3)
-#: A packet has a line for each column of the points, then for the limits and for working values.
-PACKET_EXTRAS = EXTRAS + 10
-_LIMIT, _DISTANCES, _SCORES, _FARTHEST = EXTRAS, EXTRAS + 1, EXTRAS + 5, EXTRAS + 9
+#: A packet has a line for each feature, and then these: the points' extras, and working values.
+_LIMIT, _DISTANCES, _SCORES, _FARTHEST = EXTRAS, EXTRAS + 1, EXTRAS + 5, EXTRAS + 6
+PACKET_EXTRAS = _FARTHEST + 1
 _NEVER = np.float32(-np.inf)
+# Testing a box takes about as long as scanning this many rows.
+_BOX_COST = 4
 
 
 class Job(NamedTuple):
@@ -41,6 +43,14 @@ class Job(NamedTuple):
     stop: int
     mode: int = ALL
     root: int = -1
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. ``found`` takes slots and positions where lists are not kept."""
+
+    packet: Array
+    stack: Ints
+    found: Ints
 
 
 @cache
@@ -55,55 +65,35 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
         queries: Ints,
         jobs: Ints,
         shared: bool,
-        packet: Array,
-        work: Ints,
-        found: Ints,
+        scratch: Scratch,
     ) -> tuple[int, int]:
-        """Return how many pairs are in ``found``, and how many rows and boxes were scanned.
+        """Return how many pairs were found, and how many rows were scanned.
 
-        Jobs are used up as they run. When ``found`` is nearly full, call again for the rest.
+        Jobs are used up as they run. When there is little room for more pairs, it returns early.
         The packet's last line keeps the largest distances met.
         """
-        stride = points.shape[1]
-        width, listing, count, scanned = stride - EXTRAS, lists.entries.shape[1] == 0, 0, 0
-        masks, stack = work[:4], work[4:]
+        (packet, stack, found), count, scanned = scratch, 0, 0
+        width = points.shape[1] - EXTRAS
+        extras = packet[width:]
         for job in jobs:
-            mode, root = job[4], job[5]
+            mode = job[4]
             while job[0] < job[1]:
-                if listing and count + 2 * LANES * (job[3] - job[2]) > len(found):
+                if not lists.k and count + 2 * LANES * (job[3] - job[2]) > len(found):
                     return count, scanned
                 slots = queries[job[0] : min(job[0] + LANES, job[1])]
                 job[0] += LANES
-                for lane in range(LANES):
-                    slot = slots[min(lane, len(slots) - 1)]
-                    for column in range(stride):
-                        packet[column, lane] = item(points, lists.positions[slot] * stride + column)
-                    packet[width + _LIMIT, lane] = lists.limits[slot]
-                used, lowest = (1 << len(slots)) - 1, lists.positions[slots[0]]
-                sums = load(packet, (width + SUM) * LANES)
-                sizes = load(packet, (width + SIZE) * LANES)
-                largest = load(packet, (width + _FARTHEST) * LANES)
-                stack[0], depth = root, 1
+                _gather(points, lists, slots, packet)
+                first_row = 0 if mode == ALL else lists.positions[slots[0]] + 1
+                stack[0], depth = job[5], 1
                 while depth:
                     depth -= 1
                     node, start, stop = stack[depth], job[2], job[3]
                     if node >= 0:
                         start, stop = tree.nodes[node, START], tree.nodes[node, STOP]
-                        if mode != ALL and stop <= lowest:
-                            continue
-                        low, high, total = tree.low[node], tree.high[node], zeros()
-                        for feature in range(width):
-                            x = load(packet, feature * LANES)
-                            total = gap(total, x, low[feature], high[feature])
-                        # A row's size differs from the query's by no more than their distance.
-                        biggest = min(sizes + total, high[width + SIZE])
-                        scores = score(total, sizes, low[width + SIZE], biggest, constants)
-                        near = where_at_most(scores, load(packet, (width + _LIMIT) * LANES))
-                        if low[width + GROUP] == high[width + GROUP]:
-                            groups = load(packet, (width + GROUP) * LANES)
-                            near &= where_unequal(groups, low[width + GROUP])
-                        scanned += 4
-                        if not near:
+                        scanned += _BOX_COST
+                        if stop <= first_row or not _near(
+                            gap, score, constants, packet, tree, node
+                        ):
                             continue
                         child = tree.nodes[node, CHILD]
                         if child:
@@ -112,73 +102,159 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                             stack[depth], stack[depth + 1] = child + 1 - nearer, child + nearer
                             depth += 2
                             continue
-                    if mode != ALL:
-                        start = max(start, lowest + 1)
-                    scanned += max(stop - start, 0)
-                    for row in range(start, stop, 4):
-                        a = row * stride
-                        b, c, d = a + stride, a + 2 * stride, a + 3 * stride
-                        to_a = to_b = to_c = to_d = zeros()
-                        for base in range(0, width, RUN):
-                            run_a = run_b = run_c = run_d = zeros()
-                            for feature in range(base, min(base + RUN, width)):
-                                x = load(packet, feature * LANES)
-                                run_a = step(run_a, x, item(points, a + feature))
-                                run_b = step(run_b, x, item(points, b + feature))
-                                run_c = step(run_c, x, item(points, c + feature))
-                                run_d = step(run_d, x, item(points, d + feature))
-                            to_a, to_b = to_a + run_a, to_b + run_b
-                            to_c, to_d = to_c + run_c, to_d + run_d
-                        limits, passed, totals = (
-                            load(packet, (width + _LIMIT) * LANES),
-                            0,
-                            (to_a, to_b, to_c, to_d),
-                        )
-                        for at in range(4):
-                            extras = a + at * stride + width
-                            apart = distance(totals[at], sums, item(points, extras + SUM))
-                            size = item(points, extras + SIZE)
-                            scores = score(apart, sizes, size, size, constants)
-                            own_limit = item(lists.limits, row + at) if mode == MIRRORED else _NEVER
-                            mask = where_at_most(scores, max(limits, own_limit))
-                            store(packet, (width + _DISTANCES + at) * LANES, apart)
-                            store(packet, (width + _SCORES + at) * LANES, scores)
-                            largest = max(largest, apart)
-                            masks[at] = mask
-                            passed |= mask
-                        if not passed:
-                            continue
-                        for at in range(min(4, stop - row)):
-                            other, extras = row + at, a + at * stride + width
-                            mask = masks[at] & used
-                            for column in (GROUP, APART):
-                                groups = load(packet, (width + column) * LANES)
-                                mask &= where_unequal(groups, item(points, extras + column))
-                            while mask:
-                                lane = lowest_bit(mask)
-                                mask &= mask - 1
-                                slot = item(slots, lane)
-                                position = item(lists.positions, slot)
-                                if mode != ALL and position >= other:
-                                    continue
-                                tight = refine(
-                                    item(packet, (width + _SCORES + at) * LANES + lane),
-                                    item(packet, (width + _DISTANCES + at) * LANES + lane),
-                                    item(packet, (width + SIZE) * LANES + lane),
-                                    item(points, extras + SIZE),
-                                    constants,
-                                )
-                                for side in range(1 + (mode == MIRRORED)):
-                                    owner, candidate = (other, position) if side else (slot, other)
-                                    if tight > item(lists.limits, owner):
-                                        continue
-                                    if listing:
-                                        found[count, 0], found[count, 1] = owner, candidate
-                                        count += 1
-                                    else:
-                                        offer(lists, owner, tight, candidate, shared)
-                                packet[width + _LIMIT, lane] = item(lists.limits, slot)
-                store(packet, (width + _FARTHEST) * LANES, largest)
+                    for row in range(max(start, first_row), stop, 4):
+                        scanned += 4
+                        apart = _four_distances(step, distance, packet, points, row)
+                        if _any_within(score, constants, apart, extras, points, lists, row, mode):
+                            for at in range(min(4, stop - row)):
+                                count = _nominate(
+                                    score, refine, constants, extras, at, points[row + at, width:],
+                                    row + at, lists, slots, mode, shared, found, count,
+                                )  # fmt: skip
         return count, scanned
 
     return specialized(scan, screen)
+
+
+@inlined
+def _gather(points: Array, lists: Shortlists, slots: Ints, packet: Array) -> None:
+    stride = points.shape[1]
+    for lane in range(LANES):
+        slot = item(slots, min(lane, len(slots) - 1))
+        start = item(lists.positions, slot) * stride
+        for column in range(stride):
+            packet[column, lane] = item(points, start + column)
+        packet[stride - EXTRAS + _LIMIT, lane] = item(lists.limits, slot)
+
+
+@inlined
+def _line(packet: Array, line: int) -> Any:
+    return load(packet, line * LANES)
+
+
+@inlined
+def _near(gap: Any, score: Any, constants: Any, packet: Array, tree: Tree, node: int) -> bool:
+    """Whether a node's box may hold a candidate for any query."""
+    low, high, total = tree.low[node], tree.high[node], zeros()
+    width = len(low) - EXTRAS
+    for feature in range(width):
+        total = gap(total, _line(packet, feature), low[feature], high[feature])
+    sizes = _line(packet, width + SIZE)
+    # A row's size exceeds the query's by no more than their distance.
+    biggest = min(sizes + total, high[width + SIZE])
+    scores = score(total, sizes, low[width + SIZE], biggest, constants)
+    near = where_at_most(scores, _line(packet, width + _LIMIT))
+    if low[width + GROUP] == high[width + GROUP]:
+        near &= where_unequal(_line(packet, width + GROUP), low[width + GROUP])
+    return bool(near)
+
+
+@inlined
+def _four_distances(step: Any, distance: Any, packet: Array, points: Array, row: int) -> Any:
+    stride = points.shape[1]
+    width, a = stride - EXTRAS, row * stride
+    b, c, d = a + stride, a + 2 * stride, a + 3 * stride
+    to_a = to_b = to_c = to_d = zeros()
+    feature = 0
+    while feature < width:
+        run_a = run_b = run_c = run_d = zeros()
+        end = min(feature + RUN, width)
+        while feature < end:
+            x = _line(packet, feature)
+            run_a = step(run_a, x, item(points, a + feature))
+            run_b = step(run_b, x, item(points, b + feature))
+            run_c = step(run_c, x, item(points, c + feature))
+            run_d = step(run_d, x, item(points, d + feature))
+            feature += 1
+        to_a, to_b, to_c, to_d = to_a + run_a, to_b + run_b, to_c + run_c, to_d + run_d
+    sums = _line(packet, width + SUM)
+    return (
+        distance(to_a, sums, item(points, a + width + SUM)),
+        distance(to_b, sums, item(points, b + width + SUM)),
+        distance(to_c, sums, item(points, c + width + SUM)),
+        distance(to_d, sums, item(points, d + width + SUM)),
+    )
+
+
+@inlined
+def _any_within(
+    score: Any,
+    constants: Any,
+    apart: Any,
+    extras: Array,
+    points: Array,
+    lists: Shortlists,
+    row: int,
+    mode: int,
+) -> bool:
+    """Test four rows by one score, which is tight when their sizes are alike."""
+    to_a, to_b, to_c, to_d = apart
+    stride = points.shape[1]
+    at = (row + 1) * stride - EXTRAS + SIZE
+    a, b = item(points, at), item(points, at + stride)
+    c, d = item(points, at + 2 * stride), item(points, at + 3 * stride)
+    best, farthest = min(min(to_a, to_b), min(to_c, to_d)), max(max(to_a, to_b), max(to_c, to_d))
+    store(extras, _FARTHEST * LANES, max(farthest, _line(extras, _FARTHEST)))
+    if constants[0] < 0:
+        best = farthest
+    limit = _NEVER
+    if mode == MIRRORED:
+        limits = lists.limits[row:]
+        limit = max(max(limits[0], limits[1]), max(limits[2], limits[3]))
+    low, high = min(min(a, b), min(c, d)), max(max(a, b), max(c, d))
+    scores = score(best, _line(extras, SIZE), low, high, constants)
+    if not where_at_most(scores, max(_line(extras, _LIMIT), limit)):
+        return False
+    store(extras, _DISTANCES * LANES, to_a)
+    store(extras, (_DISTANCES + 1) * LANES, to_b)
+    store(extras, (_DISTANCES + 2) * LANES, to_c)
+    store(extras, (_DISTANCES + 3) * LANES, to_d)
+    return True
+
+
+@inlined
+def _nominate(
+    score: Any,
+    refine: Any,
+    constants: Any,
+    extras: Array,
+    at: int,
+    own: Array,
+    row: int,
+    lists: Shortlists,
+    slots: Ints,
+    mode: int,
+    shared: bool,
+    found: Ints,
+    count: int,
+) -> int:
+    """Take the pairs of one row that are within a limit. ``own`` has that row's extras."""
+    size, limit = own[SIZE], item(lists.limits, row) if mode == MIRRORED else _NEVER
+    scores = score(_line(extras, _DISTANCES + at), _line(extras, SIZE), size, size, constants)
+    lanes = where_at_most(scores, max(_line(extras, _LIMIT), limit)) & ((1 << len(slots)) - 1)
+    lanes &= where_unequal(_line(extras, GROUP), own[GROUP])
+    lanes &= where_unequal(_line(extras, APART), own[APART])
+    store(extras, _SCORES * LANES, scores)
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        slot = item(slots, lane)
+        position = item(lists.positions, slot)
+        if mode != ALL and position >= row:
+            continue
+        rough, apart = (
+            item(extras, _SCORES * LANES + lane),
+            item(extras, (_DISTANCES + at) * LANES + lane),
+        )
+        tight = refine(rough, apart, item(extras, SIZE * LANES + lane), size, constants)
+        for side in range(1 + (mode == MIRRORED)):
+            owner, candidate = (row, position) if side else (slot, row)
+            if tight > item(lists.limits, owner):
+                continue
+            if lists.k:
+                offer(lists, owner, tight, candidate, shared)
+            else:
+                found[count, 0], found[count, 1] = owner, candidate
+                count += 1
+        extras[_LIMIT, lane] = item(lists.limits, slot)
+    return count

@@ -9,10 +9,11 @@ import numpy as np
 
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
-from simnet.engine.cells import Cells, cell_tasks, find_cells, plan_kernel
+from simnet.engine.cells import Cells, find_cells
 from simnet.engine.nominator import SEARCHING, Consumer, Nominator, Rows, Shortlisted
-from simnet.engine.points import exact_scores, make_points, reordered, shape_of
-from simnet.engine.scan import ALL, LATER, MIRRORED, PACKET_EXTRAS, Job, scan_kernel
+from simnet.engine.planning import cell_tasks, plan_kernel
+from simnet.engine.points import by_size, exact_scores, make_points, reordered, shape_of
+from simnet.engine.scan import ALL, LATER, MIRRORED, PACKET_EXTRAS, Job, Scratch, scan_kernel
 from simnet.engine.shortlists import Shortlists, capacity_for_ties, usual_capacity
 from simnet.engine.simd import LANES, aligned_zeros
 from simnet.engine.tree import Tree, build_tree, no_tree
@@ -109,7 +110,7 @@ class Screened(Nominator):
             centres += [cells.centres]
             orders += [order + np.int32(start)]
         cells = Cells(np.concatenate([*starts, [self._rows.count]]), np.concatenate(centres))
-        order = np.concatenate(orders)
+        order = by_size(self._unordered.points, np.concatenate(orders), cells.starts)
         return Layout(reordered(self._unordered.points, order), order, cells=cells)
 
     def _pilot(self, layout: Layout, request: Request) -> tuple[float, int]:
@@ -217,16 +218,15 @@ class Screened(Nominator):
         room = (
             _FOUND_AT_ONCE + 2 * LANES * (jobs[:, 3] - jobs[:, 2]).max(initial=0) if listing else 0
         )
-        packet, work = aligned_zeros(self._width + PACKET_EXTRAS), np.empty(128, np.int64)
-        found, total = np.empty((room, 2), np.int32), 0
+        packet, total = aligned_zeros(self._width + PACKET_EXTRAS), 0
+        scratch = Scratch(packet, np.empty(64, np.int64), np.empty((room, 2), np.int32))
         while (jobs[:, 0] < jobs[:, 1]).any():
             count, scanned = scan(
-                layout.points, layout.tree, self._constants, lists, slots, jobs, shared,
-                packet, work, found,
-            )  # fmt: skip
+                layout.points, layout.tree, self._constants, lists, slots, jobs, shared, scratch
+            )
             total += scanned
             if count:
-                owners, candidates = found[:count].T
+                owners, candidates = scratch.found[:count].T
                 consume(layout.order[lists.positions[owners]], layout.order[candidates])
         return total, float(packet[-1].max())
 

@@ -109,11 +109,17 @@ def _coincidence_score(distance: Any, size: Any, low: Any, high: Any, constants:
 
 def _refine_coincidence(score: Any, distance: Any, x_size: Any, y_size: Any, constants: Any) -> Any:
     power = constants[2]
-    outside = _outside(distance, x_size, y_size, y_size, constants)
-    if power == 0 or power == 1 or (power < 1 and outside < 0.004):
+    if power == 0 or power == 1:
         return score
+    outside = np.float64(_outside(distance, x_size, y_size, y_size, constants))
     apart = min(2.0 * distance / (x_size + y_size + distance), 1.0)
-    return np.float32(1.0 - (1.0 - apart) * (1.0 - outside) ** np.float64(power))
+    if outside * max(1.0, 3 * power) > 0.5:
+        return np.float32(1.0 - (1.0 - apart) * (1.0 - outside) ** np.float64(power))
+    # A series for the logarithm and a Padé form for the exponential. Both err low, and by little.
+    z = outside / (2.0 - outside)
+    w = z * z
+    t = 2.0 * power * z * (1 + w * (1 / 3 + w * (1 / 5 + w * (1 / 7 + w * (1 / 9)))))
+    return np.float32(apart + (1.0 - apart) * t / (1 + t * (1 / 2 + t * (1 / 12))))
 
 
 MANHATTAN = Screen(_add_minimum, _l1_from_minima, _l1_gap, _scaled, _unrefined, 1)
