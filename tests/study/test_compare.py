@@ -54,7 +54,7 @@ def test_categories_are_described_from_the_best_network(study):
     joined = study.best.adjacency.toarray() > 0
     members = pd.get_dummies(pd.Series(study.source.labels)).astype(float)
     shares = pd.DataFrame(joined @ members.to_numpy() / joined.sum(axis=1, keepdims=True))
-    expected = shares.groupby(study.source.labels).mean().to_numpy()
+    expected = shares.groupby(study.source.labels).mean().to_numpy(copy=True)
     np.testing.assert_allclose(study.confusions, expected)
     astray = np.flatnonzero((shares.to_numpy() * (1 - members.to_numpy())).max(axis=1) > 0.5)
     assert sorted(study.misfits["row"]) == astray.tolist() != []
