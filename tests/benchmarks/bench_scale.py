@@ -1,0 +1,139 @@
+"""Large tables: the approximate search, memory, Ctrl-C, the processor's peak, and matrices."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+import simnet as sn
+from simnet.core.threads import thread_count
+from tests.benchmarks.bench_search import KINDS
+from tests.benchmarks.harness import Result, benchmark, in_process, seconds, structureless
+
+
+def peak_memory(kind, rows, features, options=""):
+    return in_process(
+        "import simnet; from tests.benchmarks.bench_search import KINDS\n"
+        f"simnet.build_network(KINDS[{kind!r}]({rows}, {features}), {options})"
+    )
+
+
+def descent(values, wanted):
+    """pynndescent's seconds and recall, with longer lists until it reaches a recall."""
+    from pynndescent import NNDescent
+    from sklearn.neighbors import NearestNeighbors
+
+    sample = np.arange(0, len(values), len(values) // 300)
+    search = NearestNeighbors(n_neighbors=16, algorithm="brute", metric="manhattan").fit(values)
+    truth = search.kneighbors(values[sample])[1][:, 1:]
+    NNDescent(values[:5000], metric="manhattan", n_jobs=-1)
+    for length in (16, 30):
+        started = time.perf_counter()
+        found = NNDescent(values, metric="manhattan", n_neighbors=length, n_jobs=-1).neighbor_graph
+        taken = time.perf_counter() - started
+        recall = (truth[:, :, None] == found[0][sample, None, :16]).any(axis=2).mean()
+        if recall >= wanted:
+            break
+    return taken, f"pynndescent reached {recall:.3f} with lists of {length}"
+
+
+@benchmark
+def approximate(scale):
+    rows = int(1_000_000 * scale)
+    for kind in ("grouped", "structureless"):
+        values = KINDS[kind](rows, 32)
+        sn.build_network(values[:30_000], search="approximate")
+        started = time.perf_counter()
+        recall = sn.build_network(values, search="approximate").recall
+        ours = time.perf_counter() - started
+        theirs, reached = descent(sn.normalize(values).astype(np.float32), 0.95)
+        _, peak = peak_memory(kind, rows, 32, "search='approximate'")
+        note = f"recall {recall:.3f}, peak {peak:.2f} GB; {reached}"
+        yield Result(f"{kind}, {rows:,} x 32", ours, {"pynndescent": theirs}, 2, note)
+
+
+@benchmark
+def memory(scale):
+    """The whole process, with the table itself and the imports."""
+    for rows in (1000, int(100_000 * scale), int(1_000_000 * scale)):
+        taken, peak = peak_memory("grouped", rows, 32)
+        yield Result(f"exact, grouped, {rows:,} x 32", taken, note=f"peak {peak:.2f} GB")
+
+
+@benchmark
+def interrupt(scale):
+    """The time from Ctrl-C to the return of control, at its worst over several moments."""
+    for rows, features, rule in (
+        (500_000, 32, "knn"),
+        (40_000, 1000, "knn"),
+        (300_000, 16, "disparity:1e-20"),
+    ):
+        values, delays = structureless(int(rows * scale), features), []
+        sn.build_network(values[:3000], sparsifier=rule)
+        for moment in (0.3, 0.8, 1.5, 2.5):
+            timer = threading.Timer(moment, os.kill, (os.getpid(), signal.SIGINT))
+            started = time.perf_counter()
+            timer.start()
+            try:
+                sn.build_network(values, sparsifier=rule)
+                timer.cancel()
+            except KeyboardInterrupt:
+                delays += [time.perf_counter() - started - moment]
+        yield Result(f"{rule}, {len(values):,} x {features:,}", max(delays, default=np.nan))
+
+
+def peak_rate():
+    """Pair-features a second if all cores did only a minimum and a sum, in registers."""
+    import numba
+
+    from simnet.engine.simd import LANES, aligned_zeros, load, store
+
+    @numba.njit(nogil=True)
+    def spin(lines, steps):
+        a, b, c, d = (
+            load(lines, 0),
+            load(lines, LANES),
+            load(lines, 2 * LANES),
+            load(lines, 3 * LANES),
+        )
+        p, q, r, s = lines[0, 0], lines[0, 1], lines[0, 2], lines[0, 3]
+        for step in range(steps):
+            x = load(lines, (step & 63) * LANES)
+            a, b, c, d = a + min(x, p), b + min(x, q), c + min(x, r), d + min(x, s)
+        store(lines, 0, a + b + c + d)
+
+    threads, steps = thread_count(None), 10**8
+    with ThreadPoolExecutor(threads) as pool:
+        taken = seconds(
+            lambda: list(pool.map(lambda _: spin(aligned_zeros(64), steps), range(threads)))
+        )
+    return threads * steps * 4 * LANES / taken
+
+
+@benchmark
+def share_of_peak(scale):
+    """Structureless rows leave nothing to prune, so each pair is computed, once."""
+    peak = peak_rate()
+    for rows, features in ((100_000, 32), (50_000, 128), (20_000, 1000)):
+        values = structureless(int(rows * scale), features)
+        taken = seconds(partial(sn.build_network, values), partial(sn.build_network, values[:3000]))
+        rate = len(values) ** 2 / 2 * features / taken
+        note = (
+            f"{rate / 1e9:.0f} G pair-features/s, {rate / peak:.0%} of a peak of {peak / 1e9:.0f} G"
+        )
+        yield Result(f"{len(values):,} x {features:,}", taken, note=note)
+
+
+@benchmark
+def similarity_matrix(scale):
+    from scipy.spatial.distance import pdist, squareform
+
+    for rows, features in ((150, 4), (5000, 8), (5000, 32), (3000, 256), (100, 20_000)):
+        values = structureless(max(int(rows * scale), 2), features)
+        theirs = seconds(lambda values=values: squareform(pdist(values, "cityblock")))
+        ours = seconds(partial(sn.similarity_matrix, values))
+        yield Result(f"{len(values):,} x {features:,}", ours, {"pdist with squareform": theirs}, 3)
