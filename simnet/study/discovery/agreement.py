@@ -108,7 +108,8 @@ def _agreement(members: Sparse, owners: Ints) -> tuple[Floats, Floats]:
 
 
 def _joined(squared_sizes: Array, n_rows: int) -> Floats:
-    return np.divide(squared_sizes - n_rows, n_rows * (n_rows - 1), dtype=float)
+    shares: Floats = (squared_sizes - n_rows) / (n_rows * (n_rows - 1))
+    return shares
 
 
 def _adjusted_rand(both: Floats, first: Floats, second: Floats) -> Floats:

@@ -124,4 +124,5 @@ def _one_peaked(ordered: Floats) -> Floats:
     squeezed = np.append(0, np.cumsum(room * np.diff(ranks)))
     # The value nearest to 0 stays put, since signs and ratios matter to some choices.
     fixed = np.clip(0, knots[0], knots[-1])
-    return np.interp(ordered, knots, squeezed - np.interp(fixed, knots, squeezed) + fixed)
+    squeezed += fixed - np.interp(fixed, knots, squeezed)
+    return np.asarray(np.interp(ordered, knots, squeezed), dtype=float)
