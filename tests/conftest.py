@@ -1,3 +1,5 @@
+import _thread
+import signal
 from pathlib import Path
 
 import pytest
@@ -41,3 +43,11 @@ def backend(request):
     if "dask" in request.param:
         options["client"] = request.getfixturevalue("client")
     return options
+
+
+@pytest.fixture
+def ctrl_c():
+    """A function that presses Ctrl-C, even where the tests were started with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield _thread.interrupt_main
+    signal.signal(signal.SIGINT, before)

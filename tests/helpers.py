@@ -1,6 +1,7 @@
 """Small inputs, and the back ends to run them on."""
 
 import importlib.util
+import time
 from contextlib import contextmanager
 
 import numpy as np
@@ -55,3 +56,14 @@ def has_gpu():
     if importlib.util.find_spec("numba_cuda_mlir") is None:
         return False
     return importlib.import_module("simnet.engine.cuda").is_available()
+
+
+def assert_emptied(client):
+    for _ in range(200):
+        held = client.run(lambda dask_worker: len(dask_worker.data))
+        if not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) + sum(
+            held.values()
+        ):
+            return
+        time.sleep(0.05)
+    pytest.fail("tasks or data were left on the cluster")

@@ -44,7 +44,10 @@ def compare(
     axes: Axes,
     communities: Annotated[
         str | None,
-        method(help=f"Divides and scores every graph; {SKIP} skips that. By default, auto."),
+        method(
+            help=f"Divides and scores every graph; {SKIP} skips that. By default auto, which above "
+            "2,000 rows divides only the best and the usual graph."
+        ),
     ] = None,
     layout: LayoutName = LAYOUT,
     run: Run,

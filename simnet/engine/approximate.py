@@ -140,34 +140,26 @@ class ApproximateSearch(Search):
 
     def _settle(self, truth: Callable[[Ints], Edges], trial: Callable[[Ints], Edges]) -> bool:
         """Set the probes, and say if they are worth it. A row's result depends on no other's."""
-        probing = self.nominator
-        if isinstance(probing, _Probing) and self._wanted < 1:
+        probing, wanted = self.nominator, self._wanted
+        # A row's recall varies about half as much as that of a single pair.
+        error = math.sqrt(wanted * (1 - wanted) / SAMPLED_ROWS) / 2
+        if isinstance(probing, _Probing) and wanted + 3 * error < 1:
             sources, targets, _ = truth(self._sample())
             of_row = self._distinct.of_row
-            needed = probing.probes_needed(of_row[sources], of_row[targets])
-            # Aim above the target by twice the sample's error.
-            aim = self._wanted + 2 * math.sqrt(self._wanted * (1 - self._wanted) / SAMPLED_ROWS / 4)
-            probing.probes = (
-                int(np.quantile(needed, min(aim, 1), method="higher"))
-                if len(needed)
-                else probing.n_cells
-            )
+            needed = np.sort(probing.probes_needed(of_row[sources], of_row[targets]))
+            enough = needed[int((wanted + 3 * error) * len(needed)) :]
+            probing.probes = int(enough.min(initial=probing.n_cells))
             while probing.probes <= _MOST_PROBED * probing.n_cells:
                 sample = self._sample()
-                true, found = truth(sample), trial(sample)
-                recall = (
-                    float(np.isin(true.directed_codes(), found.directed_codes()).mean())
-                    if len(true.keys)
-                    else 0.0
-                )
-                if recall >= (self._wanted + min(aim, 1)) / 2:
-                    self._report(recall)
+                found = np.isin(truth(sample).directed_codes(), trial(sample).directed_codes())
+                recall = np.count_nonzero(found) / max(len(found), 1)
+                if recall >= wanted + 2 * error:
+                    self._report(float(recall))
                     return True
-                probing.probes += 1 + probing.probes // 8
+                probing.probes += 1 + probing.probes // 16
         self._report(1.0)
         return False
 
     def _sample(self) -> Ints:
-        return np.sort(self._rng.choice(self.rows.count, SAMPLED_ROWS, replace=False)).astype(
-            np.int32
-        )
+        rows = self._rng.choice(self.rows.count, SAMPLED_ROWS, replace=False)
+        return np.sort(rows).astype(np.int32)

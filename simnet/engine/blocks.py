@@ -31,7 +31,7 @@ def each_block(
     With ``triangle``, the queries are the rows, and blocks wholly below the diagonal are skipped.
     """
     # Sparse rows pay for each of their features in each block, so their blocks are wide.
-    height = 8 if evaluator.is_sparse else 128
+    height = 8 if evaluator.is_sparse else min(128, 32 + evaluator.count // 64 * 8)
     width = max(128, int(min(_BLOCK_PAIRS, TASK_WORK / 8 / evaluator.pair_cost)) // height)
     reach = width * (1 + int(TASK_WORK / 8 / (height * width * evaluator.pair_cost)))
     tasks = []

@@ -15,9 +15,11 @@ def connect(address: str) -> Iterator[Any]:
     """Yield a client of the Dask scheduler at an address such as ``tcp://127.0.0.1:8786``."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host
     except ImportError:
         raise missing_extra("A search on a cluster", "dask") from None
     try:
+        get_address_host(address)  # A client that fails on its address takes 20 s to close.
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SimnetError(

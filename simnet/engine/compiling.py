@@ -67,12 +67,3 @@ def specialized(function: F, pieces: Iterable[Any]) -> F:
     if all(name.startswith("simnet.") and "<locals>" not in name for name in names):
         return _cached(function, names)
     return cast(F, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
-
-
-@inlined
-def first_at_least(ascending: Any, low: int, high: int, wanted: Any) -> int:
-    """``searchsorted`` on a range, which Numba's own cannot do without allocating."""
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ascending[middle] < wanted else (low, middle)
-    return low

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import specialized
 from simnet.engine.finishing import Rule, finish
+from simnet.engine.simd import item, prefetch
 from simnet.similarity.base import Formula
 
 #: Pairs finished at a time, and features transposed at a time. Together they fit the L1 cache.
 STRIP, DEPTH = 256, 16
+# Listed pairs jump about the table, so their rows are fetched this many pairs early.
+_AHEAD = 24
 
 
 class Kernels(NamedTuple):
@@ -39,31 +42,39 @@ def dense_kernels(formula: Formula) -> Kernels:
             main = out[start : start + count]
             # Two pairs at a time, since each sum must wait for its previous term.
             for at in range(0, count, 2):
+                for ahead in range(start + at + _AHEAD, min(start + at + _AHEAD + 2, len(right))):
+                    prefetch(sizes, right[ahead])
+                    for feature in range(0, min(width, 64), 8):
+                        prefetch(values, right[ahead] * width + feature)
                 other = min(at + 1, count - 1)
-                x, y = values[left[start + at]], values[right[start + at]]
-                u, v = values[left[start + other]], values[right[start + other]]
+                x, y = item(left, start + at) * width, item(right, start + at) * width
+                u, v = item(left, start + other) * width, item(right, start + other) * width
                 first = second = other_first = other_second = 0.0
                 for feature in range(width):
-                    first += term(x[feature], y[feature])
-                    other_first += term(u[feature], v[feature])
-                    second += second_term(x[feature], y[feature])
-                    other_second += second_term(u[feature], v[feature])
+                    a, b = item(values, x + feature), item(values, y + feature)
+                    c, d = item(values, u + feature), item(values, v + feature)
+                    first, other_first = first + term(a, b), other_first + term(c, d)
+                    if has_second:
+                        second += second_term(a, b)
+                        other_second += second_term(c, d)
                 main[at], factor[at] = first, second
                 main[other], factor[other] = other_first, other_second
             if len(sizes):
+                x_sizes, y_sizes = work[STRIP:], work[2 * STRIP :]
                 for at in range(count):
-                    x_size, y_size = sizes[left[start + at]], sizes[right[start + at]]
+                    x_sizes[at], y_sizes[at] = sizes[left[start + at]], sizes[right[start + at]]
+                for at in range(count):
                     main[at], factor[at] = parts(
-                        main[at], factor[at], x_size, y_size, width, rule.alpha
+                        main[at], factor[at], x_sizes[at], y_sizes[at], width, rule.alpha
                     )
-                finite &= finish(main, factor, work[STRIP:], count, rule)
+                finite &= finish(main, factor, count, rule)
         return finite
 
     def block(
         values: Floats, sizes: Floats, rows: Ints, start: int, rule: Rule, out: Floats, work: Any
     ) -> bool:
         width, finite = values.shape[1], True
-        tile, spare, seconds = work[: DEPTH * STRIP], work[DEPTH * STRIP :], work[20 * STRIP :]
+        tile, seconds = work[: DEPTH * STRIP], work[DEPTH * STRIP :]
         for column in range(0, out.shape[1], STRIP):
             count = min(STRIP, out.shape[1] - column)
             y_sizes = sizes[start + column :]
@@ -101,7 +112,7 @@ def dense_kernels(formula: Formula) -> Kernels:
                             first[at], second[at] = parts(
                                 first[at], second[at], x_size, y_sizes[at], width, rule.alpha
                             )
-                        finite &= finish(first, second, spare, count, rule)
+                        finite &= finish(first, second, count, rule)
         return finite
 
     pieces = (term, second_term, parts)

@@ -41,8 +41,11 @@ def largest_distance(evaluator: Evaluator, engine: Engine, far_rows: Ints | None
     queries = (
         np.searchsorted(rows, queries) if 2 * len(queries) < len(rows) else np.arange(len(rows))
     )
-    farthest = search.top_k(1, queries.astype(np.int32), np.full(len(queries), reached))
-    return max(reached, float(farthest.keys.max(initial=0)))
+    # A few rows first. Where many pairs tie for the largest, that leaves none to rank.
+    for chosen in (queries[:: 1 + len(queries) // 32], queries):
+        floors = np.full(len(chosen), np.nextafter(reached, np.inf))
+        reached = float(search.top_k(1, chosen.astype(np.int32), floors).keys.max(initial=reached))
+    return reached
 
 
 def _hop(evaluator: Evaluator, engine: Engine) -> tuple[float, list[int]]:

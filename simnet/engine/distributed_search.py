@@ -62,21 +62,17 @@ class Site:
 
 
 def _best(k: int, search: Search, floors: Floats) -> list[Edges]:
-    queries = np.flatnonzero(floors < np.inf).astype(np.int32)
-    return _by_side(search.top_k(k, queries, floors[queries]).edges(queries), search.rows)
+    queries, numbers = np.flatnonzero(floors < np.inf).astype(np.int32), search.rows.numbers
+    rows, keys = search.top_k(k, queries, floors[queries])
+    rows = np.append(numbers, np.int32(-1))[rows]
+    parts = [slice(*np.searchsorted(queries, side)) for side in search.rows.sides]
+    return [Neighbours(rows[part], keys[part]).edges(numbers[queries[part]]) for part in parts]
 
 
 def _reaching(once: bool, most: float, search: Search, floors: Floats) -> list[Edges]:
-    return _by_side(search.above(floors, once, most), search.rows)
-
-
-def _by_side(edges: Edges, rows: Rows) -> list[Edges]:
-    parts = (
-        edges.only((start <= edges.sources) & (edges.sources < stop)) for start, stop in rows.sides
-    )
-    return [
-        Edges(rows.numbers[part.sources], rows.numbers[part.targets], part.keys) for part in parts
-    ]
+    (sources, targets, keys), numbers = search.above(floors, once, most), search.rows.numbers
+    edges = Edges(numbers[sources], numbers[targets], keys)
+    return [edges.only((start <= sources) & (sources < stop)) for start, stop in search.rows.sides]
 
 
 def _sums(rule: Rule, search: Search, floors: Floats) -> list[tuple[int, Floats]]:

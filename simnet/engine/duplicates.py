@@ -37,7 +37,7 @@ class Distinct:
 
     def deliver(self, ranking: Ranking, left: Ints, right: Ints, keys: Floats) -> None:
         """Offer pairs of distinct rows to the queries that the left one stands for."""
-        enter_pairs(ranking, self._slot_of[left], right, keys)
+        enter_pairs(ranking, self._slot_of.take(left), right, keys)
 
 
 class _Merged(Distinct):
@@ -132,7 +132,7 @@ def _deliver(
             number, unmet = ranking.numbers[row], rings.starts[copies + 1] - rings.starts[copies]
             ahead, behind = start_walk(rings, copies, number)
             while unmet:
-                other, ahead, behind = walk(rings, copies, ranking.numbers, number, ahead, behind)
+                other, ahead, behind = walk(rings, copies, number, ahead, behind)
                 if other < 0:
                     continue
                 unmet -= 1

@@ -23,7 +23,7 @@ class Edges(NamedTuple):
         none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
         return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
-    def only(self, chosen: Array) -> "Edges":
+    def only(self, chosen: Array | slice) -> "Edges":
         return Edges(self.sources[chosen], self.targets[chosen], self.keys[chosen])
 
     def directed_codes(self) -> Ints:
@@ -46,4 +46,5 @@ class Neighbours(NamedTuple):
     def edges(self, queries: Ints) -> Edges:
         """The same pairs as a list, given the row of each query."""
         sources = np.repeat(queries, self.rows.shape[1])
-        return Edges(sources, self.rows.ravel(), self.keys.ravel()).only(self.rows.ravel() >= 0)
+        listed, found = Edges(sources, self.rows.ravel(), self.keys.ravel()), self.rows.ravel() >= 0
+        return listed if found.all() else listed.only(np.flatnonzero(found))

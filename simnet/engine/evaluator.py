@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.dense import STRIP, dense_kernels
+from simnet.engine.dense import DEPTH, STRIP, dense_kernels
 from simnet.engine.finishing import Rule
 from simnet.engine.sparse import SparseRows, sparse_kernels
 from simnet.similarity import Custom, Similarity
@@ -77,7 +77,7 @@ class Evaluator:
             left, right = np.repeat(rows, stop - start), np.tile(np.arange(start, stop), len(rows))
             return self.pairs(left, right, rule).reshape(len(rows), -1)
         out = np.empty((len(rows), stop - start))
-        work = np.empty(STRIP * (20 + len(rows)) + (stop - start) * self.is_sparse)
+        work = np.empty(stop - start if self.is_sparse else STRIP * (DEPTH + len(rows)))
         self.require_finite(
             self._kernels.block(self._table, self.sizes, rows, start, rule, out, work)
         )

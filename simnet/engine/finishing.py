@@ -1,5 +1,6 @@
 """The last step of every formula: from its ``main`` and ``factor`` to a key or a weight."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -41,46 +42,51 @@ class Rule(NamedTuple):
 
 
 @inlined
-def _multiply_by_power(product: Floats, base: Floats, count: int, exponent: float) -> None:
-    """``product *= base^exponent``, using up ``base``. Whole exponents run on vector registers."""
-    if exponent > 1024 or exponent != int(exponent):
-        for at in range(count):
-            product[at] *= base[at] ** exponent
-        return
-    remaining = int(exponent)
-    while remaining:
-        if remaining & 1:
-            for at in range(count):
-                product[at] *= base[at]
-        remaining >>= 1
-        if remaining:
-            for at in range(count):
-                base[at] *= base[at]
+def _is_small_whole(exponent: float) -> bool:
+    return exponent < 16 and exponent == int(exponent)
 
 
 @inlined
-def finish(main: Floats, factor: Floats, spare: Floats, count: int, rule: Rule) -> bool:
-    """Turn ``main`` into keys or weights, using up the other arrays. Say if all were finite."""
+def _power(base: float, exponent: float, by_squaring: bool) -> float:
+    if not by_squaring:
+        return math.pow(base, exponent)
+    bits, square = int(exponent), base * base
+    fourth = square * square
+    low = (base if bits & 1 else 1.0) * (square if bits & 2 else 1.0)
+    return low * ((fourth if bits & 4 else 1.0) * (fourth * fourth if bits & 8 else 1.0))
+
+
+@inlined
+def _weigh(main: Floats, factor: Floats, count: int, rule: Rule, by_squaring: bool) -> bool:
     broken = 0
     for at in range(count):
-        broken |= not abs(main[at]) < np.inf
+        base = main[at]
+        size = _power(abs(base), rule.d, by_squaring) * _power(factor[at], rule.e, by_squaring)
+        broken |= not size < np.inf
+        main[at] = math.copysign(max(size, LEAST_WEIGHT), base) if base else 0.0
+    return broken == 0
+
+
+@inlined
+def finish(main: Floats, factor: Floats, count: int, rule: Rule) -> bool:
+    """Turn ``main`` into keys or weights, and say if all were finite.
+
+    The choices are made outside the loops, so that those run on vector registers.
+    """
     if rule.as_weights:
-        if rule.is_distance:
-            for at in range(count):
-                main[at] = max(1.0 + main[at] / rule.largest, 0.0)
-        power = spare[count : 2 * count]
-        for at in range(count):
-            spare[at], power[at] = abs(main[at]), 1.0
-        _multiply_by_power(power, spare, count, rule.d)
-        _multiply_by_power(power, factor, count, rule.e)
-        for at in range(count):
-            size = max(power[at], LEAST_WEIGHT)
-            broken |= size == np.inf
-            main[at] = size if main[at] > 0 else -size if main[at] < 0 else 0.0
-    elif not rule.is_distance:
-        for at in range(count):
-            spare[at] = main[at]
-        _multiply_by_power(spare, factor, count, rule.e / rule.d)
-        for at in range(count):
-            main[at] = max(spare[at], LEAST_WEIGHT) if main[at] > 0 else -np.inf
+        for at in range(count if rule.is_distance else 0):
+            main[at] = max(1.0 + main[at] / rule.largest, 0.0)
+        if _is_small_whole(rule.d) and _is_small_whole(rule.e):
+            return _weigh(main, factor, count, rule, True)
+        return _weigh(main, factor, count, rule, False)
+    if rule.is_distance:
+        return True
+    broken, exponent = 0, rule.e / rule.d
+    for at in range(count if exponent != 1 and exponent != 0 else 0):
+        if main[at] > 0:
+            factor[at] = factor[at] ** exponent
+    for at in range(count):
+        broken |= not abs(main[at]) < np.inf
+        key = main[at] * factor[at] if exponent else main[at]
+        main[at] = max(key, LEAST_WEIGHT) if main[at] > 0 else -np.inf
     return broken == 0

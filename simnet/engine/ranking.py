@@ -28,10 +28,11 @@ class Ranking(NamedTuple):
         """The key that a row must reach to enter each list."""
         return np.maximum(self.floors, self.keys[:, -1])
 
-    def restart(self, slots: Ints) -> None:
+    def restart(self, slots: Ints) -> "Ranking":
         """Empty some lists, keeping what is known of the keys that they will reach."""
         self.floors[slots] = np.maximum(self.floors[slots], self.keys[slots, -1])
         self.rows[slots], self.keys[slots], self.counts[slots] = -1, -np.inf, 0
+        return self
 
 
 def new_ranking(owners: Ints, floors: Floats, k: int, numbers: Ints) -> Ranking:

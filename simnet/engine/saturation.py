@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from simnet.core.types import Ints
+from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import engine_kernel
 from simnet.engine.nominator import Rows
-from simnet.engine.ranking import Ranking, enter_pairs
+from simnet.engine.ranking import Ranking
 from simnet.engine.ties import Circles, circles, start_walk, walk
 from simnet.engine.workers import Workers
 
@@ -37,10 +37,7 @@ def answer_saturated(rows: Rows, ranking: Ranking, workers: Workers) -> Ints:
             sides = np.zeros(len(active), np.int64) + (owners < (rows.split or 0))
             _walk_on(rings, rows.numbers, owners, sides, places, others)
             keys = evaluator.pairs(np.repeat(owners, steps), others.ravel())
-            tied = np.flatnonzero(keys == highest)
-            left, right = active[tied // steps], others.ravel()[tied]
-            allowed = (rows.groups[ranking.owners[left]] != rows.groups[right]).all(axis=1)
-            enter_pairs(ranking, left[allowed], right[allowed], keys[tied[allowed]])
+            _enter_ties(ranking, rows.groups, active, others, keys.reshape(-1, steps), highest)
             taken, counts = taken + steps, ranking.counts[active]
             hopeful = (counts < k) & ((counts + 1) * patience > taken)
             active, places, steps = active[hopeful], places[hopeful], min(max(k, taken // 2), 1024)
@@ -75,7 +72,26 @@ def _walk_on(
             ahead, behind = start_walk(rings, side, number)
         step = 0
         while step < others.shape[1]:
-            other, ahead, behind = walk(rings, side, numbers, number, ahead, behind)
+            other, ahead, behind = walk(rings, side, number, ahead, behind)
             others[query, step] = other
             step += other >= 0
         places[query, 0], places[query, 1] = ahead, behind
+
+
+@engine_kernel
+def _enter_ties(
+    ranking: Ranking, groups: Ints, slots: Ints, others: Ints, keys: Floats, highest: float
+) -> None:
+    """The rows come in tie order, so each goes at the end of its list."""
+    for query, slot in enumerate(slots):
+        row, count = ranking.owners[slot], ranking.counts[slot]
+        for step in range(others.shape[1]):
+            other = others[query, step]
+            allowed = (groups[row, 0] != groups[other, 0]) & (groups[row, 1] != groups[other, 1])
+            ranking.rows[slot, count], ranking.keys[slot, count] = other, highest
+            count += allowed & (keys[query, step] == highest) & (highest >= ranking.floors[slot])
+            if count == ranking.keys.shape[1]:
+                break
+        ranking.counts[slot] = count
+        if count < ranking.keys.shape[1]:
+            ranking.rows[slot, count], ranking.keys[slot, count] = -1, -np.inf

@@ -77,7 +77,7 @@ class Screened(Nominator):
             return self._by_queries(self._unordered, request, count, usual_capacity(request.k))
         layout = self._tree if self._width <= _WIDEST_FOR_TREE else self._unordered
         scanned, capacity = self._pilot(layout, request)
-        if scanned * queries <= _cell_cost(count, queries):
+        if scanned * queries <= _cell_cost(count, queries, self._width):
             return self._by_queries(layout, request, scanned, capacity)
         return self._by_cells(request, capacity)
 
@@ -231,6 +231,6 @@ class Screened(Nominator):
         return total, float(packet[-1].max())
 
 
-def _cell_cost(count: int, queries: int) -> float:
-    """A guess at the pairs that a search by cells scans, with the cost of arranging them."""
-    return count * min(queries, count / 2) * 0.3 + 40 * count * math.sqrt(count)
+def _cell_cost(count: int, queries: int, width: int) -> float:
+    """The pairs that a tree could scan in the time that cells take, as measured on many tables."""
+    return count * (0.45 * min(1, 10 / width) * queries + 10 * math.sqrt(count))

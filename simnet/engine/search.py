@@ -14,6 +14,7 @@ from simnet.engine.nominator import Nominator, Rows
 from simnet.engine.ranking import Ranking, new_ranking
 from simnet.engine.saturation import answer_saturated
 from simnet.engine.shortlists import listed_pairs
+from simnet.engine.unscreened import is_crowded, without_screen
 
 
 class Search:
@@ -42,21 +43,29 @@ class Search:
         ranking = new_ranking(queries, floors, k, self.rows.numbers)
         slots = answer_saturated(self.rows, ranking, self._workers)
         if len(slots):
-            slots = self._from_shortlists(ranking, slots)
+            slots = self._from_shortlists(self.nominator, ranking, slots)
+        if not len(slots):
+            return ranking.neighbours
+        nominator, rows = self.nominator, self._distinct.rows
+        if is_crowded(
+            nominator, rows, self._distinct.of_row[queries[slots]], ranking.bars()[slots]
+        ):
+            nominator = without_screen(rows, self._workers)
+            slots = self._from_shortlists(nominator, ranking.restart(slots), slots)
         if len(slots):
-            self._from_all_ties(ranking, slots)
+            self._from_all_ties(nominator, ranking.restart(slots), slots)
         return ranking.neighbours
 
-    def _from_shortlists(self, ranking: Ranking, slots: Ints) -> Ints:
+    def _from_shortlists(self, nominator: Nominator, ranking: Ranking, slots: Ints) -> Ints:
         """Rank the shortlisted rows, and return the slots whose lists might lack a better one."""
         distinct, evaluator = self._distinct, self._distinct.rows.evaluator
         k = ranking.keys.shape[1]
-        lists, order = self.nominator.shortlist(*distinct.start(ranking, slots), k)
+        lists, order = nominator.shortlist(*distinct.start(ranking, slots), k)
         owners = order[lists.positions]
 
         def rank(start: int, stop: int) -> None:
             listed, positions = listed_pairs(lists, start, stop)
-            left, right = owners[listed], order[positions]
+            left, right = owners.take(listed), order.take(positions)
             distinct.deliver(ranking, left, right, evaluator.pairs(left, right))
 
         copies = self.rows.count / distinct.rows.count
@@ -65,9 +74,9 @@ class Search:
         limits = np.empty(distinct.rows.count, np.float32)
         limits[owners] = lists.limits[: len(owners)]
         asked = distinct.of_row[ranking.owners[slots]]
-        return slots[self.nominator.limits(asked, ranking.bars()[slots]) > limits[asked]]
+        return slots[nominator.limits(asked, ranking.bars()[slots]) > limits[asked]]
 
-    def _from_all_ties(self, ranking: Ranking, slots: Ints) -> None:
+    def _from_all_ties(self, nominator: Nominator, ranking: Ranking, slots: Ints) -> None:
         """Rank every row that may reach the k-th key found so far."""
         distinct, lock = self._distinct, threading.Lock()
 
@@ -76,8 +85,7 @@ class Search:
             with lock:
                 distinct.deliver(ranking, left, right, keys)
 
-        ranking.restart(slots)
-        self.nominator.nominate(*distinct.start(ranking, slots), False, rank)
+        nominator.nominate(*distinct.start(ranking, slots), False, rank)
 
     def above(self, floors: Floats, once: bool, most: float) -> Edges:
         """Find each row's pairs that reach its floor; with ``once``, each pair in one direction."""
@@ -93,10 +101,12 @@ class Search:
                 raise TooManyEdges
 
         queries = np.flatnonzero(floors < np.inf).astype(np.int32)
-        merged = "_distinct" in vars(self) and self._distinct.rows is not self.rows
-        reusable = "nominator" in vars(self) and not merged
         if len(queries):
-            nominator = self.nominator if reusable else self._device.nominator(self.rows)
+            # Every copy of a row has its own edges here, so identical rows are not merged.
+            unmerged = "nominator" in vars(self) and self._distinct.rows is self.rows
+            nominator = self.nominator if unmerged else self._device.nominator(self.rows)
+            if is_crowded(nominator, self.rows, queries, floors[queries], in_vain=True):
+                nominator = without_screen(self.rows, self._workers)
             nominator.nominate(queries, floors[queries], once, keep)
         return Edges.joined(parts)
 

@@ -132,6 +132,19 @@ def item(_: Any, array: Any, offset: Any) -> Any:
 
 
 @_typed_intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring an item of a contiguous array into the cache. Any offset is safe."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.intp), lower
+
+
+@_typed_intrinsic
 def zeros(_: Any) -> Any:
     """float32 lanes of 0."""
     lanes = Lanes(types.float32)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simnet.core.types import Floats, Ints
-from simnet.engine.compiling import first_at_least, specialized
+from simnet.engine.compiling import inlined, specialized
 from simnet.engine.dense import STRIP, Kernels, no_term
 from simnet.engine.finishing import Rule, finish
 from simnet.similarity.base import Formula
@@ -35,6 +35,15 @@ class SparseRows(NamedTuple):
         table = cls(*arrays, np.zeros((2, matrix.shape[0])))  # type: ignore[call-arg]
         _alone_kernel(formula)(table)
         return table
+
+
+@inlined
+def _first_at_least(ascending: Any, low: int, high: int, wanted: Any) -> int:
+    """``searchsorted`` on a range, which Numba's own cannot do without allocating."""
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < wanted else (low, middle)
+    return low
 
 
 @cache
@@ -94,14 +103,14 @@ def sparse_kernels(formula: Formula) -> Kernels:
                         first, second, sizes[x_row], sizes[y_row], width, rule.alpha
                     )
             if len(sizes):
-                finite &= finish(main, factor, work[STRIP:], count, rule)
+                finite &= finish(main, factor, count, rule)
         return finite
 
     def block(
         table: SparseRows, sizes: Floats, rows: Ints, start: int, rule: Rule, out: Floats, work: Any
     ) -> bool:
         width, stop, finite = len(table.column_offsets) - 1, start + out.shape[1], True
-        seconds = work[2 * STRIP :]
+        seconds = work
         for row in range(len(rows)):
             x_row, firsts = rows[row], out[row]
             for at in range(len(firsts)):
@@ -109,9 +118,9 @@ def sparse_kernels(formula: Formula) -> Kernels:
             for stored in range(table.offsets[x_row], table.offsets[x_row + 1]):
                 x, feature = table.values[stored], table.features[stored]
                 low, high = table.column_offsets[feature], table.column_offsets[feature + 1]
-                low = first_at_least(table.column_rows, low, high, start)
+                low = _first_at_least(table.column_rows, low, high, start)
                 if stop < len(sizes):
-                    high = first_at_least(table.column_rows, low, high, stop)
+                    high = _first_at_least(table.column_rows, low, high, stop)
                 others, ys = table.column_rows[low:high], table.column_values[low:high]
                 for at in range(len(ys)):
                     y, to = ys[at], np.uint32(others[at] - start)
@@ -134,7 +143,7 @@ def sparse_kernels(formula: Formula) -> Kernels:
                     main[at], factor[at] = parts(
                         first, second, sizes[x_row], y_sizes[at], width, rule.alpha
                     )
-                finite &= finish(main, factor, work, count, rule)
+                finite &= finish(main, factor, count, rule)
         return finite
 
     pieces = (term, second_term, parts)

@@ -22,8 +22,8 @@ _ASYMMETRY = 1e-6
 
 
 @engine_kernel
-def _finish(main: Floats, factor: Floats, spare: Floats, count: int, rule: Rule) -> bool:
-    return finish(main, factor, spare, count, rule)
+def _finish(main: Floats, factor: Floats, rule: Rule) -> bool:
+    return finish(main, factor, len(main), rule)
 
 
 class StoredPairs(Pairs):
@@ -117,10 +117,7 @@ class StoredPairs(Pairs):
     def _weights_of(self, entries: Floats) -> Floats:
         weights = entries * (-1.0 if self._method.is_distance else 1.0)
         for start, stop in blocks(len(weights), _ENTRIES_AT_ONCE):
-            size = stop - start
-            if not _finish(
-                weights[start:stop], np.ones(size), np.empty(2 * size), size, self.weighing
-            ):
+            if not _finish(weights[start:stop], np.ones(stop - start), self.weighing):
                 raise SimnetError(f"{self._method} overflows on this matrix. Lower its exponent.")
         return weights
 

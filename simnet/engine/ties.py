@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simnet.core.types import Array, Ints
-from simnet.engine.compiling import first_at_least, inlined
+from simnet.engine.compiling import inlined
+from simnet.engine.simd import item
 
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 _GOLDEN, _FIRST, _SECOND = _MULTIPLIERS
@@ -42,39 +43,58 @@ def tie_rank(first: Any, second: Any) -> Any:
     return np.minimum(place(second) - aim(first), place(first) - aim(second))
 
 
+class Circle(NamedTuple):
+    """Rows sorted by one hash, with their other hash beside it."""
+
+    rows: Ints
+    hashes: Array
+    others: Array
+
+
 class Circles(NamedTuple):
     """Sets of rows, ``starts[s]:starts[s + 1]`` for set s, each sorted by place and by aim."""
 
     starts: Ints
-    by_place: Ints
-    places: Array
-    by_aim: Ints
-    aims: Array
+    by_place: Circle
+    by_aim: Circle
 
 
 def circles(sets: Array, numbers: Ints) -> Circles:
     """Arrange the rows, given each one's set and number."""
-    starts = np.concatenate([[0], np.cumsum(np.bincount(sets))])
-    arranged = []
-    for hashes in (place(numbers), aim(numbers)):
+
+    def arranged(hashes: Array, others: Array) -> Circle:
         order = np.argsort(hashes)
         order = order[np.argsort(sets[order], kind="stable")]
-        arranged += [order, hashes[order]]
-    return Circles(starts, *arranged)
+        return Circle(order, hashes[order], others[order])
+
+    places, aims = place(numbers), aim(numbers)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(sets))])
+    return Circles(starts, arranged(places, aims), arranged(aims, places))
+
+
+@inlined
+def _find(hashes: Array, low: int, high: int, wanted: Any) -> int:
+    """Hashes are spread evenly, so two guesses land within a few of the first at least wanted."""
+    at = low + int(wanted * 2.0**-64 * (high - low - 1))
+    at += int((float(wanted) - float(hashes[at])) * 2.0**-64 * (high - low))
+    at = min(max(at, low), high)
+    while at < high and hashes[at] < wanted:
+        at += 1
+    while at > low and hashes[at - 1] >= wanted:
+        at -= 1
+    return at
 
 
 @inlined
 def start_walk(rings: Circles, of: int, number: int) -> tuple[int, int]:
     """Where the row with this number starts its walk through one set."""
     low, high = rings.starts[of], rings.starts[of + 1]
-    ahead = first_at_least(rings.places, low, high, aim(number))
-    return ahead, first_at_least(rings.aims, low, high, place(number)) - 1
+    ahead = _find(rings.by_place.hashes, low, high, aim(number))
+    return ahead, _find(rings.by_aim.hashes, low, high, place(number)) - 1
 
 
 @inlined
-def walk(
-    rings: Circles, of: int, numbers: Ints, number: int, ahead: int, behind: int
-) -> tuple[int, int, int]:
+def walk(rings: Circles, of: int, number: int, ahead: int, behind: int) -> tuple[int, int, int]:
     """Take a step: the next partner in tie order, or -1 for one already met, and the new position.
 
     The walk ends when it has given as many partners as the set has rows.
@@ -82,11 +102,11 @@ def walk(
     low, high = rings.starts[of], rings.starts[of + 1]
     ahead = low if ahead == high else ahead
     behind = high - 1 if behind < low else behind
-    forward, backward = rings.places[ahead] - aim(number), place(number) - rings.aims[behind]
-    if forward <= backward:
-        partner = rings.by_place[ahead]
-        is_new = forward <= place(number) - aim(numbers[partner])
-        return partner if is_new else -1, ahead + 1, behind
-    partner = rings.by_aim[behind]
-    is_new = backward < place(numbers[partner]) - aim(number)
-    return partner if is_new else -1, ahead, behind - 1
+    forward = item(rings.by_place.hashes, ahead) - aim(number)
+    backward = place(number) - item(rings.by_aim.hashes, behind)
+    is_new = forward <= place(number) - item(rings.by_place.others, ahead)
+    next_ahead = item(rings.by_place.rows, ahead) if is_new else -1
+    is_new = backward < item(rings.by_aim.others, behind) - aim(number)
+    next_behind = item(rings.by_aim.rows, behind) if is_new else -1
+    goes_on = int(forward <= backward)
+    return next_ahead * goes_on + next_behind * (1 - goes_on), ahead + goes_on, behind - 1 + goes_on

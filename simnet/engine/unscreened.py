@@ -1,16 +1,25 @@
 """Nominate pairs from blocks of float64 keys: for sparse rows, small tables and users' formulas."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.blocks import each_block
 from simnet.engine.compiling import engine_kernel
+from simnet.engine.evaluator import Evaluator
 from simnet.engine.nominator import SEARCHING, Consumer, Nominator, Rows, Shortlisted
 from simnet.engine.shortlists import Shortlists, offer, score_of_key, usual_capacity
 from simnet.engine.simd import lowest_bit
 from simnet.engine.workers import Workers
+
+_FEW_PAIRS, _SAMPLE = 2**18, 1024
+# A listed pair costs about ten times as much as one in a block.
+_CROWDED = 0.1
+# Below this share of values that are not 0, blocks of sparse rows are faster.
+_SPARSE = 0.1
 
 
 class KeyScores(Nominator):
@@ -65,6 +74,30 @@ class Unscreened(KeyScores):
         triangle = once and rows.split is None
         parts = parts[:1] if once else parts
         list(each_block(rows.evaluator, parts, triangle, visit, self._workers, SEARCHING))
+
+
+def is_crowded(
+    nominator: Nominator, rows: Rows, queries: Ints, floors: Floats, in_vain: bool = False
+) -> bool:
+    """Whether a screen lets through a large share of all pairs, or of those below their floors.
+
+    That happens where pairs differ by less than float32 can tell, or where most score exactly 0.
+    """
+    if isinstance(nominator, KeyScores) or len(queries) * rows.count < _FEW_PAIRS:
+        return False
+    evaluator, picks = rows.evaluator, np.random.default_rng(0)
+    slots = picks.integers(len(queries), size=_SAMPLE)
+    keys = evaluator.pairs(queries[slots], picks.integers(rows.count, size=_SAMPLE))
+    scores = nominator.exact_scores(keys if evaluator.rule.is_distance else np.maximum(keys, 0))
+    passed = scores <= nominator.limits(queries[slots], floors[slots])
+    return bool(np.mean(passed & (keys < floors[slots]) if in_vain else passed) > _CROWDED)
+
+
+def without_screen(rows: Rows, workers: Workers) -> Unscreened:
+    values, similarity = rows.evaluator.values, rows.evaluator.similarity
+    if isinstance(values, np.ndarray) and np.count_nonzero(values) < _SPARSE * values.size:
+        rows = replace(rows, evaluator=Evaluator(csr_array(values), similarity))
+    return Unscreened(rows, workers)
 
 
 @engine_kernel

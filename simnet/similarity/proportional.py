@@ -20,7 +20,7 @@ _LEAST = float(np.finfo(np.float64).tiny)
 
 
 def _shared(x: float, y: float) -> float:
-    return max(max(min(x, y), -max(x, y)), 0.0)
+    return abs(min(max(y, min(x, 0.0)), max(x, 0.0)))  # y, clamped to between 0 and x.
 
 
 def _overlap(x: float, y: float) -> float:
@@ -33,9 +33,11 @@ def _share(part: float, whole: float) -> float:
 
 def _shares(shared: float, x_size: float, y_size: float) -> tuple[float, float]:
     """The Jaccard index J and the interiority I."""
-    if x_size + y_size == 0:
-        return 1.0, 1.0
-    return _share(shared, x_size + y_size - shared), _share(shared, min(x_size, y_size))
+    jaccard, interiority = (
+        _share(shared, x_size + y_size - shared),
+        _share(shared, min(x_size, y_size)),
+    )
+    return (jaccard, interiority) if x_size + y_size > 0 else (1.0, 1.0)
 
 
 def _coincidence(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine import Edges, Pairs, tie_rank
@@ -65,6 +64,8 @@ class _Forest:
         self._ceilings = near.keys[:, -1].copy()
 
     def grow(self) -> Edges:
+        from scipy.sparse.csgraph import connected_components
+
         rounds = []
         while len((chosen := self._best_edges()).keys):
             rounds += [chosen]

@@ -67,6 +67,7 @@ def memory(scale):
 @benchmark
 def interrupt(scale):
     """The time from Ctrl-C to the return of control, at its worst over several moments."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for rows, features, rule in (
         (500_000, 32, "knn"),
         (40_000, 1000, "knn"),

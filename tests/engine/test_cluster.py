@@ -1,10 +1,8 @@
 """Searches on a real cluster of worker processes, and what happens when things go wrong."""
 
-import _thread
 import os
 import signal
 import socket
-import time
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,18 +12,7 @@ from scipy.sparse import csr_array
 import simnet as sn
 from simnet.engine import cluster, distributed_search
 from tests.engine.tables import assert_same_graph, pairs_of, table
-from tests.helpers import local_cluster
-
-
-def assert_emptied(client):
-    for _ in range(200):
-        held = client.run(lambda dask_worker: len(dask_worker.data))
-        if not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) + sum(
-            held.values()
-        ):
-            return
-        time.sleep(0.05)
-    pytest.fail("tasks or data were left on the cluster")
+from tests.helpers import assert_emptied, local_cluster
 
 
 def at_first_step(monkeypatch, action):
@@ -76,8 +63,8 @@ def test_a_worker_killed_in_the_middle(small_blocks, monkeypatch):
     assert_same_graph(found.adjacency, sn.build_network(values).adjacency)
 
 
-def test_nothing_is_left_after_ctrl_c(client, small_blocks, monkeypatch):
-    at_first_step(monkeypatch, _thread.interrupt_main)
+def test_nothing_is_left_after_ctrl_c(client, small_blocks, monkeypatch, ctrl_c):
+    at_first_step(monkeypatch, ctrl_c)
     with pytest.raises(KeyboardInterrupt) as kept:
         sn.build_network(table("uniform", 3000, 8), client=client)
     assert_emptied(client)

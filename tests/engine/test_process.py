@@ -1,6 +1,5 @@
 """The engine as part of a process: Ctrl-C, other processors, and its cache on disk."""
 
-import _thread
 import os
 import shutil
 import subprocess
@@ -27,13 +26,13 @@ def run(code, folder=ROOT, **variables):
     return subprocess.check_output(command, cwd=folder, env=os.environ | variables, text=True)
 
 
-def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch):
+def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch, ctrl_c):
     started, scan = [], Screened._scan
 
     def interrupted_scan(*arguments):
         started.append(None)
         if len(started) == 30:
-            _thread.interrupt_main()
+            ctrl_c()
         return scan(*arguments)
 
     monkeypatch.setattr(Screened, "_scan", interrupted_scan)

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
 from simnet.engine import LOWEST, Engine, NewPairs
+from simnet.engine.evaluator import Evaluator
 from simnet.engine.simd import LANES
 from simnet.similarity import SIMILARITIES
 from tests import reference
@@ -135,9 +136,25 @@ def test_any_thread_count_gives_the_same_bits(kind):
         np.testing.assert_array_equal(other.row_sums(), results[0].row_sums())
 
 
-def test_identical_rows_are_not_compared_pair_by_pair(monkeypatch):
-    from simnet.engine.evaluator import Evaluator
+@pytest.mark.parametrize(
+    ("similarity", "values"),
+    [
+        ("modified-jaccard", table("offset", 900, 20)),
+        ("jaccard", table("uniform", 900, 400) * (table("uniform", 900, 400, seed=1) < 0.003)),
+    ],
+)
+def test_a_screen_that_rules_out_nothing_is_dropped(route, monkeypatch, similarity, values):
+    route("cells")
+    keys, pairs = all_keys(pairs_of(values, similarity)), pairs_of(values, similarity)
+    floor = max(np.sort(keys, axis=None)[-9000], LOWEST)
+    evaluated, evaluate = [], Evaluator.pairs
+    monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or evaluate(*a))
+    np.testing.assert_array_equal(pairs.nearest(6).rows, best_rows(keys, 6))
+    assert 2 * len(pairs.above(floor).keys) == np.count_nonzero(keys >= floor)
+    assert sum(evaluated) < 60 * len(values)
 
+
+def test_identical_rows_are_not_compared_pair_by_pair(monkeypatch):
     evaluated, pairs = [], Evaluator.pairs
     monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or pairs(*a))
     values = table("copies", 20_000, 3)

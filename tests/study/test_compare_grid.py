@@ -10,7 +10,7 @@ from simnet.study.grid import DEFAULT_NORMALIZATIONS, Grid, run_grid
 from simnet.study.space import Normalized
 from simnet.tables import as_table
 from tests.benchmarks.bench_compare import blobs
-from tests.engine.test_cluster import assert_emptied
+from tests.helpers import assert_emptied
 
 
 @pytest.mark.parametrize(("offset", "distinct"), [(0, 27), (9, 25)])
