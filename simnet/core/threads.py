@@ -5,8 +5,9 @@ main thread free to answer Ctrl-C and to draw progress.
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
@@ -14,6 +15,8 @@ from typing import Any
 from simnet.core.errors import SimnetError
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+_WINDOW = 64
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -33,8 +36,19 @@ def thread_map(threads: int) -> Iterator[Mapper]:
         yield map
         return
     pool = ThreadPoolExecutor(threads, thread_name_prefix="simnet")
+
+    def in_order(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        # Unlike the pool's own map, this holds only a window of what may be a million tasks.
+        window: deque[Future[Any]] = deque()
+        for item in items:
+            window.append(pool.submit(function, item))
+            if len(window) > _WINDOW * threads:
+                yield window.popleft().result()
+        while window:
+            yield window.popleft().result()
+
     try:
-        yield pool.map
+        yield in_order
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,6 +1,6 @@
 """Reductions that need the float64 weight of every pair: row sums, and the whole matrix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -25,10 +25,12 @@ def each_block(
     visit: Callable[[int, int, int, int], T],
     workers: Workers,
     description: str,
-) -> Iterator[T]:
-    """Visit blocks that tile each part, a range of queries by a range of rows, in a fixed order.
+    collect: Callable[[list[T]], None] = lambda results: None,
+) -> None:
+    """Visit blocks that tile each part, a range of queries by a range of rows.
 
     With ``triangle``, the queries are the rows, and blocks wholly below the diagonal are skipped.
+    ``collect`` gets the results in an order that does not depend on the threads.
     """
     # Sparse rows pay for each of their features in each block, so their blocks are wide.
     height = 8 if evaluator.is_sparse else min(128, 32 + evaluator.count // 64 * 8)
@@ -48,8 +50,7 @@ def each_block(
 
     costs = [float(bottom - top) * (right - left) for top, bottom, left, right in tasks]
     workers = Workers(1) if sum(costs) * evaluator.pair_cost < 2e6 else workers
-    for results in workers.stream(run, tasks, description, costs):
-        yield from results
+    workers.run(run, tasks, description, costs, collect)
 
 
 def _each_pair_once(count: int, split: int | None) -> list[tuple[int, int, int, int]]:
@@ -65,13 +66,14 @@ def row_sums(rows: Rows, rule: Rule, workers: Workers) -> Floats:
         _add_up(weights, groups, top, start, across, down)
         return top, across, start, down
 
+    def collect(results: list[tuple[int, Floats, int, Floats]]) -> None:
+        for top, across, start, down in results:
+            totals[:, top : top + across.shape[1]] += across
+            totals[:, start : start + down.shape[1]] += down
+
     groups, totals = np.ascontiguousarray(rows.groups[:, 0]), np.zeros((2, rows.count))
     parts, triangle = _each_pair_once(rows.count, rows.split), rows.split is None
-    for top, across, start, down in each_block(
-        rows.evaluator, parts, triangle, add, workers, "Summing weights"
-    ):
-        totals[:, top : top + across.shape[1]] += across
-        totals[:, start : start + down.shape[1]] += down
+    each_block(rows.evaluator, parts, triangle, add, workers, "Summing weights", collect)
     return totals
 
 
@@ -108,5 +110,5 @@ def weight_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: 
             matrix[start:stop, top:bottom] = weights.T
 
     parts = _each_pair_once(evaluator.count, split)
-    list(each_block(evaluator, parts, split is None, fill, workers, "Computing similarities"))
+    each_block(evaluator, parts, split is None, fill, workers, "Computing similarities")
     return matrix

@@ -84,6 +84,6 @@ def _spread_out(sample: Array, count: int) -> Array:
 
 def _nearest_centres(shape: Array, centres: Array, workers: Workers) -> Ints:
     def nearest(start: int, stop: int) -> Array:
-        return centre_scores(shape[start:stop], centres).argmin(axis=1).astype(np.uint16)
+        return np.asarray(centre_scores(shape[start:stop], centres).argmin(axis=1), np.uint16)
 
     return np.concatenate(workers.over_rows(nearest, len(shape), centres.size / 32 + len(centres)))

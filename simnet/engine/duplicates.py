@@ -3,13 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.compiling import engine_kernel
 from simnet.engine.evaluator import Evaluator
 from simnet.engine.nominator import Rows
 from simnet.engine.ranking import Ranking, enter, enter_pairs
-from simnet.engine.ties import Circles, circles, place, start_walk, walk
+from simnet.engine.ties import Circles, circles, grouped_by, place, start_walk, walk
+from simnet.engine.workers import Workers
 
 # Up to this many tied pairs a row, a search takes identical rows in its stride.
 _TOLERATED = 4
@@ -41,14 +43,16 @@ class Distinct:
 
 
 class _Merged(Distinct):
-    def __init__(self, rows: Rows, firsts: Ints, of_row: Ints) -> None:
+    def __init__(self, rows: Rows, firsts: Ints, of_row: Ints, workers: Workers) -> None:
+        self._workers = workers
         self._groups, self.of_row = rows.groups, of_row
         self._circles = circles(of_row, rows.numbers)
         # Identical rows in several groups may join anyone, so they get a group of their own.
         groups = rows.groups[firsts]
         for column in range(2):
-            mixed = np.unique(of_row[rows.groups[:, column] != groups[of_row, column]])
-            groups[mixed, column] = rows.groups[:, column].max() + 1 + mixed
+            own = rows.groups[:, column]
+            mixed = of_row[own != own[firsts].take(of_row)]
+            groups[mixed, column] = own.max() + 1 + mixed
         self._twins = (groups != rows.groups[firsts]).all(axis=1) & (rows.split is None)
         split = None if rows.split is None else int(np.searchsorted(firsts, rows.split))
         evaluator = Evaluator(rows.evaluator.values[firsts], rows.evaluator.similarity)
@@ -58,9 +62,15 @@ class _Merged(Distinct):
         distinct = self.of_row[ranking.owners[slots]]
         counts = np.bincount(distinct, minlength=self.rows.count)
         starts, asked = np.concatenate([[0], np.cumsum(counts)]), np.flatnonzero(counts)
-        self._queries = _Queries(starts, slots[np.argsort(distinct)].astype(np.int32))
+        by_row = grouped_by(distinct, np.arange(len(slots)), starts)
+        self._queries = _Queries(starts, slots.take(by_row).astype(np.int32))
         twins = asked[self._twins[asked]]
-        self.deliver(ranking, twins, twins, self.rows.evaluator.pairs(twins, twins))
+
+        def join_twins(start: int, stop: int) -> None:
+            some = twins[start:stop]
+            self.deliver(ranking, some, some, self.rows.evaluator.pairs(some, some))
+
+        self._workers.over_rows(join_twins, len(twins), 4 * ranking.keys.size / len(asked))
         floors = np.minimum.reduceat(ranking.bars()[self._queries.slots], starts[asked])
         return asked.astype(np.int32), floors
 
@@ -69,7 +79,7 @@ class _Merged(Distinct):
         _deliver(ranking, self._queries, self._circles, self._groups, left, right, keys)
 
 
-def distinct_rows(rows: Rows) -> Distinct:
+def distinct_rows(rows: Rows, workers: Workers) -> Distinct:
     """Merge identical rows, on each side of the split, if there are enough to matter."""
     values: Any = rows.evaluator.values
     prints = _fingerprints(values)
@@ -78,13 +88,14 @@ def distinct_rows(rows: Rows) -> Distinct:
         return Distinct(rows)
     first = np.empty(rows.count, np.int64)
     for start, stop in rows.sides:
-        _, firsts, inverse = np.unique(prints[start:stop], return_index=True, return_inverse=True)
-        first[start:stop] = start + firsts[inverse]
-    differs = np.flatnonzero((values != values[first]).sum(axis=1))
+        codes = pd.factorize(prints[start:stop])[0]  # Numbered as they first appear.
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        first[start:stop] = start + firsts[codes]
+    differs = (values != values[first]).nonzero()[0]
     first[differs] = differs
     is_first = first == np.arange(rows.count)
     return _Merged(
-        rows, np.flatnonzero(is_first), (np.cumsum(is_first) - 1).astype(np.int32)[first]
+        rows, np.flatnonzero(is_first), (np.cumsum(is_first) - 1).astype(np.int32)[first], workers
     )
 
 

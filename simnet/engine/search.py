@@ -25,7 +25,7 @@ class Search:
 
     @cached_property
     def _distinct(self) -> Distinct:
-        return distinct_rows(self.rows)
+        return distinct_rows(self.rows, self._workers)
 
     @cached_property
     def nominator(self) -> Nominator:

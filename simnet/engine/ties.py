@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simnet.core.types import Array, Ints
-from simnet.engine.compiling import inlined
+from simnet.engine.compiling import engine_kernel, inlined
 from simnet.engine.simd import item
 
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
@@ -63,9 +63,8 @@ def circles(sets: Array, numbers: Ints) -> Circles:
     """Arrange the rows, given each one's set and number."""
 
     def arranged(hashes: Array, others: Array) -> Circle:
-        order = np.argsort(hashes)
-        order = order[np.argsort(sets[order], kind="stable")]
-        return Circle(order, hashes[order], others[order])
+        order = grouped_by(sets, np.argsort(hashes), starts)
+        return Circle(order, hashes.take(order), others.take(order))
 
     places, aims = place(numbers), aim(numbers)
     starts = np.concatenate([[0], np.cumsum(np.bincount(sets))])
@@ -110,3 +109,17 @@ def walk(rings: Circles, of: int, number: int, ahead: int, behind: int) -> tuple
     next_behind = item(rings.by_aim.rows, behind) if is_new else -1
     goes_on = int(forward <= backward)
     return next_ahead * goes_on + next_behind * (1 - goes_on), ahead + goes_on, behind - 1 + goes_on
+
+
+def grouped_by(sets: Array, order: Ints, starts: Ints) -> Ints:
+    """Sort rows by their sets, keeping their order within each, in linear time."""
+    grouped = np.empty(len(order), np.int32)
+    _deal(sets.astype(np.int32, copy=False), order, starts.copy(), grouped)
+    return grouped
+
+
+@engine_kernel
+def _deal(sets: Ints, order: Ints, next_free: Ints, grouped: Ints) -> None:
+    for row in order:
+        grouped[next_free[sets[row]]] = row
+        next_free[sets[row]] += 1

@@ -73,7 +73,7 @@ class Unscreened(KeyScores):
         parts = [(first, last, *rows.sides[side]) for first, last, side in rows.by_side(queries)]
         triangle = once and rows.split is None
         parts = parts[:1] if once else parts
-        list(each_block(rows.evaluator, parts, triangle, visit, self._workers, SEARCHING))
+        each_block(rows.evaluator, parts, triangle, visit, self._workers, SEARCHING)
 
 
 def is_crowded(

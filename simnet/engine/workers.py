@@ -1,6 +1,6 @@
 """Run the engine's tasks on threads, with progress."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -19,29 +19,25 @@ _VALUES_PER_TASK = 2**19
 class Workers:
     threads: int
 
-    def stream(
-        self,
-        function: Callable[..., T],
-        tasks: Sequence[tuple[Any, ...]],
-        description: str | None = None,
-        costs: Sequence[float] | None = None,
-    ) -> Iterator[T]:
-        """Call the function with each task's arguments, and yield the results in order."""
-        costs = costs or [1.0] * len(tasks)
-        threads = max(1, min(self.threads, len(tasks)))
-        with progress(description, sum(costs)) as advance, thread_map(threads) as run:
-            for cost, result in zip(costs, run(lambda task: function(*task), tasks), strict=True):
-                advance(cost)
-                yield result
-
     def run(
         self,
         function: Callable[..., T],
         tasks: Sequence[tuple[Any, ...]],
         description: str | None = None,
         costs: Sequence[float] | None = None,
+        collect: Callable[[T], None] | None = None,
     ) -> list[T]:
-        return list(self.stream(function, tasks, description, costs))
+        """Call the function with each task's arguments.
+
+        The results are returned in order, or else given to ``collect`` in order, on this thread.
+        """
+        costs, threads = costs or [1.0] * len(tasks), max(1, min(self.threads, len(tasks)))
+        results: list[T] = []
+        with progress(description, sum(costs)) as advance, thread_map(threads) as run:
+            for cost, result in zip(costs, run(lambda task: function(*task), tasks), strict=True):
+                (collect or results.append)(result)
+                advance(cost)
+        return results
 
     def over_rows(
         self,

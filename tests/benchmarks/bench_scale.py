@@ -22,38 +22,35 @@ def peak_memory(kind, rows, features, options=""):
     )
 
 
-def descent(values, wanted):
-    """pynndescent's seconds and recall, with longer lists until it reaches a recall."""
+def descent(values):
+    """pynndescent's seconds with its defaults, and its recall of 15 neighbours on a sample."""
     from pynndescent import NNDescent
     from sklearn.neighbors import NearestNeighbors
 
-    sample = np.arange(0, len(values), len(values) // 300)
+    sample = np.arange(0, len(values), len(values) // 500)
     search = NearestNeighbors(n_neighbors=16, algorithm="brute", metric="manhattan").fit(values)
     truth = search.kneighbors(values[sample])[1][:, 1:]
     NNDescent(values[:5000], metric="manhattan", n_jobs=-1)
-    for length in (16, 30):
-        started = time.perf_counter()
-        found = NNDescent(values, metric="manhattan", n_neighbors=length, n_jobs=-1).neighbor_graph
-        taken = time.perf_counter() - started
-        recall = (truth[:, :, None] == found[0][sample, None, :16]).any(axis=2).mean()
-        if recall >= wanted:
-            break
-    return taken, f"pynndescent reached {recall:.3f} with lists of {length}"
+    started = time.perf_counter()
+    found, _ = NNDescent(values, metric="manhattan", n_jobs=-1).neighbor_graph
+    taken = time.perf_counter() - started
+    return taken, (truth[:, :, None] == found[sample, None, :16]).any(axis=2).mean()
 
 
 @benchmark
 def approximate(scale):
+    """simnet is asked for the recall that pynndescent reaches, and then for its default."""
     rows = int(1_000_000 * scale)
     for kind in ("grouped", "structureless"):
-        values = KINDS[kind](rows, 32)
+        values, work = KINDS[kind](rows, 32), f"{kind}, {rows:,} x 32"
+        theirs, recall = descent(sn.normalize(values).astype(np.float32))
         sn.build_network(values[:30_000], search="approximate")
         started = time.perf_counter()
-        recall = sn.build_network(values, search="approximate").recall
-        ours = time.perf_counter() - started
-        theirs, reached = descent(sn.normalize(values).astype(np.float32), 0.95)
-        _, peak = peak_memory(kind, rows, 32, "search='approximate'")
-        note = f"recall {recall:.3f}, peak {peak:.2f} GB; {reached}"
-        yield Result(f"{kind}, {rows:,} x 32", ours, {"pynndescent": theirs}, 2, note)
+        reached = sn.build_network(values, search="approximate", recall=recall).recall
+        note = f"recall {reached:.3f}, against {recall:.3f}"
+        yield Result(work, time.perf_counter() - started, {"pynndescent": theirs}, 2, note)
+        taken, peak = peak_memory(kind, rows, 32, "search='approximate'")
+        yield Result(f"{work}, recall 0.95, whole process", taken, note=f"peak {peak:.2f} GB")
 
 
 @benchmark
