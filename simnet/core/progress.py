@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
+from importlib import import_module
 
 DELAY_SECONDS = 2.0
+_REDRAW_SECONDS = 0.25
 
 # Only the outermost piece of work gets a bar.
 _in_progress: ContextVar[bool] = ContextVar("in_progress", default=False)
@@ -39,14 +41,36 @@ def _bar(description: str, total: float, done: float) -> Iterator[Callable[[floa
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    hidden = not (console.is_terminal or console.is_jupyter)
-    with Progress(
+    bar = Progress(
         *Progress.get_default_columns(),
         "left",
         console=console,
         transient=True,
-        disable=hidden,
+        disable=console.is_jupyter or not console.is_terminal,
         redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task(description, total=total, completed=int(done))
-        yield lambda completed: bar.update(task, completed=completed)
+    )
+    task = bar.add_task(description, total=total, completed=int(done))
+    with _in_notebook(bar) if console.is_jupyter else nullcontext(lambda: None) as redraw, bar:
+
+        def show(completed: float) -> None:
+            bar.update(task, completed=completed)
+            redraw()
+
+        yield show
+
+
+@contextmanager
+def _in_notebook(bar: object) -> Iterator[Callable[[], None]]:
+    """Rich animates a notebook only with ipywidgets, so this replaces one output instead."""
+    output, drawn = import_module("IPython.display").display(bar, display_id=True), time.monotonic()
+
+    def redraw() -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > _REDRAW_SECONDS:
+            output.update(bar)
+            drawn = time.monotonic()
+
+    try:
+        yield redraw
+    finally:
+        output.update({"text/plain": ""}, raw=True)

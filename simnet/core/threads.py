@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from numbers import Integral
 from typing import Any
 
@@ -41,7 +42,7 @@ def thread_map(threads: int) -> Iterator[Mapper]:
         # Unlike the pool's own map, this holds only a window of what may be a million tasks.
         window: deque[Future[Any]] = deque()
         for item in items:
-            window.append(pool.submit(function, item))
+            window.append(pool.submit(copy_context().run, function, item))
             if len(window) > _WINDOW * threads:
                 yield window.popleft().result()
         while window:

@@ -54,7 +54,7 @@ def complement_code(data: Any, minimum: Any = None, maximum: Any = None) -> Any:
     Parameters
     ----------
     data
-        One vector, or a table with a vector in each row.
+        One vector, or a table with a vector in each row. Lists come back as arrays.
     minimum, maximum
         One number, or one for each feature; a Series or a mapping is matched by name. A batch's
         own extremes serve by default. One vector needs both.
@@ -66,8 +66,8 @@ def complement_code(data: Any, minimum: Any = None, maximum: Any = None) -> Any:
     array([0.75, 0.25, 0.25, 0.75])
     """
     if not _is_vector(data):
-        table = as_table(data)
-        return like(data, _coded(table, minimum, maximum))
+        coded_rows = _coded(as_table(data), minimum, maximum)
+        return coded_rows.values if isinstance(data, list | tuple) else like(data, coded_rows)
     if minimum is None or maximum is None:
         raise SimnetError(
             "One vector has no range of its own. Give minimum and maximum, or a batch of rows."
