@@ -1,8 +1,13 @@
 """From a table to one similarity network."""
 
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError, unknown_name
 from simnet.core.network import Network
 from simnet.core.seeds import as_seed
@@ -99,7 +104,10 @@ def build_network(
     engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     if nodes not in ("rows", "features"):
         raise unknown_name("choice of nodes", nodes, ["rows", "features"])
-    table, groups = as_table(data, labels), None
+    table, groups = (
+        as_table(_whole(data) if isinstance(measure, Precomputed) else data, labels),
+        None,
+    )
     if group is not None:
         if nodes == "features":
             raise SimnetError("group applies to rows. Leave it out of a network of features.")
@@ -117,6 +125,16 @@ def build_network(
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)
     return network
+
+
+def _whole(matrix: Any) -> Any:
+    """A square frame of numbers with every column kept, also one that looks like a row counter."""
+    if not isinstance(matrix, pd.DataFrame) or not all(map(is_numeric_dtype, matrix.dtypes)):
+        return matrix
+    if matrix.shape[1] != len(matrix):
+        return matrix
+    table = as_table(matrix.to_numpy(float, na_value=float("nan")))
+    return replace(table, ids=object_array(matrix.index), id_name="index")
 
 
 def similarity_graph(data: Any, *arguments: Any, **options: Any) -> "nx.Graph[Any]":

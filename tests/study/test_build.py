@@ -101,6 +101,13 @@ def test_a_network_of_features():
         assert weight == pytest.approx(expected.loc[source, target])
 
 
+def test_a_precomputed_frame_keeps_columns_that_look_like_counters():
+    steps = np.arange(12)
+    distances = pd.DataFrame(abs(steps[:, None] - steps), index=list("abcdefghijkl"))
+    graph = sn.similarity_graph(distances, similarity="precomputed-distance", sparsifier="mst")
+    assert list(graph.edges) == list(zip("abcdefghijk", "bcdefghijkl", strict=True))
+
+
 def test_sparse_rows_are_never_made_dense():
     values = random_array((300, 20_000_000), density=2e-6, format="csr", rng=0)
     values.indices[:] = values.indices % 500
