@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
+from simnet.core.conversion import bare_igraph
 from simnet.core.network import Network
 from simnet.core.types import Array, Floats, Ints
 
@@ -71,10 +72,7 @@ class WeightedGraph:
     @cached_property
     def igraph(self) -> "igraph.Graph":
         """The igraph graph, with the edge attribute ``weight``."""
-        import igraph
-
-        edges = zip(self.sources.tolist(), self.targets.tolist(), strict=True)
-        return igraph.Graph(self.n_nodes, edges, edge_attrs={"weight": self.weights.tolist()})
+        return bare_igraph(self.n_nodes, self.sources, self.targets, self.weights)
 
     def components(self, edges: Array | slice = slice(None)) -> Ints:
         """Number the connected components, along all edges or those in a mask."""

@@ -250,7 +250,7 @@ def to_networkx(network: Network) -> "nx.Graph[Any]":
 
 def to_igraph(network: Network) -> "igraph.Graph":
     """Make an igraph graph with the ids as ``name``, and None where a value is missing."""
-    graph = bare_igraph(network)
+    graph = bare_igraph(network.n_nodes, *network.edges())
     columns = _plain_columns(network, reserved=["name"])
     for name, values in {"name": network.ids.tolist(), **columns}.items():
         graph.vs[str(name)] = values
@@ -259,13 +259,9 @@ def to_igraph(network: Network) -> "igraph.Graph":
     return graph
 
 
-def bare_igraph(network: Network) -> "igraph.Graph":
+def bare_igraph(count: int, sources: Ints, targets: Ints, weights: Floats) -> "igraph.Graph":
     """Make an igraph graph with the edges and their ``weight``, and nothing on the nodes."""
     import igraph
 
-    sources, targets, weights = network.edges()
-    graph = igraph.Graph(
-        n=network.n_nodes, edges=zip(sources.tolist(), targets.tolist(), strict=True)
-    )
-    graph.es["weight"] = weights.tolist()
-    return graph
+    edges = zip(sources.tolist(), targets.tolist(), strict=True)
+    return igraph.Graph(count, edges, edge_attrs={"weight": weights.tolist()})

@@ -119,9 +119,9 @@ def test_networkx_gets_plain_values_and_no_missing_ones(network):
 def test_igraph_gets_ids_as_names(network):
     graph = network.to_igraph()
     assert (graph.vs["name"], graph.vs["name (2)"]) == (["a", "b", "c"], [1, None, 3])
-    for made in (graph, bare_igraph(network)):
+    for made in (graph, bare_igraph(network.n_nodes, *network.edges())):
         assert (made.get_edgelist(), made.es["weight"]) == ([(0, 1), (2, 2)], [0.5, 2])
-    assert bare_igraph(network).vs.attributes() == []
+    assert bare_igraph(network.n_nodes, *network.edges()).vs.attributes() == []
 
 
 @pytest.mark.parametrize("method", ["to_networkx", "to_igraph"])

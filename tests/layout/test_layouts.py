@@ -17,7 +17,6 @@ from sklearn.datasets import load_digits
 from sklearn.neighbors import kneighbors_graph
 
 from simnet import SimnetError, compute_layout
-from simnet.core.conversion import bare_igraph
 from simnet.layout import LAYOUTS, ForceAtlas2, coarsening, multilevel, relaxation, repulsion
 from tests.benchmarks.bench_layout import neighbours_kept
 from tests.helpers import network_of, network_of_edges
@@ -157,7 +156,7 @@ def test_thousands_of_pieces_do_not_shrink_the_rest(method):
 def test_as_many_neighbours_are_kept_as_by_igraphs_exact_layout(digits, many_edges, monkeypatch):
     monkeypatch.setattr(coarsening, "_MANY_EDGES", many_edges)
     start = np.random.default_rng(0).uniform(-16, 16, (digits.n_nodes, 2)).tolist()
-    exact = bare_igraph(digits).layout_fruchterman_reingold("weight", seed=start, grid=False)
+    exact = digits.to_igraph().layout_fruchterman_reingold("weight", seed=start, grid=False)
     wanted = neighbours_kept(digits, exact.coords)
     assert neighbours_kept(digits, points_of(digits)) >= 0.97 * wanted
 
