@@ -15,7 +15,7 @@ _SHOWN_COMMUNITIES, _SHOWN_MARKERS = 12, 3
 
 @dataclass(frozen=True, eq=False)
 class Alternative:
-    """The communities at another scale, and their ``score`` relative to the chosen ones'."""
+    """The communities at another scale, and their ``score`` relative to the highest."""
 
     partition: Partition
     score: float
@@ -28,7 +28,7 @@ class Discovery:
     Attributes
     ----------
     partition
-        The communities. Where the table has no groups, they are the best cut of a continuum.
+        The communities. Without clear groups, they may be mere cuts of a continuum.
     network
         The network of the best choice of normalization, similarity and sparsifier.
     confidence
@@ -40,7 +40,8 @@ class Discovery:
         ``effect`` (from -1, lower than in all other rows, to 1, higher), and the medians
         ``inside`` and ``outside``.
     has_groups
-        Whether the rows fall into groups more clearly than those of a table made without any.
+        Whether the rows divide much better than those of a table made without groups. False does
+        not rule out groups that overlap, and True does not vouch for the number of communities.
     verdict
         The finding, in a sentence or two.
     ranking

@@ -8,6 +8,7 @@ from simnet.evaluation.contingency import adjusted_rand_index, agreement
 from simnet.evaluation.scores import evaluate
 from simnet.evaluation.structure import (
     category_means,
+    chance_shares,
     mean_separation,
     modularity,
     node_separation,
@@ -18,6 +19,7 @@ __all__ = [
     "adjusted_rand_index",
     "agreement",
     "category_means",
+    "chance_shares",
     "evaluate",
     "mean_separation",
     "modularity",

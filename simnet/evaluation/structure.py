@@ -1,16 +1,37 @@
 """How well a graph's edges keep to given groups: separation and modularity."""
 
 import numpy as np
+import pandas as pd
 
 from simnet.core.types import Array, Floats, Ints, Sparse
 
 
-def node_separation(adjacency: Sparse, codes: Ints) -> Floats:
+def chance_shares(codes: Ints, strata: Ints | None = None) -> Floats:
+    """For each node, the share of the others in its stratum that have its category; 0 for code -1.
+
+    Examples
+    --------
+    >>> chance_shares(np.array([0, 0, 1, -1]))
+    array([0.5, 0.5, 0. , 0. ])
+    """
+    labelled, shares = codes >= 0, np.zeros(len(codes))
+    classes = codes[labelled]
+    peers: Ints | int = len(classes)
+    if strata is not None:
+        own = strata[labelled]
+        classes = pd.factorize(own * len(codes) + pd.factorize(classes)[0])[0]
+        peers = np.bincount(own)[own]
+    shares[labelled] = (np.bincount(classes)[classes] - 1) / np.maximum(peers - 1, 1)
+    return shares
+
+
+def node_separation(adjacency: Sparse, codes: Ints, strata: Ints | None = None) -> Floats:
     """Score each node by ``(h - p) / (1 - p)``, or 0 if it has no neighbours.
 
     ``h`` is the share of its neighbours in its own category ``c``, and ``p = (n_c - 1) / (n - 1)``
     is that share by chance. Weights and self-loops are ignored, as are nodes with code -1. Those,
     and nodes alone in their category, get NaN. So do all, with fewer than two categories.
+    With ``strata``, codes from 0 that no edge crosses, each is scored as a graph of its own.
 
     Examples
     --------
@@ -19,18 +40,15 @@ def node_separation(adjacency: Sparse, codes: Ints) -> Floats:
     >>> node_separation(path, np.array([0, 0, 1, 1])).round(2)
     array([1.  , 0.25, 0.25, 1.  ])
     """
-    labelled = codes >= 0
-    sizes = np.bincount(codes[labelled])
-    if np.count_nonzero(sizes) < 2:
-        return np.full(len(codes), np.nan)
+    labelled, chance = codes >= 0, chance_shares(codes, strata)
     own, other = _codes_at_ends(adjacency, codes)
     loops = adjacency.diagonal() != 0
     alike = _row_sums(adjacency, own == other) - loops
     degrees = np.diff(adjacency.indptr) if labelled.all() else _row_sums(adjacency, other >= 0)
     degrees = degrees - loops
-    chance = ((sizes - 1) / (sizes.sum() - 1))[codes]
-    scores = np.where(degrees > 0, (alike / np.maximum(degrees, 1) - chance) / (1 - chance), 0.0)
-    scores[~labelled | (sizes[codes] < 2)] = np.nan
+    chance[(chance == 0) | (chance == 1)] = np.nan
+    shares = np.divide(alike, degrees, out=chance.copy(), where=degrees > 0)
+    scores: Floats = (shares - chance) / (1 - chance)
     return scores
 
 

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.partition import as_partition
-from simnet.engine import Engine, NewPairs
 from simnet.sparsification import KNN
 from simnet.study.space import Normalized, Origin
+from simnet.study.votes import elect, nearest_voters, shares_of
 from simnet.tables import as_table
 
 
@@ -62,13 +62,12 @@ def assign(
     count = len(new.table)
     community, confidence, nearest = np.full(count, -1), np.zeros(count), np.zeros(count)
     if len(new.present):
-        pairs = NewPairs(origin.values, new.values, origin.similarity, Engine(n_jobs=n_jobs))
-        sources, targets, _ = pairs.nearest(KNN(k).k).edges(np.arange(len(new.present)))
-        weights, rows = pairs.weights(sources, targets), new.present[sources]
+        sources, targets, weights = nearest_voters(
+            origin.values, new.values, origin.similarity, KNN(k).k, n_jobs
+        )
+        rows = new.present[sources]
         np.maximum.at(nearest, rows, weights)
         votes = csr_array((weights, (rows, membership[targets])), (count, membership.max() + 1))
-        voted = nearest > 0
-        community[voted] = votes.argmax(axis=1)[voted]
-        confidence[voted] = votes.max(axis=1).toarray()[voted] / votes.sum(axis=1)[voted]
+        community, confidence = elect(shares_of(votes))
     columns = {"community": community, "confidence": confidence, "similarity": nearest}
     return pd.DataFrame(columns, index=pd.Index(new.table.ids, tupleize_cols=False))

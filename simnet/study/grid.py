@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from simnet.core.errors import SimnetError
 from simnet.core.methods import Family, Method
@@ -34,6 +35,7 @@ from simnet.similarity import (
     Precomputed,
     Similarity,
 )
+from simnet.sparsification import Sparsifier
 from simnet.study.runner import Skipped, map_cells
 from simnet.study.space import Normalized, Space
 
@@ -45,6 +47,7 @@ DEFAULT_NORMALIZATIONS = (
     *("rank", "log", "total", "total+standard"),
 )
 DEFAULT_SIMILARITIES = ("coincidence:d=5,e=1", "modified-jaccard:d=5", "euclidean")
+_ROLES = ["normalization", "similarity", "sparsifier"]
 
 
 class Cell(NamedTuple):
@@ -52,6 +55,9 @@ class Cell(NamedTuple):
 
     normalization: Normalization
     similarity: Similarity
+
+
+Choice = tuple[Cell, Sparsifier]
 
 
 @dataclass(frozen=True)
@@ -147,6 +153,26 @@ def run_grid(
         description,
     )
     return {cell: results[first] for cell, first in grid.cells.items()}
+
+
+def named(choice: Choice) -> dict[str, object]:
+    """The method strings of a choice, by role."""
+    return dict(zip(_ROLES, map(str, (*choice[0], choice[1])), strict=True))
+
+
+def sort_out(results: dict[Choice, T | Skipped]) -> tuple[dict[Choice, T], pd.DataFrame]:
+    """Part the choices that applied from those that did not, which are listed with the reason."""
+    applied = {choice: own for choice, own in results.items() if not isinstance(own, Skipped)}
+    skipped = [
+        named(choice) | {"reason": own.reason}
+        for choice, own in results.items()
+        if isinstance(own, Skipped)
+    ]
+    if not applied:
+        reasons = list(dict.fromkeys(row["reason"] for row in skipped))
+        opening = "No choice applies to this table. " if len(reasons) > 1 else ""
+        raise SimnetError(f"{opening}{reasons[0]}")
+    return applied, pd.DataFrame(skipped, columns=[*_ROLES, "reason"])
 
 
 def _in_space(

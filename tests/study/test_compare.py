@@ -123,6 +123,12 @@ def test_groups_are_never_joined():
     assert "The 16 groups were taken as independent." in study.verdict
 
 
+def test_fewer_groups_than_categories():
+    sample = blobs(np.random.default_rng(0), (20, 20, 20, 1))
+    study = sn.compare(**sample, group=np.arange(61) % 2, **USUAL, **QUICK)
+    assert study.table["separation"][0] == pytest.approx(sn.evaluate(study.best)["separation"])
+
+
 def test_strata_are_built_and_scored_apart():
     sample = batches(np.random.default_rng(0))
     order = np.random.default_rng(0).permutation(160)
@@ -200,8 +206,11 @@ def test_without_labels_the_ranking_is_that_of_discover():
     values = sn.datasets.wine().values
     axes = {"normalizations": ["none", "spn", "standard", "total"]}
     study, found = sn.compare(values, **axes), sn.discover(values, **axes)
-    distinct = study.table[study.table["same_as"].isna()]
-    assert distinct["agreement"].is_monotonic_decreasing
+    assert study.table[[*ROLES, "agreement"]].values.tolist() == found.ranking.values.tolist()
+    twins = study.table.dropna(subset="same_as")
+    assert twins[ROLES[:2]].values.tolist() == [["spn", "modified-jaccard:d=5"]]
+    assert study.table["normalization"][twins["same_as"].item()] == "none"
+    assert "nothing to agree with" in sn.compare(values, **USUAL).verdict
     assert study.best.methods == found.network.methods
     assert np.isnan(study.p_value)
     assert study.per_category.empty
@@ -216,9 +225,17 @@ def test_displays_keep_a_users_text_as_text():
     assert "\x1b" not in repr(study)
 
 
-def test_the_report_holds_the_command(study, tmp_path):
-    study.write_report(tmp_path / "report.html", "simnet compare wine.csv")
-    assert "simnet compare wine.csv" in (tmp_path / "report.html").read_text("utf-8")
+def test_the_report_holds_the_command_and_the_title(study, tmp_path):
+    study.write_report(tmp_path / "report.html", "simnet compare wine.csv", title="Three cultivars")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "simnet compare wine.csv" in page
+    assert "Three cultivars" in page
+
+
+def test_the_settings_hold_the_recall_of_an_approximate_search():
+    sample = blobs(np.random.default_rng(0))
+    study = sn.compare(**sample, **USUAL, search="approximate", recall=0.99, **QUICK)
+    assert study.settings["recall"] == 0.99 <= study.table["recall"][0]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,16 @@
 """The verdict says what a referee would ask about, and only when it applies."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import simnet as sn
+from simnet.normalization import NORMALIZATIONS
+from simnet.similarity import SIMILARITIES
+from simnet.study.comparison.verdict import _removes_size
+from simnet.study.grid import Cell
 from tests.benchmarks.bench_compare import QUICK, blobs
 
 USUAL = {"normalizations": "standard", "similarities": "euclidean"}
@@ -18,7 +24,7 @@ def framed(sample, **columns):
 def test_a_plain_table_gets_no_warning():
     study = sn.compare(sn.datasets.wine(), None, ["none", "standard"], "euclidean", **QUICK)
     assert study.verdict.startswith("The best choice for the 3 categories of")
-    assert study.verdict.endswith("That is the usual choice. Rows were taken as independent.")
+    assert study.verdict.endswith("which is the usual choice. Rows were taken as independent.")
     assert study.remarks == ()
 
 
@@ -79,8 +85,54 @@ def test_a_winner_that_depends_on_k_is_flagged():
     mute = "minmax:minimum=-1e9,maximum=1e9"
     choices = [{"fine": "none", "broad": mute}, {"broad": "none", "fine": mute}]
     study = sn.compare(frame, labels, choices, "euclidean", **QUICK)
-    assert "The winner depends on k: columns(fine=none" in study.verdict
-    assert "is better at k = 3 and 5." in study.verdict
+    assert "The winner depends on k" in study.verdict
+    assert "At k = 3 and 5, columns(fine=none" in " ".join(study.remarks)
+
+
+@pytest.mark.parametrize(("mice", "powerless"), [(3, True), (6, False)])
+def test_too_few_groups_for_any_test_are_pointed_out(mice, powerless):
+    """Three against three can be dealt in 20 ways, and 2 of them are the truth."""
+    sample = blobs(np.random.default_rng(0), (mice, mice), shift=30, replicates=5)
+    study = sn.compare(**sample, **USUAL, communities="none")
+    assert study.table["separation"][0] == 1
+    assert ("p cannot fall below about 0.1" in study.verdict) == powerless
+    # A row has 5 (mice - 1) partners among the 5 (2 mice - 1) rows that it may join.
+    share, chance = (mice - 1) / (2 * mice - 1), (5 * mice - 1) / (10 * mice - 1)
+    remark = next(remark for remark in study.remarks if "chance is not 0" in remark)
+    stated = float(re.search(r"score (\S+) on", remark)[1])
+    assert stated == pytest.approx((share - chance) / (1 - chance), abs=0.04)
+
+
+def test_categories_too_small_for_three_neighbours_are_pointed_out():
+    sample = blobs(np.random.default_rng(0), (2, 2, 2, 2), shift=30)
+    assert "Try knn:1" in " ".join(sn.compare(**sample, **USUAL, **QUICK).remarks)
+    assert sn.compare(**sample, **USUAL, sparsifiers="knn:1", **QUICK).table["separation"][0] == 1
+
+
+def test_noise_is_not_named_as_a_driver_of_complete_graphs():
+    rng = np.random.default_rng(0)
+    coins = {f"coin{number}": rng.choice(["heads", "tails"], 100) for number in range(6)}
+    frame = framed(blobs(rng, shift=0), **coins)
+    study = sn.compare(frame, "kind", **USUAL, sparsifiers="complete", **QUICK)
+    assert study.drivers["beats_label"].filter(like="coin").any()
+    assert "coin" not in study.verdict
+
+
+@pytest.mark.parametrize(
+    ("normalization", "similarity", "removes"),
+    [
+        ("total+standard", "euclidean", True),
+        ("spn", "cosine", True),
+        ("standard", "cosine", False),
+        ("standard+total", "euclidean", False),
+    ],
+)
+def test_size_counts_as_removed_only_if_it_is(normalization, similarity, removes):
+    values = np.random.default_rng(0).lognormal(size=(50, 4))
+    values[1] = 7 * values[0]
+    twins = sn.similarity_matrix(sn.normalize(values, normalization), similarity)[0, 1]
+    cell = Cell(NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity))
+    assert _removes_size((cell, None)) == (twins > 1 - 1e-9) == removes
 
 
 def test_on_crabs_removing_size_is_what_matters(shared):
@@ -102,3 +154,4 @@ def test_on_the_cho_files_source_is_named(shared):
     verdict = sn.compare(table, **QUICK).verdict
     assert "follows 'Source'" in verdict
     assert "'MouseID' looks like a replicate key" in verdict
+    assert verdict.count(". ") == 1

@@ -8,7 +8,8 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
-from simnet.study.discovery import ladder, score_choices
+from simnet.study.discovery.agreement import Ensemble
+from simnet.study.discovery.ladder import ladder
 from simnet.study.discovery.markers import find_markers
 from simnet.tables import as_table
 
@@ -106,15 +107,16 @@ def test_scores_follow_the_formula():
         return apart * np.mean([max(adjusted_rand_score(rung, one), 0) ** 5 for one in others])
 
     expected = [max(score(rung, own) for rung in own) for own in ladders]
-    assert score_choices(ladders) == pytest.approx(expected)
+    assert Ensemble(ladders).scores.max(axis=1) == pytest.approx(expected)
 
 
-def test_markers_are_cliffs_delta():
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_markers_are_cliffs_delta(container):
     rng = np.random.default_rng(0)
     membership = np.repeat([0, 1, 2], [50, 30, 1])
     values = rng.normal(size=(81, 2)).round() + np.outer(membership == 1, [2, 0])
     values[0, 0] = np.nan
-    markers = find_markers(as_table(values), membership)
+    markers = find_markers(as_table(container(values)), membership)
     inside, outside = values[50:80, 0], np.delete(values[:, 0], np.r_[0, 50:80])
     delta = 2 * stats.mannwhitneyu(inside, outside).statistic / (30 * 50) - 1
     assert markers["community"].tolist() == [0, 1]
@@ -145,6 +147,31 @@ def test_replicates_are_no_evidence_of_groups():
     assert (animal[sources] != animal[targets]).all()
 
 
+def test_paired_samples_show_their_conditions_in_any_order():
+    rng = np.random.default_rng(0)
+    subject, after = np.divmod(np.arange(240), 2)
+    values = rng.normal(size=(120, 4))[subject] + rng.normal(size=(240, 4)) + 3 * after[:, None]
+    found = sn.discover(values, group=subject, **FEW)
+    assert found.has_groups
+    assert not found.remarks
+
+
+def test_groups_in_size_do_not_vouch_for_cuts_by_shape():
+    shapes = np.random.default_rng(0).lognormal(sigma=0.2, size=(200, 4))
+    values = shapes * np.repeat([1, 10], 100)[:, None]
+    found = sn.discover(values, normalizations=["total", "clr"], similarities="euclidean")
+    assert not found.has_groups
+    assert "does have groups under standard with manhattan" in found.remarks[0]
+
+
+def test_the_limit_on_edges_and_the_recall_are_passed_on():
+    values = blobs([20, 20], 3)[0]
+    with pytest.raises(sn.SimnetError, match="max_edges"):
+        sn.discover(values, sparsifiers="complete", max_edges=500, **FEW)
+    with pytest.raises(sn.SimnetError, match="recall must be"):
+        sn.discover(values, search="approximate", recall=2)
+
+
 def test_sparse_counts():
     labels = np.repeat([0, 1, 2], 40)
     counts = np.random.default_rng(0).poisson(3 * (labels[:, None] == np.arange(60) % 3) + 0.05)
@@ -164,7 +191,7 @@ def test_choices_that_cannot_apply():
     assert ari(labels, found) == 1
     assert len(found.ranking) == 2
     assert "Left out standard with bray-curtis" in found.remarks[0]
-    with pytest.raises(sn.SimnetError, match="No choice applies"):
+    with pytest.raises(sn.SimnetError, match="bray-curtis compares abundances"):
         sn.discover(values, normalizations="standard", similarities="bray-curtis")
 
 

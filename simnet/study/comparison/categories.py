@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from simnet.core.columns import object_array
-from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.evaluation import category_means
 from simnet.study.comparison.design import Design
@@ -23,7 +22,6 @@ class Categories(NamedTuple):
 
 def describe_categories(network: Network, design: Design) -> Categories:
     codes, count, names = design.codes, len(design.names), object_array(design.names)
-    require_memory(32 * count**2, f"Comparing {count:,} categories", "Choose coarser labels.")
     links, sources = design.links(network.adjacency)
     degrees = np.diff(links.indptr)
     votes = csr_array(

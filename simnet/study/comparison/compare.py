@@ -40,6 +40,7 @@ def compare(
     n_jobs: int | None = None,
     device: str = "cpu",
     client: Any = None,
+    recall: float = 0.95,
     max_edges: int = MAX_EDGES,
 ) -> Study:
     """Find which normalization and similarity separate a table's categories best, and how surely.
@@ -72,7 +73,7 @@ def compare(
         which above 2,000 rows runs only for the best and the usual choice.
     permutations
         The number of shuffles. The least p-value is ``1 / (permutations + 1)``.
-    missing, search, n_jobs, device, client, max_edges
+    missing, search, n_jobs, device, client, recall, max_edges
         As in ``build_network``. A Dask client runs the cells of the grid as tasks.
 
     Returns
@@ -86,9 +87,7 @@ def compare(
     >>> study.table[["normalization", "tied_with_best"]].values.tolist(), study.p_value
     ([['standard', True], ['none', False]], 0.001)
     """
-    engine = Engine(
-        search, seed=as_seed(rng), n_jobs=n_jobs, device=device, client=client, max_edges=max_edges
-    )
+    engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     rules = None if sparsifiers is None else parse_axis(SPARSIFIERS, sparsifiers, ())
     method: CommunityMethod | bool = communities is None
     if communities is not None and str(communities).lower() != "none":
@@ -120,6 +119,7 @@ def compare(
         "permutations": permutations,
         "missing": missing,
         "search": search,
+        **({"recall": engine.recall} if search == "approximate" else {}),
     }
     builder = Builder(table, Recipe(missing, groups, strata), grid, engine)
     with engine:

@@ -10,8 +10,9 @@ import pandas as pd
 from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError, counted
 from simnet.core.findings import REPORTED_K
+from simnet.core.memory import require_memory
 from simnet.core.types import Array, Floats, Ints, Sparse
-from simnet.evaluation import mean_separation, node_separation
+from simnet.evaluation import chance_shares, mean_separation, node_separation
 
 # A row should have this many possible partners in its category for each neighbour that it takes.
 _PARTNERS_PER_NEIGHBOUR = 3
@@ -45,6 +46,9 @@ class Design:
                 f"Each of the {counted(len(design.names), 'label')} has only one row, so there are "
                 "no categories to separate. Choose a column whose values repeat."
             )
+        count = len(design.names)
+        # For the table of confusions.
+        require_memory(32 * count**2, f"Comparing {count:,} categories", "Choose coarser labels.")
         if not design.scored.any():
             raise SimnetError(
                 "No stratum of within has two rows of one category and a row of another, so there "
@@ -73,8 +77,7 @@ class Design:
     @cached_property
     def chance(self) -> Floats:
         """For each row, the share of the others in its stratum that have its category."""
-        others = copies(np.where(self.labelled, self.strata, -1)) - 1
-        return np.where(self.labelled, (copies(self.classes) - 1) / np.maximum(others, 1), 0.0)
+        return chance_shares(self.codes, self.strata)
 
     @cached_property
     def scored(self) -> Array:
@@ -89,9 +92,14 @@ class Design:
         return np.asarray(pd.Series(free).groupby(own).median())
 
     @cached_property
+    def room(self) -> float:
+        """The number of partners that three quarters of the categories have."""
+        return float(np.quantile(self.partners, 0.25, method="lower"))
+
+    @cached_property
     def k(self) -> int:
-        """The largest reported k that suits three quarters of the categories."""
-        room = np.quantile(self.partners, 0.25, method="lower") / _PARTNERS_PER_NEIGHBOUR
+        """The largest reported k that suits the categories."""
+        room = self.room / _PARTNERS_PER_NEIGHBOUR
         return max((k for k in REPORTED_K if k <= room), default=min(REPORTED_K))
 
     @cached_property
@@ -104,18 +112,14 @@ class Design:
         return kinds
 
     @cached_property
-    def members(self) -> list[Ints]:
-        """The rows of each stratum."""
-        return members(self.strata)
+    def n_strata(self) -> int:
+        return int(self.strata.max()) + 1
 
     def node_scores(self, adjacency: Sparse, codes: Ints) -> Floats:
         """Each node's separation by some codes, against chance in its own stratum."""
         if not self.strata.any():
             return node_separation(adjacency, codes)
-        scores = np.full(len(codes), np.nan)
-        for rows in self.members:
-            scores[rows] = node_separation(adjacency[rows][:, rows], codes[rows])
-        return scores
+        return node_separation(adjacency, np.where(self.strata < 0, -1, codes), self.strata)
 
     def separation(self, adjacency: Sparse, codes: Ints) -> float:
         return mean_separation(self.node_scores(adjacency, codes), codes)

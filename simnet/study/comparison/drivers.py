@@ -8,8 +8,9 @@ import pandas as pd
 from simnet.core.columns import category_codes, free_name
 from simnet.core.network import Network
 from simnet.core.table import Table
-from simnet.core.types import Array, Ints
+from simnet.core.types import Ints
 from simnet.study.comparison.design import Design
+from simnet.study.space import Normalized
 
 ROW_TOTAL = "row total"
 _MOST_BANDS = 10
@@ -18,7 +19,7 @@ _IN_COMPANY = 0.8
 
 
 def score_drivers(
-    table: Table, design: Design, best: Network, usual: Network | None
+    table: Table, design: Design, best: Network, usual: Network | None, missing: str
 ) -> pd.DataFrame:
     """Score the label, each categorical column and bands of the row total, all as categories."""
     label = str(table.label_name or "label")
@@ -27,7 +28,7 @@ def score_drivers(
         codes = column_codes(column)
         if repeats(codes) and not _renames(codes, design.codes):
             candidates[free_name(str(name), candidates)] = ("column", codes)
-    bands = _size_bands(table, min(len(design.names), _MOST_BANDS))
+    bands = _size_bands(Normalized.of(table, "none", missing), min(len(design.names), _MOST_BANDS))
     candidates[free_name(ROW_TOTAL, candidates)] = (ROW_TOTAL, bands)
     rows = {
         name: {
@@ -66,20 +67,12 @@ def _renames(codes: Ints, categories: Ints) -> bool:
     return pairings(codes, categories) == len(np.unique(codes)) == len(np.unique(categories))
 
 
-def _size_bands(table: Table, count: int) -> Ints:
-    """Equal bands of the sum of a row's absolute values, with each gap at its column's median."""
-    values = table.values
-    if isinstance(values, np.ndarray):
-        frame = pd.DataFrame(values)
-        frame = frame.fillna(frame.median()) if table.gaps.any() else frame
-        totals: Array = frame.abs().sum(axis=1).to_numpy()
-    else:
-        sizes = abs(values)
-        np.nan_to_num(sizes.data, copy=False)
-        totals = sizes.sum(axis=1)
-    present = table.gaps < len(table.features)
+def _size_bands(rows: Normalized, count: int) -> Ints:
+    """Equal bands of the sum of a row's absolute values."""
+    values, bands = rows.values, np.full(len(rows.table), -1)
+    totals = (np.abs(values) if isinstance(values, np.ndarray) else abs(values)).sum(axis=1)
     # Shares that add up to 1 differ only by rounding, which must not pass for size.
-    if np.ptp(totals[present]) <= 1e-6 * totals.max():
-        return np.full(len(table), -1)
-    cuts = np.quantile(totals[present], np.arange(1, count) / count)
-    return np.where(present, np.searchsorted(cuts, totals), -1)
+    if np.ptp(totals) > 1e-6 * totals.max():
+        cuts = np.quantile(totals, np.arange(1, count) / count)
+        bands[rows.present] = np.searchsorted(cuts, totals)
+    return bands

@@ -15,10 +15,8 @@ from simnet.normalization import Normalization
 from simnet.similarity import Similarity
 from simnet.sparsification import Sparsifier
 from simnet.study.comparison.design import members
-from simnet.study.grid import Cell, Grid
+from simnet.study.grid import Choice, Grid
 from simnet.study.space import Normalized, Space
-
-Choice = tuple[Cell, Sparsifier]
 
 
 @dataclass(frozen=True, eq=False)

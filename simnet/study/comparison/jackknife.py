@@ -27,7 +27,8 @@ class Estimate:
 def estimate_separation(adjacency: Sparse, design: Design) -> Estimate:
     codes, units, count = design.codes, design.units, len(design.kinds)
     scores = design.node_scores(adjacency, codes)
-    means, sizes = category_means(scores, codes), np.bincount(codes[design.scored], None, count)
+    means = category_means(scores, codes)
+    sizes = np.bincount(codes[design.scored], minlength=len(design.names))
     weights = design.scored / np.maximum(sizes[codes], 1) / np.count_nonzero(sizes)
     own = np.bincount(units, np.nan_to_num(weights * (scores - means[codes])), count)
 

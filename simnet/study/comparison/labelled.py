@@ -13,14 +13,15 @@ from simnet.sparsification import KNN, Sparsifier
 from simnet.study.comparison.categories import describe_categories
 from simnet.study.comparison.design import Design
 from simnet.study.comparison.drivers import score_drivers
-from simnet.study.comparison.graphs import Builder, Choice
+from simnet.study.comparison.graphs import Builder
 from simnet.study.comparison.notes import design_notes, ranking_notes
-from simnet.study.comparison.ranking import Ranking, sort_out
-from simnet.study.comparison.replicates import replicate_key, replicate_runs
+from simnet.study.comparison.ranking import Ranking
+from simnet.study.comparison.replicates import in_runs, replicate_key
 from simnet.study.comparison.result import Study
 from simnet.study.comparison.scoring import Measured, Scorer, community_scores
 from simnet.study.comparison.shuffles import Shuffles
 from simnet.study.comparison.verdict import USUAL, Evidence
+from simnet.study.grid import Choice, sort_out
 from simnet.study.runner import Skipped, map_cells
 
 #: Up to this many rows, every graph's communities are scored by default. Past it, finding them
@@ -73,8 +74,8 @@ def study_with_labels(
         ]
 
     ranked = ranking.table()
-    drivers = score_drivers(table, design, best_network, usual_network)
-    key, runs = replicate_key(table, design), replicate_runs(best_network, design)
+    drivers = score_drivers(table, design, best_network, usual_network, recipe.missing)
+    key, runs = replicate_key(table, design), in_runs(best_network, design)
     label = "the label" if table.label_name is None else repr(table.label_name)
     within = settings["within"]
     within = within if within is None else repr(within) if isinstance(within, str) else "strata"

@@ -10,10 +10,12 @@ from simnet.core.findings import REPORTED_K
 from simnet.study.comparison.design import Design
 from simnet.study.comparison.ranking import Ranking
 from simnet.study.comparison.scoring import is_complete
-from simnet.study.comparison.verdict import figure
+from simnet.study.comparison.verdict import figure, joined, worded
 
 # A hub has this many times the mean degree.
 _HUB = 5
+# Shuffled categories that score this far from 0 on average are worth a remark.
+_OFF_ZERO = 0.05
 
 
 def design_notes(design: Design, has_label: int) -> Iterator[str]:
@@ -34,22 +36,40 @@ def design_notes(design: Design, has_label: int) -> Iterator[str]:
 
 
 def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iterator[str]:
-    best, k = table.iloc[0], ranking.design.k
+    best, design, k = table.iloc[0], ranking.design, ranking.design.k
     if chosen_k and k < max(REPORTED_K):
         scores = ", ".join(f"{figure(best[f'separation_k{n}'])} at k = {n}" for n in REPORTED_K)
         yield f"Some categories are small, so the ranking uses k = {k}. The winner scores {scores}."
+    if chosen_k and design.room < k:
+        yield (
+            f"Many rows can join fewer than {k} others of their category, so even categories that "
+            "are far apart score low. Try knn:1 as the sparsifier."
+        )
+    by_chance = float(ranking.best.shuffled[1:].mean())
+    if (design.groups is not None or design.strata.any()) and abs(by_chance) > _OFF_ZERO:
+        yield (
+            f"In this design, chance is not 0: shuffled categories score {figure(by_chance)} on "
+            "average in the best graph. The p-value allows for that."
+        )
     rules = {rule for _, rule in ranking.choices}
     if ranking.score != "separation":
         yield (
             "On complete graphs separation says nothing, so category_modularity ranks the choices. "
             f"The confusions, misfits and drivers come from the winner's knn:{k} graph."
         )
-        if len(ranking.contests) > 1:
+        if others := [contest[0] for contest in ranking.contests[1:]]:
+            winners = joined([f"{worded(c[0])} ({figure(ranking.value(c))})" for c in others])
+            yield f"Each similarity is ranked apart. Under the others, the best is {winners}."
             yield (
                 f"The similarities are listed by their winners' separation at k = {k}, and "
                 "tied_with_best compares each choice with the best under its own similarity."
             )
         return
+    rivals: dict[str, list[str]] = {}
+    for at, choice in ranking.better_at.items():
+        rivals.setdefault(worded(choice[0]), []).append(str(at))
+    for rival, ks in rivals.items():
+        yield f"At k = {joined(ks)}, {rival} beats the winner."
     similarities = {cell.similarity for cell, _ in ranking.choices}
     if len({similarity.name for similarity in similarities}) < len(similarities):
         yield (
@@ -63,7 +83,7 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
         )
     if len(rules) > 1:
         yield "Sparser graphs tend to score higher, so read a sweep of sparsifiers beside edges."
-    mean_degree = 2 * best["edges"] / len(ranking.design.codes)
+    mean_degree = 2 * best["edges"] / len(design.codes)
     if best["largest_degree"] > _HUB * max(mean_degree, 2):
         yield (
             f"The best graph has a hub with {best['largest_degree']:,} neighbours, against a mean "

@@ -2,22 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import pandas as pd
 
-from simnet.core.errors import SimnetError
 from simnet.core.findings import REPORTED_K
+from simnet.core.types import Floats
 from simnet.study.comparison.design import Design
-from simnet.study.comparison.graphs import Choice
 from simnet.study.comparison.jackknife import Estimate, interval, separation_interval, tied
 from simnet.study.comparison.scoring import Measured
-from simnet.study.comparison.shuffles import p_value
+from simnet.study.comparison.shuffles import p_value, repeated_truth
+from simnet.study.grid import Choice, named
 from simnet.study.runner import Skipped
-
-T = TypeVar("T")
-
-ROLES = ["normalization", "similarity", "sparsifier"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +48,16 @@ class Ranking:
     @cached_property
     def p_value(self) -> float:
         """Within the winner's contest, times the number of contests."""
-        shuffled = [self.measured[choice].shuffled for choice in self.contests[0]]
-        return min(1.0, p_value(shuffled) * len(self.contests))
+        return min(1.0, p_value(self._shuffled) * len(self.contests))
+
+    @property
+    def least_p_value(self) -> float:
+        """What the p-value cannot fall below, since some shuffles only repeat the truth."""
+        return min(1.0, repeated_truth(self._shuffled) * len(self.contests))
+
+    @property
+    def _shuffled(self) -> list[Floats]:
+        return [self.measured[choice].shuffled for choice in self.contests[0]]
 
     def value(self, choice: Choice) -> float:
         return self.measured[choice].estimate.value
@@ -63,9 +66,19 @@ class Ranking:
         rivals = len({self.measured[choice] for choice in self.contests[0]}) - 1
         return tied(leader, other, self.design, rivals)
 
-    def winner_at(self, k: int) -> Choice:
+    def _winner_at(self, k: int) -> Choice:
         """The choice whose kNN graph separates best at some k."""
         return max(self.choices, key=lambda choice: round(self.measured[choice].by_k[k].value, 12))
+
+    @cached_property
+    def better_at(self) -> dict[int, Choice]:
+        """By k, the choice whose kNN graph clearly beats the winner's, if there is one."""
+        winners = {k: self._winner_at(k) for k in REPORTED_K}
+        return {
+            k: winner
+            for k, winner in winners.items()
+            if not self.tied(self.measured[winner].by_k[k], self.best.by_k[k])
+        }
 
     def table(self) -> pd.DataFrame:
         bounds = separation_interval if self.score == "separation" else interval
@@ -88,23 +101,3 @@ class Ranking:
                 first.setdefault(own, len(rows) - 1)
         table = pd.DataFrame(rows).rename_axis("rank")
         return table.assign(same_as=table.pop("same_as").astype("Int64"))
-
-
-def named(choice: Choice) -> dict[str, object]:
-    """The method strings of a choice, by role."""
-    return dict(zip(ROLES, map(str, (*choice[0], choice[1])), strict=True))
-
-
-def sort_out(results: dict[Choice, T | Skipped]) -> tuple[dict[Choice, T], pd.DataFrame]:
-    """Part the choices that applied from those that did not, which are listed with the reason."""
-    applied = {choice: own for choice, own in results.items() if not isinstance(own, Skipped)}
-    skipped = [
-        named(choice) | {"reason": own.reason}
-        for choice, own in results.items()
-        if isinstance(own, Skipped)
-    ]
-    if not applied:
-        reasons = list(dict.fromkeys(row["reason"] for row in skipped))
-        opening = "No choice applies to this table. " if len(reasons) > 1 else ""
-        raise SimnetError(f"{opening}{reasons[0]}")
-    return applied, pd.DataFrame(skipped, columns=[*ROLES, "reason"])

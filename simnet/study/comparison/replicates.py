@@ -13,7 +13,7 @@ from simnet.study.comparison.design import Design, copies
 from simnet.study.comparison.drivers import column_codes, pairings, repeats
 
 # A key's groups are many: on average, at least this many to a category.
-_GROUPS_PER_CATEGORY = 2
+_GROUPS_PER_CATEGORY, _FEWEST_GROUPS = 2, 6
 # Rows come in runs if consecutive ones are joined this often, and this far above chance.
 _RUN_SHARE, _RUN_EXCESS = 0.5, 3
 _LEAST_CONSECUTIVE = 30
@@ -27,13 +27,6 @@ class ReplicateKey(NamedTuple):
     groups: int
 
 
-class Runs(NamedTuple):
-    """The share of a category's consecutive rows that are joined, and that share by chance."""
-
-    joined: float
-    expected: float
-
-
 def replicate_key(table: Table, design: Design) -> ReplicateKey | None:
     """Find the coarsest key, if it is coarser than the units that were given."""
     found, units = [], np.count_nonzero(design.kinds >= 0)
@@ -43,7 +36,7 @@ def replicate_key(table: Table, design: Design) -> ReplicateKey | None:
         if 2 * len(codes) <= np.count_nonzero(design.labelled) or not repeats(codes):
             continue
         groups = len(np.unique(codes))
-        many = groups >= max(_GROUPS_PER_CATEGORY * len(design.names), 6)
+        many = groups >= max(_GROUPS_PER_CATEGORY * len(design.names), _FEWEST_GROUPS)
         if many and groups < units and pairings(codes, categories) == groups:
             found.append(ReplicateKey(name, groups))
     return min(found, key=lambda key: key.groups, default=None)
@@ -56,10 +49,12 @@ def _possible_keys(table: Table) -> Iterator[tuple[str | None, Ints]]:
         # A subject's number that was read as a feature: whole, and each value in one run of rows.
         values = table.values
         runs = np.count_nonzero(values[1:] != values[:-1], axis=0) + 1
-        for position in np.flatnonzero(2 * runs <= len(table)):
-            codes, levels = pd.factorize(values[:, position])
-            if len(levels) == runs[position] and np.all(levels == np.round(levels)):
-                yield table.features[position], codes
+        few = np.flatnonzero(2 * runs <= len(table))
+        ordered = np.sort(values[:, few], axis=0)
+        levels = np.count_nonzero(ordered[1:] != ordered[:-1], axis=0) + 1
+        whole = (ordered == ordered.round()).all(axis=0)
+        for position in few[(levels == runs[few]) & (levels >= _FEWEST_GROUPS) & whole]:
+            yield table.features[position], pd.factorize(values[:, position])[0]
     if table.id_name is not None:
         yield table.id_name, pd.factorize(table.ids)[0]
         if pd.api.types.infer_dtype(table.ids) == "string":
@@ -71,14 +66,13 @@ def _possible_keys(table: Table) -> Iterator[tuple[str | None, Ints]]:
             yield None, column_codes(stems)
 
 
-def replicate_runs(network: Network, design: Design) -> Runs | None:
+def in_runs(network: Network, design: Design) -> bool:
     """Replicates without a key still show, as rows that are most like the next one in the table."""
     follows = (design.classes[1:] == design.classes[:-1]) & design.labelled[1:]
     if design.groups is not None or np.count_nonzero(follows) < _LEAST_CONSECUTIVE:
-        return None
+        return False
     codes, (links, sources) = design.codes, design.links(network.adjacency)
     alike = np.bincount(sources, codes[sources] == codes[links.indices], len(codes))
     expected = (alike / np.maximum(copies(design.classes) - 1, 1))[1:][follows].mean()
     joined = np.mean(links.diagonal(1)[follows] > 0)
-    found = joined > max(_RUN_SHARE, _RUN_EXCESS * expected)
-    return Runs(float(joined), float(expected)) if found else None
+    return bool(joined > max(_RUN_SHARE, _RUN_EXCESS * expected))

@@ -13,12 +13,17 @@ from simnet.core.findings import Findings
 class Study(Findings):
     """What ``compare`` returns. See ``Findings`` for the attributes."""
 
-    def write_report(self, path: str | os.PathLike[str], command: str | None = None) -> None:
-        """Write one HTML page that works offline. ``command`` is shown as the way to repeat it."""
+    def write_report(
+        self, path: str | os.PathLike[str], command: str | None = None, *, title: str | None = None
+    ) -> None:
+        """Write one HTML page that works offline.
+
+        ``command`` is shown as the way to repeat the study, and ``title`` as the heading.
+        """
         from simnet.report import write_report
         from simnet.study.diagnose import diagnose
 
-        write_report(self, path, diagnosis=diagnose(self.source), command=command)
+        write_report(self, path, diagnosis=diagnose(self.source), command=command, title=title)
 
     @property
     def _brief(self) -> pd.DataFrame:

@@ -27,7 +27,7 @@ class Shuffles:
 
     @classmethod
     def of(cls, design: Design, count: int, seed: int) -> "Shuffles":
-        classes = len(design.members) * len(design.names)
+        classes = design.n_strata * len(design.names)
         require_memory(
             (3 * len(design.codes) + 64 * classes) * count,
             f"A test with {count:,} permutations",
@@ -80,6 +80,12 @@ def p_value(scores: list[Floats]) -> float:
     return float(np.mean(best >= best[0] - _ROUNDING))
 
 
+def repeated_truth(scores: list[Floats]) -> float:
+    """The share of the shuffles that no choice tells from the truth. The p-value is never lower."""
+    every = np.array(scores)
+    return float(np.mean(np.abs(every[:, 1:] - every[:, :1]).max(axis=0) <= _ROUNDING))
+
+
 def _exchangeable(design: Design) -> tuple[Ints, Ints]:
     """Give each row an item, and each item a pool inside which items trade their categories.
 
@@ -93,7 +99,7 @@ def _exchangeable(design: Design) -> tuple[Ints, Ints]:
     if design.groups is not None and strata.any():
         reach = pd.Series(strata).groupby(units).agg(frozenset)
         keys = pd.factorize(reach.reindex(units))[0]
-    keys = np.where(mixed, -1 - (units * len(design.members) + strata), keys)
+    keys = np.where(mixed, -1 - (units * design.n_strata + strata), keys)
     items = np.zeros(len(design.codes), np.int64)
     items[rows], found = pd.factorize(np.where(mixed, -1 - rows, units))
     pools = np.empty(len(found), np.int64)
@@ -112,7 +118,7 @@ def _alike(
     design: Design, codes: Array, offsets: Ints, targets: Ints, weights: Floats, factors: Floats
 ) -> Floats:
     """Add up each row's factor times its weight to its like, by stratum, category and shuffle."""
-    sums = np.zeros((len(design.members), len(design.names), codes.shape[1]))
+    sums = np.zeros((design.n_strata, len(design.names), codes.shape[1]))
     graph = offsets.astype(np.int64), targets.astype(np.int32), weights.astype(np.float32)
     _add_alike(codes, design.strata.astype(np.int64), *graph, factors, sums)
     return sums

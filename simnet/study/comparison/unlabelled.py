@@ -7,17 +7,12 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError
-from simnet.core.types import Ints
 from simnet.sparsification import Sparsifier
-from simnet.study.comparison.graphs import Builder, Choice
-from simnet.study.comparison.ranking import named, sort_out
+from simnet.study.comparison.graphs import Builder
 from simnet.study.comparison.result import Study
 from simnet.study.comparison.verdict import USUAL, figure, worded
-from simnet.study.discovery import ladder, score_choices, suited_knn
-from simnet.study.discovery.ladder import sample_rows
-from simnet.study.grid import Cell, run_grid
-from simnet.study.runner import Skipped, attempt
-from simnet.study.space import Space
+from simnet.study.discovery.ladder import sample_rows, suited_knn
+from simnet.study.discovery.trial import Trial
 
 SCORE = "agreement"
 
@@ -34,38 +29,26 @@ def study_without_labels(
         remarks += [f"The choices were compared on a sample of {len(rows):,} rows."]
     rules = rules or [suited_knn(len(rows))]
     groups = None if recipe.groups is None else recipe.groups[rows]
-    work = partial(_ladders, rules, seed)
-    results = run_grid(table[rows], grid, work, builder.engine, recipe.missing, groups)
-    ladders, skipped = sort_out(
-        {
-            (cell, rule): result if isinstance(result, Skipped) else result[rule]
-            for cell, result in results.items()
-            for rule in rules
-        }
-    )
-    first = {(cell, rule): (grid.cells[cell], rule) for cell, rule in ladders}
-    distinct = list(dict.fromkeys(first.values()))
-    scores = dict(zip(distinct, score_choices([ladders[one] for one in distinct]), strict=True))
-    choices = sorted(ladders, key=lambda choice: -scores[first[choice]])
-    ranked = pd.DataFrame(map(named, choices)).rename_axis("rank")
-    ranked[SCORE] = [scores[first[choice]] for choice in choices]
+    trial = Trial.of(table[rows], grid, rules, builder.engine, recipe.missing, groups, "Comparing")
+    choices, ranked = list(trial.scores), trial.ranking(SCORE).rename_axis("rank")
+    ranks = {choice: rank for rank, choice in enumerate(choices)}
     ranked["low"] = ranked["high"] = np.nan
     ranked["tied_with_best"] = ranked[SCORE] == ranked[SCORE].iloc[0]
-    twins = [None if first[one] == one else choices.index(first[one]) for one in choices]
-    ranked["same_as"] = pd.array(twins, "Int64")
-    usual = choices.index((USUAL, choices[0][1])) if (USUAL, choices[0][1]) in ladders else None
+    twins = pd.Series([ranks[grid.cells[cell], rule] for cell, rule in choices], dtype="Int64")
+    ranked["same_as"] = twins.mask(twins == ranked.index)
+    usual = ranks.get((USUAL, trial.best[1]))
     best = builder.network(choices[0])
     study = Study(
         table=ranked,
         score=SCORE,
-        verdict=_verdict(choices, ranked[SCORE].tolist(), usual),
+        verdict=_verdict(trial),
         p_value=np.nan,
         usual=usual,
         per_category=pd.DataFrame(),
         confusions=pd.DataFrame(),
         misfits=pd.DataFrame(),
         drivers=pd.DataFrame(),
-        skipped=skipped,
+        skipped=trial.skipped,
         remarks=(*best.remarks, *remarks),
         settings=settings | {"sparsifiers": list(map(str, rules))},
         source=table,
@@ -75,18 +58,16 @@ def study_without_labels(
     return study
 
 
-def _ladders(
-    rules: list[Sparsifier], seed: int, space: Space, cell: Cell
-) -> dict[Sparsifier, Ints | Skipped]:
-    return {rule: attempt(ladder, attempt(space.network, rule), seed) for rule in rules}
-
-
-def _verdict(choices: list[Choice], scores: list[float], usual: int | None) -> str:
+def _verdict(trial: Trial) -> str:
+    (cell, rule), scores = trial.best, trial.scores
+    caution = "discover says whether the table has groups at all."
+    if len(trial.ensemble.scores) == 1:
+        return f"Without categories, a lone choice has nothing to agree with; {caution}"
     beside = ""
-    if usual:
-        beside = f", against {figure(scores[usual])} for the usual {worded(USUAL)}"
+    if cell != USUAL and (USUAL, rule) in scores:
+        beside = f", against {figure(scores[USUAL, rule], True)} for the usual {worded(USUAL)}"
     return (
         "Without categories, a choice scores by how well the others reproduce its communities, and "
-        f"{worded(choices[0][0])} does best: {figure(scores[0])}{beside}. That carries no interval "
-        "or test; discover says whether the table has groups at all."
+        f"{worded(cell)} does best: {figure(scores[cell, rule], True)}{beside}. That carries no "
+        f"interval or test; {caution}"
     )

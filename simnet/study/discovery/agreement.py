@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.core.types import Array, Floats, Ints, Sparse
-from simnet.study.discovery.ladder import RESOLUTIONS, sample_rows
+from simnet.study.discovery.ladder import RESOLUTIONS
 
 # The power of the ARI. Nested partitions agree in part, and must not vouch for each other.
 _SHARPNESS = 5
@@ -18,29 +18,19 @@ _SHARPNESS = 5
 _GAP_SUPPORT = 1 / 4
 
 
-def score_choices(ladders: Sequence[Ints]) -> Floats:
-    """Score choices without labels, from 0 to 1, given the ``ladder`` of each one's network.
+class Ensemble:
+    """The ladders of several choices on the same rows, each distinct choice once.
 
     A partition ``P`` scores ``apart(P) · mean ARI(P, R)^5`` over the partitions ``R`` of the other
-    choices, where ``apart`` is the share of the pairs of rows that it separates. A choice scores
-    as its best partition. Pass each distinct choice once, and all on the same rows.
+    choices, where ``apart`` is the share of the pairs of rows that it separates. ``scores`` has a
+    row for each choice and a column for each rung. ``memberships`` lists the rungs in the same
+    order, flattened.
 
     Examples
     --------
     >>> halves, stripes = np.tile([0, 0, 1, 1], (10, 1)), np.tile([0, 1, 0, 1], (10, 1))
-    >>> score_choices([halves, halves, stripes]).round(3)
+    >>> Ensemble([halves, halves, stripes]).scores.max(axis=1).round(3)
     array([0.333, 0.333, 0.   ])
-    """
-    rows = sample_rows(np.arange(ladders[0].shape[1]), seed=0)
-    best: Floats = Ensemble([rungs[:, rows] for rungs in ladders]).scores.max(axis=1)
-    return best
-
-
-class Ensemble:
-    """The ladders of several choices on the same rows.
-
-    ``scores`` has a row for each choice and a column for each rung. ``memberships`` lists the
-    rungs in the same order, flattened.
     """
 
     def __init__(self, ladders: Sequence[Ints]) -> None:

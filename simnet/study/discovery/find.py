@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from simnet.core.discovery import Alternative, Discovery
-from simnet.core.errors import counted
+from simnet.core.errors import counted, listing
 from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
 from simnet.core.types import Floats, Ints, Seed
-from simnet.engine import Engine
+from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import fit_normalization
 from simnet.sparsification import SPARSIFIERS
 from simnet.study.discovery.gaps import find_islands, freed, mend
@@ -41,6 +41,8 @@ def discover(
     n_jobs: int | None = None,
     device: str = "cpu",
     client: Any = None,
+    recall: float = 0.95,
+    max_edges: int = MAX_EDGES,
 ) -> Discovery:
     """Find the groups in a table, choosing the normalization, the similarity and the scale.
 
@@ -62,7 +64,7 @@ def discover(
     group
         Replicates: a column name, or a value for each row. Rows of one group are never joined,
         and count once as evidence that the table has groups.
-    missing, search, n_jobs, device, client
+    missing, search, n_jobs, device, client, recall, max_edges
         As in ``build_network``.
 
     Returns
@@ -79,7 +81,7 @@ def discover(
     (True, 3)
     """
     seed = as_seed(rng)
-    engine = Engine(search, seed=seed, n_jobs=n_jobs, device=device, client=client)
+    engine = Engine(search, recall, seed, n_jobs, device, client, max_edges)
     table, groups = as_table(data), None
     if group is not None:
         table, column = take_column(table, group, "group")
@@ -91,28 +93,32 @@ def discover(
     studied, replicates = table[sample], None if groups is None else groups[sample]
     rules = parse_axis(SPARSIFIERS, sparsifiers, [str(suited_knn(len(sample)))])
     grid = Grid.of(table, normalizations, similarities)
-    trial = Trial.of(studied, grid, rules, replace(engine, search="exact"), missing, replicates)
+    exact = replace(engine, search="exact")
+    trial = Trial.of(studied, grid, rules, exact, missing, replicates, "Discovering")
+    cell, rule = trial.best
 
     def whole(cell: Cell) -> Space:
         rows = Normalized.of(table, cell.normalization, missing)
         return Space(rows, cell.similarity, engine, groups)
 
-    space = whole(trial.cell)
-    network = space.network(trial.rule)
     # The winner may hide gaps, as ranks do. But a user's own choices say what counts as near.
     open_choice = normalizations is None and similarities is None
-    if open_choice and isinstance(table.values, np.ndarray):
-        space = whole(PLAIN)
-    islands = find_islands(space.pairs, None if groups is None else groups[present])
+    with engine:
+        space = whole(cell)
+        network = space.network(rule)
+        if open_choice and isinstance(table.values, np.ndarray):
+            space = whole(PLAIN)
+        islands = find_islands(space.pairs, None if groups is None else groups[present])
     test = GroupTest(filler.apply(studied), replicates, Engine(seed=seed, n_jobs=n_jobs))
-    beats_twins = test.finds_groups() or test.finds_groups(trial.cell)
+    plainly = test.finds_groups()
+    beats_twins = (plainly and open_choice) or test.finds_groups(cell)
     has_groups = beats_twins or bool(islands)
 
     scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
     if not varying(test.table).features:
         # Among identical rows, every choice makes the same arbitrary cuts.
         scales = [(np.zeros(len(sample), np.int32), 1.0)]
-    best = mend(scales[0][0], trial.ensemble, test) if has_groups else scales[0][0]
+    best = mend(scales[0][0], trial.ensemble, test) if has_groups or plainly else scales[0][0]
     membership, confidence = spreader.settle(trial.ensemble.shares(best))
     for level in islands:
         rows = freed(membership[present], level)
@@ -127,11 +133,16 @@ def discover(
             alternative = Alternative(Partition(other, network.ids, methods), score)
             others.setdefault(len(alternative.partition), alternative)
 
-    remarks = [*network.remarks, *trial.remarks]
+    remarks = [*network.remarks, *_left_out(trial)]
     if has_groups and not beats_twins:
         remarks += [
             "The only evidence of groups is that some rows stand far from all others. Any other "
             "boundary may be just a convenient cut."
+        ]
+    if plainly and not has_groups:
+        remarks += [
+            f"The table does have groups under {PLAIN.normalization} with {PLAIN.similarity}, "
+            "which the best of the given choices does not show. Try the default choices."
         ]
     if len(sample) < len(present):
         remarks += [
@@ -147,26 +158,34 @@ def discover(
         scales=tuple(others.values())[1:],
         markers=find_markers(table, membership),
         has_groups=has_groups,
-        verdict=_verdict(has_groups, membership[present], confidence[present], trial, units),
-        ranking=trial.ranking,
+        verdict=_verdict(has_groups, membership[present], confidence[present], cell, units),
+        ranking=trial.ranking("score"),
         remarks=tuple(remarks),
     )
 
 
-def _verdict(
-    has_groups: bool, membership: Ints, confidence: Floats, trial: Trial, units: int
-) -> str:
+def _left_out(trial: Trial) -> list[str]:
+    skipped = trial.skipped
+    names = skipped["normalization"] + " with " + skipped["similarity"]
+    by_reason = (names + " and " + skipped["sparsifier"]).groupby(skipped["reason"], sort=False)
+    return [f"Left out {listing(own, 2)}: {reason}" for reason, own in by_reason]
+
+
+def _verdict(has_groups: bool, membership: Ints, confidence: Floats, cell: Cell, units: int) -> str:
     count = int(np.count_nonzero(np.bincount(membership) > 1))
     if has_groups and count < 2:
         return "The table has groups, but the choices that were tried miss them. Try the defaults."
     if not has_groups:
-        verdict = "The table shows no clear groups: its rows divide no better than a continuum does"
+        verdict = "There are no clear groups: the rows do not divide much better than a continuum"
         if units < _FEW_ROWS:
             verdict += f", though {counted(units, 'independent row')} can show only stark ones"
-        cuts = f" Treat its {count:,} communities as convenient cuts, not as findings."
+        cuts = (
+            f" The {count:,} communities may be overlapping groups or mere cuts, and only other "
+            "evidence can tell."
+        )
         return f"{verdict}.{cuts if count > 1 else ''}"
     return (
-        f"The rows fall into {count:,} groups, seen best under {trial.cell.normalization} with "
-        f"{trial.cell.similarity}. {np.mean(confidence >= 0.75):.0%} of the rows are placed with a "
-        "confidence of at least 0.75."
+        f"The table has groups. Its most stable division is into {count:,} groups, seen best under "
+        f"{cell.normalization} with {cell.similarity}, and places "
+        f"{np.mean(confidence >= 0.75):.0%} of the rows with a confidence of at least 0.75."
     )

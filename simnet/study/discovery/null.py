@@ -53,8 +53,10 @@ class GroupTest:
     def _gains(self, rows: Ints, cell: Cell) -> tuple[Floats, Floats]:
         """The mean gain over the twins at each resolution, and its standard deviation."""
         if self.groups is not None:
-            # Replicates are clumps, and no evidence of groups.
-            rows = rows[np.unique(self.groups[rows], return_index=True)[1]]
+            # Replicates are clumps, and no evidence of groups, so one row stands for each. It is
+            # drawn at random, since the first rows of paired samples all share one condition.
+            rows = np.random.default_rng([self.engine.seed, 2]).permutation(rows)
+            rows = np.sort(rows[np.unique(self.groups[rows], return_index=True)[1]])
         table, nothing = varying(self.table[rows]), (np.zeros(1), np.zeros(1))
         if len(rows) < _FEWEST_ROWS or not table.features:
             return nothing

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from simnet.core.network import Network
 from simnet.core.partition import largest_first
 from simnet.core.types import Floats, Ints, Sparse
-from simnet.engine import Engine, NewPairs
+from simnet.study.votes import elect, nearest_voters, shares_of
 
 _VOTERS = 5
 
@@ -25,12 +25,11 @@ class Spreader:
             self._steps = [csr_array((np.ones(len(sample)), ends), shape)]
             return
         studied = origin.values[np.searchsorted(origin.present, sample)]
-        pairs = NewPairs(studied, origin.values, origin.similarity, Engine(n_jobs=n_jobs))
-        sources, targets, _ = pairs.nearest(_VOTERS).edges(np.arange(len(origin.present)))
-        links = csr_array(
-            (pairs.weights(sources, targets), (origin.present[sources], targets)), shape
+        sources, targets, weights = nearest_voters(
+            studied, origin.values, origin.similarity, _VOTERS, n_jobs
         )
-        self._steps = [_averaging(links), _averaging(network.adjacency)]
+        links = csr_array((weights, (origin.present[sources], targets)), shape)
+        self._steps = [shares_of(links), shares_of(network.adjacency)]
 
     def settle(self, shares: Sparse) -> tuple[Ints, Floats]:
         """Give each row the community with the largest share of its votes, and that share.
@@ -39,17 +38,6 @@ class Spreader:
         """
         for step in self._steps:
             shares = csr_array(step @ shares)
-        count, width = shares.shape
-        rows = np.repeat(np.arange(count), np.diff(shares.indptr))
-        membership, confidence = width + np.arange(count), np.zeros(count)
-        np.maximum.at(confidence, rows, shares.data)
-        won = (shares.data == confidence[rows]) & (shares.data > 0)
-        np.minimum.at(membership, rows[won], shares.indices[won])
-        return largest_first(membership), np.minimum(confidence, 1)
-
-
-def _averaging(weights: Sparse) -> Sparse:
-    """Scale each row to a sum of 1."""
-    totals: Floats = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
-    shares = np.divide(weights.data, totals, out=np.zeros_like(totals), where=totals > 0)
-    return csr_array((shares, weights.indices, weights.indptr), weights.shape)
+        winners, confidence = elect(shares)
+        alone = shares.shape[1] + np.arange(len(winners))
+        return largest_first(np.where(winners < 0, alone, winners)), confidence

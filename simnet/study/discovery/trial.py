@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from simnet.core.errors import SimnetError, listing
 from simnet.core.table import Table
 from simnet.core.types import Ints
 from simnet.engine import Engine
 from simnet.sparsification import Sparsifier
 from simnet.study.discovery.agreement import Ensemble
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder
-from simnet.study.grid import Cell, Grid, run_grid
+from simnet.study.grid import Cell, Choice, Grid, named, run_grid, sort_out
 from simnet.study.runner import Skipped, attempt
 from simnet.study.space import Space
 
@@ -24,13 +23,11 @@ _LEAST_SHARE = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """The ensemble of the distinct choices, the best of them, and the ranking of all."""
+    """The ensemble of the distinct choices, the scores of all, best first, and those skipped."""
 
     ensemble: Ensemble
-    cell: Cell
-    rule: Sparsifier
-    ranking: pd.DataFrame
-    remarks: list[str]
+    scores: dict[Choice, float]
+    skipped: pd.DataFrame
 
     @classmethod
     def of(
@@ -41,41 +38,35 @@ class Trial:
         engine: Engine,
         missing: str,
         groups: Ints | None,
+        description: str,
     ) -> "Trial":
         work = partial(_ladders, rules, engine.seed)
-        results = run_grid(table, grid, work, engine, missing, groups, "Discovering")
-        ladders: dict[tuple[Cell, Sparsifier], Ints] = {}
-        skipped: dict[str, list[str]] = {}
-        for cell in grid.distinct:
-            result = results[cell]
-            found = [result] * len(rules) if isinstance(result, Skipped) else result
-            for rule, rungs in zip(rules, found, strict=True):
-                if isinstance(rungs, Skipped):
-                    name = f"{cell.normalization} with {cell.similarity} and {rule}"
-                    skipped.setdefault(rungs.reason, []).append(name)
-                else:
-                    ladders[cell, rule] = rungs
-        if not ladders:
-            raise SimnetError(f"No choice applies to this table. {next(iter(skipped))}")
-        ensemble = Ensemble(list(ladders.values()))
+        results = run_grid(table, grid, work, engine, missing, groups, description)
+        ladders, skipped = sort_out(
+            {
+                (cell, rule): result if isinstance(result, Skipped) else result[rule]
+                for cell, result in results.items()
+                for rule in rules
+            }
+        )
+        distinct = [(cell, rule) for cell, rule in ladders if grid.cells[cell] == cell]
+        ensemble = Ensemble([ladders[choice] for choice in distinct])
         # Of choices that find the same best partition, the one that does best at other scales.
         merits = {
-            choice: (-round(scores.max(), 12), -round(scores.mean(), 12))
-            for choice, scores in zip(ladders, ensemble.scores, strict=True)
+            choice: (round(float(scores.max()), 12), round(float(scores.mean()), 12))
+            for choice, scores in zip(distinct, ensemble.scores, strict=True)
         }
-        listed = [
-            (merits[first, rule], cell, rule)
-            for cell, first in grid.cells.items()
-            for rule in rules
-            if (first, rule) in merits
-        ]
-        listed.sort(key=lambda entry: entry[0])
-        ranking = pd.DataFrame(
-            [(*map(str, (*cell, rule)), -merit[0]) for merit, cell, rule in listed],
-            columns=["normalization", "similarity", "sparsifier", "score"],
-        )
-        remarks = [f"Left out {listing(names, 2)}: {why}" for why, names in skipped.items()]
-        return cls(ensemble, *listed[0][1:], ranking, remarks)
+        merits = {(cell, rule): merits[grid.cells[cell], rule] for cell, rule in ladders}
+        order = sorted(merits, key=merits.__getitem__, reverse=True)
+        return cls(ensemble, {choice: merits[choice][0] for choice in order}, skipped)
+
+    @property
+    def best(self) -> Choice:
+        return next(iter(self.scores))
+
+    def ranking(self, score: str) -> pd.DataFrame:
+        """The choices, best first, with their scores in a column of the given name."""
+        return pd.DataFrame(named(choice) | {score: own} for choice, own in self.scores.items())
 
     def scales(self) -> list[tuple[Ints, float]]:
         """The best partition of each number of communities, best first, and its relative score."""
@@ -89,5 +80,7 @@ class Trial:
         return [(memberships[index], float(shares[index])) for index in stable]
 
 
-def _ladders(rules: list[Sparsifier], seed: int, space: Space, cell: Cell) -> list[Ints | Skipped]:
-    return [attempt(ladder, attempt(space.network, rule), seed) for rule in rules]
+def _ladders(
+    rules: list[Sparsifier], seed: int, space: Space, cell: Cell
+) -> dict[Sparsifier, Ints | Skipped]:
+    return {rule: attempt(ladder, attempt(space.network, rule), seed) for rule in rules}
