@@ -23,6 +23,8 @@ SHARPNESS = 8
 TILT = 1 / 8
 # A sweep is some 50 runs of Leiden, so its graph keeps this share of the edges, or else few.
 _SWEPT_SHARE, _FEW_EDGES = 0.01, 3000
+# Up to here, a further pass over the whole graph costs little beside a sweep.
+_CHEAP_EDGES = 10 * _FEW_EDGES
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +120,15 @@ def _pairs(pieces: Ints) -> int:
     return max(len(pieces) * (len(pieces) - 1), 1)
 
 
+def _links(graph: WeightedGraph) -> int:
+    return int(np.count_nonzero(graph.sources != graph.targets))
+
+
+def _crossed(first: Ints, second: Ints) -> Ints:
+    """Number the sets of nodes that both memberships keep together."""
+    return np.unique_inverse(first * len(first) + second).inverse_indices
+
+
 def _explore(graph: WeightedGraph, seed: int) -> tuple[Ints, list[Candidate]]:
     """Cut the graph into pieces, and find partitions of those at every resolution."""
     budget = max(_FEW_EDGES, _SWEPT_SHARE * len(graph.weights))
@@ -125,15 +136,20 @@ def _explore(graph: WeightedGraph, seed: int) -> tuple[Ints, list[Candidate]]:
     pieces = level = leiden(graph, resolution, seed, iterations=1)
     small, finer = graph.merged(level), []
     # Where edges run far, as in a random graph, the pieces are many and impure: go coarser first.
-    while np.count_nonzero(small.sources != small.targets) > budget and resolution > LOWEST:
+    while _links(small) > budget and resolution > LOWEST:
         finer.append(
             replace(Candidate.of(small, np.arange(small.n_nodes), resolution), membership=level)
         )
         resolution /= 4
         start = leiden(small, resolution, seed, iterations=1)[level]
         level = leiden(graph, resolution, seed, iterations=1, start=start)
-        pieces = np.unique_inverse(pieces * graph.n_nodes + level).inverse_indices
-        small = graph.merged(level)
+        pieces, small = _crossed(pieces, level), graph.merged(level)
+    # A piece can straddle the border of two larger groups, and does so elsewhere in each run. The
+    # runs would then disagree on groups that Leiden always finds, so cut along those borders too.
+    for coarser in (resolution / 4, resolution / 16) if len(graph.weights) <= _CHEAP_EDGES else ():
+        split = _crossed(level, leiden(graph, coarser, seed, iterations=1))
+        if _links(merged := graph.merged(split)) <= budget:
+            pieces, level, small = _crossed(pieces, split), split, merged
     first = np.unique(pieces, return_index=True)[1]
     return pieces, [
         *(replace(one, membership=one.membership[first]) for one in finer),

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -9,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 import simnet as sn
 from simnet.community import find_scales, stability
 from simnet.community.graph import WeightedGraph
+from simnet.community.sweep import sweep
 from simnet.core.conversion import as_network
 from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
@@ -29,6 +32,18 @@ def test_groups_that_touch(count):
     found = sn.find_communities(graph)
     assert len(found) == count
     assert adjusted_rand_score(groups, found.membership) > 0.9
+
+
+def test_a_graph_is_swept_finely_enough_to_hold_the_groups_that_leiden_finds():
+    # The oracle is the same score with every node a piece of its own.
+    def exact(graph, seed):
+        return np.arange(graph.n_nodes), sweep(graph, stability.LOWEST, stability.HIGHEST, seed)
+
+    graphs = [blobs([60] * 3, 4, gap=4, rng=rng)[0] for rng in range(6)]
+    found = [find_scales(graph, 1)[0].stability for graph in graphs]
+    with mock.patch.object(stability, "_explore", exact):
+        wanted = [find_scales(graph, 1)[0].stability for graph in graphs]
+    assert np.mean(found) == pytest.approx(np.mean(wanted), rel=0.05)
 
 
 def test_moons():
