@@ -8,6 +8,7 @@ import numpy as np
 
 from simnet.community.base import COMMUNITIES, COUNT, CommunityMethod, require_count
 from simnet.community.graph import WeightedGraph
+from simnet.community.merging import best_stop
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError, counted
 from simnet.core.memory import require_memory
@@ -45,7 +46,7 @@ class Agglomerative(CommunityMethod):
         tree, similarities = _merges(graph, self.linkage)
         possible = int(np.count_nonzero(similarities))
         if self.count is None:
-            merges = int(np.argmax(_modularities(graph, tree)[: possible + 1]))
+            merges = best_stop(graph, tree[:possible, :2].astype(np.int64))
         else:
             require_count(self, self.count, n - possible, n)
             merges = n - self.count
@@ -109,30 +110,10 @@ def _merges(graph: WeightedGraph, linkage: Any) -> tuple[Floats, Floats]:
     )
     # Negated weights serve as distances: 1 - weight would round all the small ones together.
     distances = np.zeros(n * (n - 1) // 2)
-    pairs, weights = _condensed(graph)
-    distances[pairs] = -weights
+    kept = graph.sources != graph.targets
+    rows, columns = graph.sources[kept].astype(np.int64), graph.targets[kept]
+    distances[rows * (2 * n - rows - 3) // 2 + columns - 1] = -graph.weights[kept]
     tree = hierarchy.linkage(distances, linkage).astype(np.float64)
     similarities = np.abs(tree[:, 2])
     tree[:, 2] = np.arange(1, n)
     return tree, similarities
-
-
-def _condensed(graph: WeightedGraph) -> tuple[Ints, Floats]:
-    """Each edge's place in SciPy's list of all pairs, and its weight. Self-loops have none."""
-    kept = graph.sources != graph.targets
-    rows, columns = graph.sources[kept].astype(np.int64), graph.targets[kept]
-    return rows * (2 * graph.n_nodes - rows - 3) // 2 + columns - 1, graph.weights[kept]
-
-
-def _modularities(graph: WeightedGraph, tree: Floats) -> Floats:
-    """The gain in modularity after 0, 1, 2 and more merges."""
-    from scipy.cluster.hierarchy import cophenet
-
-    pairs, weights = _condensed(graph)
-    total = graph.weights.sum()
-    gains = np.bincount(cophenet(tree)[pairs].astype(np.int64), weights, graph.n_nodes) / total
-    shares = (graph.strengths / (2 * total)).tolist()
-    for merge, (first, second) in enumerate(tree[:, :2].astype(np.int64).tolist(), 1):
-        gains[merge] -= 2 * shares[first] * shares[second]
-        shares.append(shares[first] + shares[second])
-    return np.cumsum(gains)

@@ -6,6 +6,7 @@ import numpy as np
 
 from simnet.community.base import COMMUNITIES, COUNT, CommunityMethod, require_count
 from simnet.community.graph import WeightedGraph, seeded_igraph
+from simnet.community.merging import best_stop
 from simnet.core.memory import require_memory
 from simnet.core.parameters import parameter
 from simnet.core.types import Ints
@@ -64,5 +65,7 @@ class Walktrap(CommunityMethod):
             f"At worst, walktrap on {graph.n_nodes:,} nodes",
             "Use leiden or infomap, or fewer rows.",
         )
-        merges = graph.igraph.community_walktrap("weight", steps=self.steps)
-        return np.array(merges.as_clustering(self.count).membership)
+        tree = graph.igraph.community_walktrap("weight", steps=self.steps)
+        # igraph's own choice of a count goes by a modularity that is wrong under self-loops.
+        count = self.count or graph.n_nodes - best_stop(graph, np.array(tree.merges))
+        return np.array(tree.as_clustering(count).membership)

@@ -104,14 +104,17 @@ def test_agglomerative_matches_scipy_on_the_distances(linkage):
     assert as_sets(found.membership) == as_sets(hierarchy.fcluster(tree, 4, "maxclust"))
 
 
-def test_agglomerative_cuts_at_the_highest_modularity():
-    graph = nx.les_miserables_graph()
+@pytest.mark.parametrize("method", ["agglomerative", "walktrap"])
+@pytest.mark.parametrize("loop", [0, 6, 60])
+def test_merging_stops_at_the_highest_modularity(method, loop):
+    graph = nx.disjoint_union(nx.les_miserables_graph(), nx.path_graph(9))
+    graph.add_weighted_edges_from((node, node, loop) for node in range(0, len(graph), 3))
 
     def modularity(method):
         return nx.community.modularity(graph, sn.find_communities(graph, method).communities)
 
-    every = [modularity(f"agglomerative:{count}") for count in range(1, len(graph))]
-    assert modularity("agglomerative") == pytest.approx(max(every))
+    every = [modularity(f"{method}:count={count}") for count in range(2, len(graph))]
+    assert modularity(method) == pytest.approx(max(every))
 
 
 def test_a_dendrogram_ranks_tiny_weights_and_keeps_lone_nodes():
