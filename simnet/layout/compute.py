@@ -23,6 +23,7 @@ def compute_layout(
     rng: Seed = 0,
     n_jobs: int | None = None,
     *,
+    weight: Hashable | None = "weight",
     start: Mapping[Any, Any] | None = None,
     masses: Mapping[Any, float] | None = None,
 ) -> Positions:
@@ -41,6 +42,8 @@ def compute_layout(
         The seed.
     n_jobs
         The number of threads; by default, all cores. It does not change the result.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
     start
         ``{node: (x, y)}``, at any scale, for some or all nodes. A force layout refines this.
     masses
@@ -60,7 +63,7 @@ def compute_layout(
     """
     layout = LAYOUTS.parse(method)
     generator, threads = np.random.default_rng(as_seed(rng)), thread_count(n_jobs)
-    network = as_network(graph)
+    network = as_network(graph, weight)
     nodes = network.ids.tolist()
     if not nodes:
         return {}

@@ -39,7 +39,7 @@ class Rule(Sparsifier):
 
     @property
     def least_weight(self) -> float:
-        return self.min or 0.0
+        return max(self.min or 0.0, 0.0)
 
     def floor(self, pairs: Pairs) -> float:
         """A key that every pair of at least the least weight reaches."""
@@ -54,7 +54,7 @@ class Rule(Sparsifier):
         weights = pairs.weights(sources, both.indices)
         adjacency = csr_array((weights, both.indices, both.indptr), shape=both.shape)
         if len(weights) and weights.min() <= self.least_weight:
-            weights[weights < max(self.least_weight, 0)] = 0
+            weights[weights < self.least_weight] = 0
             adjacency.eliminate_zeros()
         return adjacency
 

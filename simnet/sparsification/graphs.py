@@ -1,7 +1,10 @@
 """Thin a weighted graph that the user already has."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
+
+from scipy.sparse import diags_array
 
 from simnet.core.conversion import as_network
 from simnet.core.network import Network
@@ -10,7 +13,7 @@ from simnet.similarity import Precomputed
 from simnet.sparsification.base import SPARSIFIERS, Sparsifier
 
 
-def sparsify(graph: Any, rule: str | Sparsifier) -> Network:
+def sparsify(graph: Any, rule: str | Sparsifier, *, weight: Hashable | None = "weight") -> Network:
     """Keep the edges of a weighted graph that a sparsifier selects, with their weights.
 
     Parameters
@@ -20,6 +23,8 @@ def sparsify(graph: Any, rule: str | Sparsifier) -> Network:
         Every node stays, with its attributes; self-loops go.
     rule
         A sparsifier, such as ``"mst"`` or ``"disparity:0.05"``.
+    weight
+        The edge attribute that holds the weights.
 
     Examples
     --------
@@ -27,12 +32,12 @@ def sparsify(graph: Any, rule: str | Sparsifier) -> Network:
     >>> sn.sparsify(nx.les_miserables_graph(), "mst").n_edges
     76
     """
-    network, sparsifier = as_network(graph), SPARSIFIERS.parse(rule)
-    adjacency = network.adjacency * 0.0
-    if network.n_nodes > 1:
+    network, sparsifier = as_network(graph, weight), SPARSIFIERS.parse(rule)
+    # A heavy self-loop would pass for the largest weight, from which distances are measured.
+    adjacency = network.adjacency - diags_array(network.adjacency.diagonal())
+    if adjacency.nnz:
         limit = max(MAX_EDGES, network.n_edges)
-        adjacency = sparsifier.apply(StoredPairs(network.adjacency, Precomputed(), limit))
-    adjacency.eliminate_zeros()
+        adjacency = sparsifier.apply(StoredPairs(adjacency, Precomputed(), limit))
     earlier = network.methods.get("sparsifier")
     methods = network.methods | {
         "sparsifier": f"{earlier}, then {sparsifier}" if earlier else str(sparsifier)

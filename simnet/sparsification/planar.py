@@ -49,9 +49,8 @@ class TMFG(Rule):
 
 def _triangulate(weights: Floats) -> list[tuple[int, int]]:
     count, mean = len(weights), weights.mean()
-    rows = np.argsort(
-        tie_rank(np.arange(count), np.arange(count))
-    )  # Ties go to the first of these.
+    # Ties go to the first of these.
+    rows = np.argsort(tie_rank(np.arange(count), np.arange(count)))
     strengths = np.array([line[line > mean].sum() for line in weights])
     first = rows[np.argsort(-strengths[rows], kind="stable")[:4]].tolist()
     edges, outside = list(combinations(first, 2)), rows[~np.isin(rows, first)]
@@ -70,16 +69,13 @@ def _triangulate(weights: Floats) -> list[tuple[int, int]]:
             for face in faces:
                 enqueue(face)
             _, row, face = heapq.heappop(queue)
-            if (
-                row in placed
-            ):  # Its gain can only have fallen, so a face is renewed when it comes up.
+            # A face's gain can only have fallen, so it is renewed when it comes up.
+            if row in placed:
                 faces = [face]
                 continue
             placed.add(row)
             edges += [(row, corner) for corner in face]
-            outside, faces = (
-                outside[outside != row],
-                [(row, *side) for side in combinations(face, 2)],
-            )
+            outside = outside[outside != row]
+            faces = [(row, *side) for side in combinations(face, 2)]
             advance(1)
     return edges

@@ -213,3 +213,12 @@ def test_method_strings_round_trip():
 def test_bad_input_is_named(options, message):
     with pytest.raises(SimnetError, match=message):
         compute_layout(nx.path_graph(3), **options)
+
+
+@pytest.mark.parametrize("weight", ["trade", None])
+def test_weights_go_by_the_name_that_is_given(weight):
+    graph = nx.Graph([(0, 1, {"trade": 8, "weight": 1}), (1, 2, {"trade": 1, "weight": 8})])
+    places = compute_layout(graph, weight=weight)
+    first, second = (np.linalg.norm(np.subtract(places[end], places[1])) for end in (0, 2))
+    # Each edge balances w d² = 1 / d + 1 / (d + d').
+    assert first / second == pytest.approx(0.46 if weight else 1, abs=0.01)

@@ -198,3 +198,22 @@ def test_tiny_tables(rule, rows):
 def test_parameters_out_of_range(rule, message):
     with pytest.raises(sn.SimnetError, match=message):
         sn.build_network([[1], [2]], sparsifier=rule)
+
+
+def test_a_negative_min_lets_no_weight_of_zero_through():
+    assert edges_of([[0], [1], [4]], "euclidean", "complete:min=-1") == {(0, 1): 0.75, (1, 2): 0.25}
+
+
+@every_rule
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sparse_graph_with_lone_nodes_loops_and_its_own_name_for_weights(rule, seed):
+    graph, rng = nx.gnp_random_graph(40, 0.15, seed), np.random.default_rng(seed)
+    graph = nx.disjoint_union_all([graph, nx.empty_graph(2), nx.complete_graph(9)])
+    nx.set_edge_attributes(graph, {edge: rng.random() for edge in graph.edges}, "trade")
+    weights = nx.to_numpy_array(graph, weight="trade")
+    graph.add_edge(3, 3, trade=50)
+    found = sn.sparsify(graph, rule, weight="trade")
+    if rule == "tmfg":  # Among absent pairs, its ties are not the reference's.
+        assert nx.is_planar(found.to_networkx())
+    else:
+        assert_graph(found, reference.sparsified(weights, SPARSIFIERS.parse(rule)))
