@@ -8,8 +8,10 @@ from simnet.core.types import Floats, Ints
 
 GREY = "#b3b3b3"
 
-# Okabe and Ito's colours without black, with the pale yellow last.
-_FIRST = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
+# Okabe and Ito's colours without black, and with Tol's indigo for their yellow, which white hides.
+_FIRST = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288"]
+#: This many colours are told apart by every reader.
+CLEAR = len(_FIRST)
 _MOST_DISTINCT = 256
 
 # Linear RGB as seen with normal vision, protanopia, deuteranopia and tritanopia (Machado 2009).
@@ -35,8 +37,24 @@ def palette(count: int) -> list[str]:
     >>> palette(3)
     ['#0072b2', '#e69f00', '#009e73']
     """
-    more = min(count, _MOST_DISTINCT) - len(_FIRST)
+    more = min(count, _MOST_DISTINCT) - CLEAR
     return list(islice(cycle(_FIRST + _farthest(more) if more > 0 else _FIRST), count))
+
+
+def palette_places(codes: Ints) -> Ints:
+    """Give each category number its place in the palette.
+
+    That is the number itself, unless the clear colours run out: then the largest get them.
+
+    Examples
+    --------
+    >>> palette_places(np.array([*range(8), 7])).tolist()
+    [1, 2, 3, 4, 5, 6, 7, 0]
+    """
+    sizes = np.bincount(codes[codes >= 0])
+    if len(sizes) <= CLEAR:
+        return np.arange(len(sizes))
+    return np.argsort(np.argsort(-sizes, kind="stable"))
 
 
 def colors_of(codes: Ints) -> list[str]:
@@ -47,8 +65,9 @@ def colors_of(codes: Ints) -> list[str]:
     >>> colors_of(np.array([1, -1, 0]))
     ['#e69f00', '#b3b3b3', '#0072b2']
     """
-    choices = np.array([*palette(int(np.max(codes, initial=-1)) + 1), GREY], dtype=object)
-    return list(choices[codes])
+    places = palette_places(codes)
+    choices = np.array([*palette(len(places)), GREY], dtype=object)
+    return list(choices[np.append(places, -1)][codes])
 
 
 def _farthest(count: int) -> list[str]:
@@ -56,7 +75,7 @@ def _farthest(count: int) -> list[str]:
     seen = _as_seen(grid)
     lightness, red_green, yellow_blue = seen[0].T
     # Dark, pale and dull colours would pass for ink, paper and "none".
-    usable = (lightness > 0.38) & (lightness < 0.87) & (np.hypot(red_green, yellow_blue) > 0.06)
+    usable = (lightness > 0.38) & (lightness < 0.75) & (np.hypot(red_green, yellow_blue) > 0.06)
     grid, seen = grid[usable], seen[:, usable]
 
     def distance_to(colors: Floats) -> Floats:

@@ -5,13 +5,11 @@ from simnet.plot.distributions import features
 from simnet.plot.fields import receptive_fields
 from simnet.plot.grids import grid
 from simnet.plot.networks import network
-from simnet.plot.saving import PICTURE_SUFFIXES, check_picture_path, save, save_network
+from simnet.plot.saving import save, save_network
 from simnet.plot.sweeps import resolution_sweep, threshold_sweep
 from simnet.plot.trees import dendrogram
 
 __all__ = [
-    "PICTURE_SUFFIXES",
-    "check_picture_path",
     "comparison",
     "dendrogram",
     "features",

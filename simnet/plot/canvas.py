@@ -34,7 +34,10 @@ def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
     if ax is None:
         return new_figure(width, height).add_subplot()
     if not isinstance(ax, Axes):
-        raise SimnetError(f"ax must be a matplotlib Axes, or None; got {type(ax).__name__}.")
+        raise SimnetError(
+            f"ax must be a matplotlib Axes, or None; got {type(ax).__name__}. "
+            "The arguments after it go by name."
+        )
     return ax
 
 

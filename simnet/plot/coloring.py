@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba, to_rgba_array
+from matplotlib.colors import LogNorm, Normalize, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from simnet.core.columns import category_codes, object_array
-from simnet.core.palette import GREY, palette
+from simnet.core.palette import CLEAR, GREY, palette, palette_places
 from simnet.core.table import Annotated
 from simnet.core.types import Array, Floats, Ints
 from simnet.export.text import Column
@@ -25,39 +26,43 @@ SCALE = "viridis"
 _MOST_CODES = 12
 _MOST_ENTRIES = 40
 _ENTRIES_IN_COLUMN = 20
-# Past the first seven colours, which every reader tells apart, the shape changes too.
+# Past the clear colours, the shape changes too.
 # Each has the scale at which it looks as large as the others.
 SHAPES = {"o": 1.0, "s": 0.86, "^": 1.12, "D": 0.84, "v": 1.12}
-_COLORS_PER_SHAPE = 7
 
 
 @dataclass(frozen=True)
 class Categories:
-    """Each node's category as a number from 0, with -1 for none."""
+    """Each node's category as a number from 0, with -1 for none, and each one's palette place."""
 
     title: str
     codes: Ints
     names: list[Any]
+    places: Ints
 
     @classmethod
     def of(cls, title: str, values: Array) -> "Categories":
         """Number the values in sorted order, as graph files do, so that the colours agree."""
         codes, names = category_codes(Column.of(values).categories())
         # A column of whole numbers with a gap arrives as floats.
-        return cls(title, codes, [int(n) if _is_whole(n) else n for n in names])
+        names = [int(name) if _is_whole(name) else name for name in names]
+        return cls(title, codes, names, palette_places(codes))
 
-    def palette(self) -> Floats:
+    def palette(self) -> list[str]:
+        """Each category's colour."""
+        return list(np.array(palette(len(self.names)), dtype=object)[self.places])
+
+    def rgba(self) -> Floats:
         """Each category's RGBA colour, and last the one for none."""
-        return np.asarray(to_rgba_array([*palette(len(self.names)), GREY]))
+        return np.asarray(to_rgba_array([*self.palette(), GREY]))
 
     def colors(self) -> Floats:
         """Each node's RGBA colour."""
-        return self.palette()[self.codes]
+        return self.rgba()[self.codes]
 
-    def shapes(self) -> list[str]:
-        """Each category's marker, and last the one for none."""
-        turns = np.arange(len(self.names)) // _COLORS_PER_SHAPE % len(SHAPES)
-        return [list(SHAPES)[turn] for turn in [*turns, 0]]
+    def shapes(self) -> Ints:
+        """Each category's place in SHAPES, and last the one for none."""
+        return np.append(self.places // CLEAR % len(SHAPES), 0)
 
     def explain(self, beside: Axes | Figure, shaped: bool = False) -> None:
         """Add the legend. Of very many categories it names the largest."""
@@ -66,16 +71,15 @@ class Categories:
         count = len(sizes) if len(sizes) <= most else most - 1
         shown = np.sort(np.argsort(-sizes, kind="stable")[:count]).tolist()
         width = 32 if count <= _ENTRIES_IN_COLUMN else 20
-        names = [shortened(self.names[code], width) for code in shown]
+        length = 56 if count <= _ENTRIES_IN_COLUMN / 2 else width
+        names = [fill(shortened(self.names[code], length), width) for code in shown]
         if (self.codes < 0).any():
             shown, names = [*shown, -1], [*names, "(none)"]
-        colors, shapes = self.palette(), self.shapes()
-        handles = [_dot(colors[code], shapes[code] if shaped else "o") for code in shown]
+        colors, shapes = self.rgba(), self.shapes()
+        handles = [_dot(colors[code], list(SHAPES)[shapes[code] * shaped]) for code in shown]
         if count < len(sizes):
-            handles, names = (
-                [*handles, _dot("none", "o")],
-                [*names, f"+ {len(sizes) - count:,} more"],
-            )
+            handles.append(_dot("none", "o"))
+            names.append(f"+ {len(sizes) - count:,} more")
         legend(beside, handles, names, self.title)
 
 
@@ -87,17 +91,22 @@ class Quantities:
     values: Floats
     low: float
     high: float
+    logarithmic: bool
+
+    def _scale(self) -> Normalize:
+        return (LogNorm if self.logarithmic else Normalize)(self.low, self.high)
 
     def colors(self) -> Floats:
         """Each node's RGBA colour."""
-        colors: Floats = colormaps[SCALE](Normalize(self.low, self.high)(self.values))
+        colors: Floats = colormaps[SCALE](self._scale()(self.values))
         colors[~np.isfinite(self.values)] = to_rgba(GREY)
         return colors
 
     def explain(self, ax: Axes) -> None:
         """Add the colour bar."""
-        scale = ScalarMappable(Normalize(self.low, self.high), SCALE)
-        color_bar(ax, scale, self.title and shortened(self.title, 48))
+        color_bar(
+            ax, ScalarMappable(self._scale(), SCALE), self.title and shortened(self.title, 48)
+        )
 
 
 Coloring = Categories | Quantities
@@ -111,10 +120,14 @@ def coloring_of(title: str, values: Array, measured: bool = False) -> Coloring:
     column = Column.of(values)
     if column.kind in ("double", "long"):
         numbers = np.array(column.values, dtype=np.float64)
-        distinct = np.unique(numbers[np.isfinite(numbers)])
+        finite = numbers[np.isfinite(numbers)]
+        distinct = np.unique(finite)
         coded = not measured and len(distinct) <= _MOST_CODES and not (distinct % 1).any()
         if len(distinct) > 1 and not coded:
-            return Quantities(title, numbers, float(distinct[0]), float(distinct[-1]))
+            low, high = float(distinct[0]), float(distinct[-1])
+            # On a linear scale, sizes that span orders of magnitude would nearly all look alike.
+            crowded = 0 < low < high / 100 and bool(np.median(finite) < high / 20)
+            return Quantities(title, numbers, low, high, crowded)
     return Categories.of(title, values)
 
 
@@ -132,12 +145,14 @@ def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None]
     named = [one for one in colorings if isinstance(one, Categories)]
     if len(numeric) == len(colorings):
         low, high = min(one.low for one in numeric), max(one.high for one in numeric)
-        scaled = [replace(one, low=low, high=high) for one in numeric]
+        logarithmic = all(one.logarithmic for one in numeric)
+        scaled = [replace(one, low=low, high=high, logarithmic=logarithmic) for one in numeric]
         return [*scaled], scaled[0]
     if len(named) < len(colorings):
         return list(colorings), None
     values = [object_array([*one.names, None])[one.codes] for one in named]
-    whole = Categories(named[0].title, *category_codes(np.concatenate(values)))
+    codes, names = category_codes(np.concatenate(values))
+    whole = Categories(named[0].title, codes, names, palette_places(codes))
     parts = np.split(whole.codes, np.cumsum([len(part) for part in values])[:-1])
     return [replace(whole, codes=part) for part in parts], whole
 
@@ -173,6 +188,8 @@ def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
     bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.04, 0.15, 0.035, 0.7)))
     bar.set_label(title, fontsize=FONT_SIZE - 1, color=INK, **LITERAL)
     bar.ax.tick_params(labelsize=FONT_SIZE - 1, color=FAINT, labelcolor=INK, width=0.6, length=2)
+    bar.ax.yaxis.get_offset_text().set(fontsize=FONT_SIZE - 1, color=INK)
+    bar.ax.minorticks_off()
     bar.ax.spines["outline"].set_visible(False)
 
 

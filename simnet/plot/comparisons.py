@@ -72,7 +72,8 @@ def comparison(study: Findings, ax: Axes | None = None, *, score: str | None = N
             ax.add_patch(Rectangle(corner, 1, 1, fill=False, ec="#e69f00", lw=2, clip_on=False))
     tidy(ax, spines=())
     if marked:
-        ax.set_xlabel("framed: best    * tied with the best", fontsize=FONT_SIZE - 1, color=FAINT)
+        stars = "    * tied with the best" if table["tied_with_best"].iloc[1:].any() else ""
+        ax.set_xlabel(f"framed: best{stars}", fontsize=FONT_SIZE - 1, color=FAINT)
     ax.xaxis.tick_top()
     columns = [_stacked(column) for column in ranks.columns]
     ax.set_xticks(range(width), columns, **LITERAL)

@@ -9,6 +9,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 
+from simnet.core.columns import object_array
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
@@ -181,10 +182,9 @@ def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> 
     )
     if not isinstance(coloring, Categories) or tiny:
         return False
-    shapes = coloring.shapes()
-    if len(set(shapes)) > 1:
-        outlines = {shape: _outline(shape) for shape in set(shapes)}
-        dots.set_paths([outlines[shapes[code]] for code in coloring.codes[order].tolist()])
+    if (shapes := coloring.shapes()).any():
+        outlines = object_array(map(_outline, SHAPES))
+        dots.set_paths(outlines[shapes[coloring.codes[order]]].tolist())
     return True
 
 

@@ -1,7 +1,5 @@
 """Pictures in files, made without a screen and without touching matplotlib's settings."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,16 +22,16 @@ _METADATA: dict[str, dict[str, None]] = {
     ".svg": {"Date": None},
     ".pdf": {"CreationDate": None},
 }
-PICTURE_SUFFIXES = tuple(_METADATA)
 
 
-def check_picture_path(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
-    """Raise now if ``path`` names no kind of picture, can't be written or is among ``inputs``."""
-    if as_path(path).suffix.lower() not in PICTURE_SUFFIXES:
+def _checked_suffix(path: PathLike) -> str:
+    """Raise now if ``path`` names no kind of picture, or can't be written."""
+    if (suffix := as_path(path).suffix.lower()) not in _METADATA:
         raise SimnetError(
             f"Cannot tell the kind of picture from the name {path}. End it in .png, .svg or .pdf."
         )
-    return check_output(path, inputs)
+    check_output(path)
+    return suffix
 
 
 def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> None:
@@ -58,7 +56,7 @@ def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> No
     >>> path.read_bytes()[:4]
     b'%PDF'
     """
-    suffix = check_picture_path(path).suffix.lower()
+    suffix = _checked_suffix(path)
     figure = getattr(next(iter(getattr(picture, "flat", [picture])), None), "figure", None)
     if figure is None:
         raise SimnetError(f"Expected an Axes or a Figure to save; got {type(picture).__name__}.")
@@ -91,7 +89,7 @@ def save_network(
     >>> path.read_bytes()[1:4]
     b'PNG'
     """
-    check_picture_path(path)
+    _checked_suffix(path)
     network = as_network(graph)
     colorings = [chosen_coloring(network, partition, color)]
     if color is None and partition is not None and network.labels is not None:

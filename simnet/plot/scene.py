@@ -7,6 +7,7 @@ import numpy as np
 
 from simnet.core.columns import find_column
 from simnet.core.conversion import named_columns
+from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.partition import as_partition
 from simnet.core.types import Floats, Ints, Seed
@@ -72,8 +73,7 @@ def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
 
 def community_coloring(network: Network, partition: Any) -> Categories:
     """Colour the nodes by a partition in any usual form."""
-    found = as_partition(partition, network.ids)
-    return Categories("community", found.membership, list(range(len(found))))
+    return Categories.of("community", as_partition(partition, network.ids).membership)
 
 
 def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | None:
@@ -85,7 +85,11 @@ def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | 
     if not isinstance(color, str):
         return coloring_of(str(getattr(color, "name", None) or ""), network.column(color, "color"))
     names = [name for name, _ in named_columns(network)]
-    name = find_column(color, dict.fromkeys(names if partition is None else [*names, "community"]))
+    known = dict.fromkeys(names if partition is None else [*names, "community"])
+    try:
+        name = find_column(color, known)
+    except SimnetError as error:
+        raise SimnetError(f"{error} To colour by a feature, pass its values.") from None
     if partition is not None and name == "community":
         return community_coloring(network, partition)
     if network.labels is not None and name == names[0]:

@@ -91,7 +91,7 @@ def resolution_sweep(
     """Draw the number of Leiden communities against the resolution. A long step is a stable scale.
 
     Each step is a plateau of ``resolution_profile``, coloured by its adjusted Rand index against
-    the categories, or without them by its modularity.
+    the categories, or without them by its modularity. Nodes without edges are not counted.
 
     Parameters
     ----------
@@ -119,7 +119,8 @@ def resolution_sweep(
     categories = _categories(network, labels)
     plateaus = resolution_profile(network, low, high, rng)
     ends = np.array([(step.low, step.high) for step in plateaus])
-    counts = np.repeat([len(step.partition) for step in plateaus], 2)
+    lone = np.count_nonzero(np.diff(network.adjacency.indptr) == 0)
+    counts = np.repeat([len(step.partition) - lone for step in plateaus], 2)
     scores, name = [step.modularity for step in plateaus], "modularity"
     ax = axes_or_new(ax, 6, 3.4)
     ax.plot(ends.ravel(), counts, color=FAINT, linewidth=0.6, zorder=2)

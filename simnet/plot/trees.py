@@ -66,7 +66,7 @@ def dendrogram(
     x, y = places[[child, child, parent]], heights[[child, parent, parent]]
     colors = np.tile(to_rgba(FAINT), (len(child), 1))
     if named is not None:
-        colors = np.where(codes[child, None] < 0, colors, named.palette()[codes[child]])
+        colors = np.where(codes[child, None] < 0, colors, named.rgba()[codes[child]])
     new, ax = ax is None, axes_or_new(ax, float(np.clip(3 + count / 8, 4, 8.5)), 3.8)
     width = float(np.clip(120 / count, 0.35, 1.2))
     lines = LineCollection(list(np.stack([x.T, y.T], axis=-1)), colors=colors, linewidths=width)

@@ -11,6 +11,7 @@ from simnet import __version__
 from simnet.core.errors import SimnetError, counted
 from simnet.core.findings import Findings
 from simnet.core.methods import Family, Method
+from simnet.core.table import Table
 from simnet.report.tables import cell, present
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
@@ -42,9 +43,8 @@ def _design(findings: Findings) -> Iterator[str]:
     if count := len(findings.per_category):
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
-    if gaps := int(source.gaps.sum()):
-        filler = "0" if settings["missing"] == "zero" else "the feature's median"
-        yield f"Missing values ({gaps:,}) were replaced by {filler}."
+    if source.gaps.any():
+        yield from _gaps(source, settings["missing"])
     axes = [
         f"{counted(len(methods), noun, plural)} ({'; '.join(methods)})"
         for noun, plural in [("normalization", "normalizations"), ("similarity", "similarities")]
@@ -60,6 +60,20 @@ def _design(findings: Findings) -> Iterator[str]:
         yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
     if skipped := len(findings.skipped):
         yield f"{skipped:,} of the combinations could not be applied to these data."
+
+
+def _gaps(source: Table, missing: str) -> Iterator[str]:
+    from simnet.normalization import fit_normalization
+
+    width, gaps = len(source.features), source.gaps
+    if empty := width - len(fit_normalization(source, "none", missing=missing).features):
+        yield f"{counted(empty, 'feature')} had no value and took no part."
+    if blank := int((gaps == width).sum()):
+        yield f"{counted(blank, 'row')} had no value and got no edges."
+    if filled := int((gaps[gaps < width] - empty).sum()):
+        filler = "0" if missing == "zero" else "the feature's median"
+        which = "Other missing" if empty or blank else "Missing"
+        yield f"{which} values ({filled:,}) were replaced by {filler}."
 
 
 def _inference(findings: Findings) -> Iterator[str]:

@@ -99,7 +99,9 @@ def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
 
 def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
     best, source = findings.best, findings.source
-    if findings.score == "separation" and (label := label_coloring(best)) is not None:
+    # Each stratum has its own chance level, which node_separation does not know.
+    scored = findings.score == "separation" and findings.settings["within"] is None
+    if scored and (label := label_coloring(best)) is not None:
         scores = node_separation(best.adjacency, label.codes)
         yield "Groups", coloring_of("separation (best network)", scores, measured=True)
     for name, values in best.attributes.items():
@@ -116,7 +118,7 @@ def _column(group: str, coloring: Coloring) -> dict[str, Any]:
     if isinstance(coloring, Categories):
         return column | {
             "names": [shortened(name, _NAME_LENGTH) for name in coloring.names],
-            "colors": palette(len(coloring.names)),
+            "colors": coloring.palette(),
             "codes": _packed(coloring.codes + 1),
         }
     values = coloring.values
@@ -127,7 +129,8 @@ def _column(group: str, coloring: Coloring) -> dict[str, Any]:
     sizes = np.abs(finite[finite != 0])
     small = ((sizes > 1e-30) & (sizes < 1e30)).all()
     ends = {"low": low, "high": high, "clipped": [low > coloring.low, high < coloring.high]}
-    return column | ends | {"values": _packed(values.astype(np.float32) if small else values)}
+    packed = _packed(values.astype(np.float32) if small else values)
+    return column | ends | {"logarithmic": coloring.logarithmic, "values": packed}
 
 
 def _network(graph: Network, points: Array, most_edges: int) -> dict[str, Any]:

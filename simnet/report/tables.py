@@ -43,11 +43,13 @@ def present(value: Any) -> bool:
 
 
 def ticks(findings: Findings, ranks: list[int]) -> list[float]:
-    """Choose round numbers that span the scores and intervals of some choices."""
+    """Choose two or three round numbers that span the scores and intervals of some choices."""
     ends = findings.table.loc[ranks, ["low", findings.score, "high"]].to_numpy(np.float64)
     locator = MaxNLocator(4, steps=[1, 2, 5, 10])
     steps = locator.tick_values(np.nanmin(ends), max(np.nanmax(ends), np.nanmin(ends) + 0.002))
-    return [round(float(step), 10) for step in steps]
+    # The column can be too narrow for more.
+    shown = steps[:: (len(steps) - 1) // (1 + len(steps) % 2)]
+    return [round(float(step), 10) for step in shown]
 
 
 def heat_map(findings: Findings) -> dict[str, Any]:
@@ -76,12 +78,18 @@ def confusions(findings: Findings) -> dict[str, Any]:
     return {"names": names, "rows": list(zip(names, rows, strict=True)), "count": len(shares)}
 
 
+def communities(findings: Findings) -> pd.DataFrame:
+    """Score the communities of the best and the usual network, where they were sought."""
+    names = {findings.usual: "usual", 0: "best"}
+    scores = findings.table.reindex(columns=["communities", "modularity", "ari", "ami"])
+    found = scores[scores.index.isin(names)].dropna().astype({"communities": int})
+    return found.rename(index=names, columns={"ari": "ARI", "ami": "AMI"}).rename_axis("network")
+
+
 def category_colors(findings: Findings) -> dict[Any, str]:
     """Give each category the colour that it has in the pictures."""
     label = label_coloring(findings.source)
-    if label is None:
-        return {}
-    return dict(zip(label.names, map(to_hex, label.palette()), strict=False))
+    return {} if label is None else dict(zip(label.names, label.palette(), strict=True))
 
 
 def _shade(level: float) -> str:

@@ -14,6 +14,18 @@ def test_colours_are_distinct_and_keep_their_places():
     assert len(palette(1000)) == 1000
 
 
+def test_every_colour_shows_on_white():
+    # The contrast ratio of WCAG 2. A pale yellow has 1.3.
+    rgb = np.array([list(bytes.fromhex(colour[1:])) for colour in palette(256)]) / 255
+    luminance = ((rgb + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
+    assert (1.05 / (luminance + 0.05)).min() > 2
+
+
+def test_past_seven_categories_the_largest_get_the_first_colours():
+    assert colors_of(np.array([*range(7), 6]))[:7] == palette(7)
+    assert colors_of(np.array([*range(8), 7, 7, 3, -1]))[-3:] == [*palette(2), GREY]
+
+
 def test_none_is_grey():
     assert colors_of(np.array([-1, -1])) == [GREY, GREY]
 

@@ -42,6 +42,17 @@ def test_resolution_sweep():
     assert texts(ax.texts) == ["2 categories"]
 
 
+def test_a_resolution_sweep_does_not_count_nodes_without_edges():
+    graph = nx.barbell_graph(5, 0)
+    graph.add_nodes_from("ab")
+    assert sn.plot.resolution_sweep(graph, high=2).lines[0].get_ydata().tolist() == [1, 1, 2, 2]
+
+
+def test_a_heat_map_without_ties_explains_no_star():
+    study = sn.compare(sn.datasets.wine(), None, ["none", "standard"], "euclidean", **FEW)
+    assert sn.plot.comparison(study).get_xlabel() == "framed: best"
+
+
 def test_dendrogram():
     ax = sn.plot.dendrogram(two_pairs())
     assert texts(ax.get_xticklabels()) == list("abcd")

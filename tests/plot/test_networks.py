@@ -85,6 +85,30 @@ def test_the_legend_is_inside_the_figure_and_clear_of_the_data(wine, plot, count
     assert ("+ 139 more" in listed) == (count == 178)
 
 
+def test_many_categories_have_the_same_colours_in_a_picture_a_grid_and_a_file(tmp_path):
+    graph = network_of_edges(10, [(0, 1, 1.0)], labels=list("abcdefghhh"))
+    line = [(x, 0) for x in range(10)]
+    sn.write_graph(graph, tmp_path / "many.graphml")
+    written = [color for _, color in nx.read_graphml(tmp_path / "many.graphml").nodes("color")]
+    assert written == [*palette(8)[1:], BLUE, BLUE, BLUE]
+    ax = sn.plot.network(graph, positions=line)
+    assert colors_from_left(ax) == written
+    assert list(entries(ax.get_legend()).values()) == written[:8]
+    assert colors_from_left(sn.plot.grid([graph] * 2, positions=line)[1]) == written
+
+
+@pytest.mark.parametrize("values", [[0.5, 500, 500_000], [0.001, 0.5005, 1]])
+def test_only_values_that_crowd_the_low_end_get_a_logarithmic_scale(values):
+    middle = colors_from_left(sn.plot.network(path(), positions=LINE, color=values))[1]
+    assert middle in map(to_hex, matplotlib.colormaps["viridis"]([127, 128]))
+
+
+def test_a_short_legend_wraps_a_long_name():
+    name = "Chinstrap penguin (Pygoscelis antarctica)"
+    ax = sn.plot.network(path(labels=[name] * 3), positions=LINE)
+    assert list(entries(ax.get_legend())) == ["Chinstrap penguin (Pygoscelis\nantarctica)"]
+
+
 def test_a_complete_graph_shows_its_strongest_edges_and_says_so():
     x = np.arange(100.0)
     graph = network_of((1 - np.eye(100)) / (1 + np.abs(x - x[:, None])))
@@ -160,6 +184,7 @@ def test_a_vector_file_of_a_large_graph_is_small(tmp_path):
         (lambda: sn.plot.save("text", "a.png"), "an Axes or a Figure"),
         (lambda: sn.plot.network(path(), "axes"), "must be a matplotlib Axes"),
         (lambda: sn.plot.network(path(labels=list("aab")), color="lable"), "Did you mean 'label'"),
+        (lambda: sn.plot.network(path(), color="mass"), "a feature, pass its values"),
         (lambda: sn.plot.network(path(), color=[1, 2]), "2 values for 3 rows"),
         (lambda: sn.plot.network(path(), positions={0: (0, 0)}), "no place for"),
         (lambda: sn.plot.network(path(), node_size=0), "node_size must be"),

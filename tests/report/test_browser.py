@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -134,12 +135,13 @@ def test_a_misfit_leads_to_its_node(visit, wine_report, wine_study):
 
 
 def test_intervals_lie_on_their_axis_folded_or_not(visit, wine_report, wine_study):
-    page, best = visit(wine_report), wine_study.table.iloc[0]
+    page, best = visit(wine_report, 1050), wine_study.table.iloc[0]
     for rows in (10 + (wine_study.usual >= 10), 30):
         assert page.locator(".ranking tbody tr:visible").count() == rows
         ticks = page.locator("th.plot span:visible").all()
         boxes = [tick.bounding_box() for tick in ticks]
         centres = [box["x"] + box["width"] / 2 for box in boxes]
+        assert all(a["x"] + a["width"] + 4 < b["x"] for a, b in pairwise(boxes))
         values = [float(tick.inner_text()) for tick in ticks]
         line = page.locator("tr.best s").bounding_box()
         ends = np.interp([line["x"], line["x"] + line["width"]], centres, values)
@@ -193,6 +195,19 @@ def test_a_tiny_table_with_odd_columns(visit, tmp_path):
     for name, value in (shown | {"lists": "[2]", "nothing": "(none)"}).items():
         page.select_option("#color", label=name)
         assert f"{name}{value}neighbours" in page.locator("#tooltip").text_content()
+
+
+def test_orders_of_magnitude_get_a_logarithmic_scale(visit, tmp_path):
+    frame = pd.DataFrame({"mass": [0.5, 1, 1e3, 1e3, 2e6], "age": [1.5, 2, 3, 4, 5]})
+    study = sn.compare(frame, list("aabbb"), "spn", "euclidean", permutations=19)
+    write_report(study, tmp_path / "masses.html")
+    page = visit(tmp_path / "masses.html")
+    page.select_option("#color", label="mass")
+    assert page.locator("#legend .title").inner_text() == "mass (log scale)"
+    page.fill("#find", "2")
+    swatch = page.locator("#tooltip i").last.evaluate("one => one.style.background")
+    # Halfway along viridis.
+    np.testing.assert_allclose(list(map(int, re.findall(r"\d+", swatch))), [33, 145, 140], atol=6)
 
 
 def test_without_categories(visit, tmp_path):

@@ -108,6 +108,23 @@ def test_the_methods_say_what_was_done(wine_study):
     assert "independent" not in text
 
 
+def test_the_methods_count_only_the_gaps_that_were_filled():
+    wine = sn.datasets.wine()
+    values = wine.values.copy()
+    values[:2] = values[:, 0] = values[5:8, 1] = np.nan
+    assert (
+        "1 feature had no value and took no part. 2 rows had no value and got no edges. "
+        "Other missing values (3) were replaced by the feature's median."
+    ) in methods_paragraph(sn.compare(values, wine.labels, **FEW))
+
+
+def test_communities_are_scored_for_the_best_and_the_usual(wine_report, wine_study):
+    shown = rows(parsed(wine_report).get_element_by_id("communities").find(".//table"))
+    ari = wine_study.table["ari"]
+    expected = [("best", f"{ari[0]:.3f}"), ("usual", f"{ari[wine_study.usual]:.3f}")]
+    assert [(row[0], row[3]) for row in shown] == expected
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -129,6 +146,8 @@ def test_every_kind_of_study_has_a_report(options, tmp_path):
     text = page.find("body/main").text_content()
     assert all(reason in text for reason in study.skipped["reason"])
     assert "nan" not in text.split()
+    offered = "separation (best network)" in page.get_element_by_id("data").text
+    assert offered == (study.score == "separation" and "within" not in options)
 
 
 def test_hundreds_of_categories_are_cut_and_counted(tmp_path):

@@ -75,8 +75,9 @@ function paintCategories(column) {
 
 function paintNumbers(column) {
   const values = unpack(column.values);
-  const { low, high } = column;
-  const level = (value) => Math.min(Math.max((value - low) / (high - low) || 0, 0), 1);
+  const scaled = column.logarithmic ? Math.log : Number;
+  const [low, high] = [scaled(column.low), scaled(column.high)];
+  const level = (value) => Math.min(Math.max((scaled(value) - low) / (high - low) || 0, 0), 1);
   const code = (value) => (Number.isFinite(value) ? 1 + Math.round(level(value) * (data.ramp.length - 1)) : 0);
   return {
     column,
@@ -89,7 +90,7 @@ function paintNumbers(column) {
 // The items of a legend. `entry` makes the content of one category's item.
 function legendItems({ column, colors, names, sizes }, most, entry) {
   if (!column) return [];
-  const title = element("li", { className: "title" }, column.title);
+  const title = element("li", { className: "title" }, column.title, column.logarithmic ? " (log scale)" : "");
   if (!names) {
     const [below, above] = column.clipped;
     const ends = [(below ? "≤ " : "") + rounded(column.low, 3), (above ? "≥ " : "") + rounded(column.high, 3)];
