@@ -16,6 +16,7 @@ from simnet.cli.demo import demo
 from simnet.cli.discover import discover
 from simnet.cli.inspect import inspect
 from simnet.cli.methods import methods
+from simnet.cli.options import flag
 from simnet.cli.signatures import with_option_groups
 from simnet.core.errors import SimnetError
 
@@ -32,7 +33,7 @@ for command in (demo, inspect, build, compare, discover, methods):
 @app.callback(invoke_without_command=True)
 def _overview(
     context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    version: Annotated[bool, flag("--version", help="Show the version and exit.")] = False,
 ) -> None:
     """Similarity networks from tables of features.
 

@@ -15,13 +15,12 @@ from simnet.cli.options import (
     Run,
     method,
     output,
+    require_one_of,
     running,
     unless_skipped,
 )
-from simnet.cli.outputs import NETWORK_FILES, Kind, Outputs, network_writers
+from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
-
-_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
 
 
 def build(
@@ -46,7 +45,8 @@ def build(
 
     Example: simnet build wine.csv --label cultivar -o wine.gexf
     """
-    outputs = Outputs.checked(files, _KINDS, source.files)
+    outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
+    require_one_of("choice of nodes", nodes, "rows", "features")
 
     from simnet.community import COMMUNITIES
     from simnet.normalization import NORMALIZATIONS
@@ -55,9 +55,9 @@ def build(
 
     scaling, measure = NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity)
     rule, division = SPARSIFIERS.parse(sparsifier), unless_skipped(COMMUNITIES, communities)
-    placing = outputs.layout(layout, *_KINDS)
+    placing = outputs.layout(layout, *NETWORK_KINDS)
     with run.started(recall=recall, max_edges=max_edges) as settings:
-        table = source.read_aloud(group)
+        table = source.read(group)
         network = sn.build_network(
             table, None, scaling, measure, rule, group, nodes=nodes, **settings
         )

@@ -52,12 +52,14 @@ def compare(
     layout: LayoutName = LAYOUT,
     run: Run,
     max_edges: MaxEdges = MAX_EDGES,
-    permutations: Annotated[int, running(metavar="N", help="Shuffles for the p-value.")] = 999,
+    permutations: Annotated[
+        int, running(metavar="N", min=19, help="Shuffles for the p-value.")
+    ] = 999,
 ) -> None:
     """Find which choices separate the categories best, and how surely.
 
-    By default it tries ten normalizations with three similarities. Without --label, it ranks
-    them as discover does.
+    By default it tries ten normalizations with three similarities.
+    Without --label, it ranks them as discover does.
 
     Example: simnet compare wine.csv --label cultivar -o report.html
     """
@@ -69,7 +71,7 @@ def compare(
     choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
     placing = outputs.layout(layout, Kind.GRAPH)
     with run.started(max_edges=max_edges) as settings:
-        table = source.read_aloud(group, within)
+        table = source.read(group, within)
         study = sn.compare(
             table,
             group=group,

@@ -40,8 +40,9 @@ def demo(
 ) -> None:
     """Run the paper's experiment on built-in data.
 
-    It builds and scores the eight networks of Figures 8 to 10 in Benatti & Costa, Normalization in
-    Proportional Feature Spaces (2024), and writes a report and a file for Gephi.
+    It builds and scores the eight networks of Figures 8 to 10 in
+    Benatti & Costa, Normalization in Proportional Feature Spaces (2024),
+    and writes a report and a file for Gephi.
     """
     from simnet.study.paper import paper_experiment
 
@@ -66,8 +67,7 @@ def demo(
     _show(experiment)
     terminal.heading(f"Files in {place}")
     terminal.definitions(_FILES)
-    terminal.paragraph()
-    terminal.heading("Next")
+    terminal.section("Next")
     terminal.command("simnet", "compare", place / "two-categories.csv", "--label", "category")
 
 
@@ -132,8 +132,7 @@ def _show(experiment: "Experiment") -> None:
     )
     terminal.paragraph()
     terminal.definitions(_SCORES)
-    terminal.paragraph()
-    terminal.heading("What it shows")
+    terminal.section("What it shows")
     for text in _lessons(experiment):
         terminal.paragraph(text, "  ")
         terminal.paragraph()

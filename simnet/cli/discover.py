@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import simnet as sn
 from simnet.cli import networks, terminal
 from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, output
-from simnet.cli.outputs import NETWORK_FILES, Kind, Outputs, network_writers
+from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import listing
 
 if TYPE_CHECKING:
     from simnet.core.discovery import Discovery
     from simnet.core.types import Positions
-
-_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
 
 
 def discover(
@@ -32,10 +30,10 @@ def discover(
 
     Example: simnet discover wine.csv -o groups.gexf -o groups.csv
     """
-    outputs = Outputs.checked(files, _KINDS, source.files)
-    choices, placing = axes.parsed(), outputs.layout(layout, *_KINDS)
+    outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
+    choices, placing = axes.parsed(), outputs.layout(layout, *NETWORK_KINDS)
     with run.started() as settings:
-        table = source.read_aloud(group)
+        table = source.read(group)
         found = sn.discover(table, group=group, **choices, **settings)
     terminal.remark(*found.remarks)
     scores = sn.evaluate(found.network, partition=found.partition)
@@ -64,8 +62,7 @@ def discover(
     networks.show_network(found.network, scores)
     _show_groups(found)
     if table.labels is not None:
-        terminal.paragraph()
-        terminal.heading("Their categories")
+        terminal.section("Their categories")
         networks.show_categories(found.network, found.partition)
     networks.show_scores(scores)
     terminal.verdict(found.verdict)
@@ -79,17 +76,19 @@ def _write(found: "Discovery", outputs: Outputs, positions: "Positions | None") 
 
     network = found.network
     name = free_name("confidence", [*network.attributes, network.label_name])
-    network = replace(network, attributes=network.attributes.assign(**{name: found.confidence}))
+    attributes = network.attributes.copy()
+    attributes.insert(0, name, found.confidence)
     partitions = {"community": found.partition}
     for scale in found.scales:
-        partitions[free_name(f"community of {len(scale.partition)}", partitions)] = scale.partition
-    outputs.write(network_writers(network, partitions, positions))
+        title = f"community of {networks.count(scale.partition)}"
+        partitions[free_name(title, partitions)] = scale.partition
+    outputs.write(network_writers(replace(network, attributes=attributes), partitions, positions))
 
 
 def _show_groups(found: "Discovery") -> None:
-    title = "Groups" if found.has_groups else "Cuts of a continuum"
+    title = "Groups" if found.has_groups else "Tentative communities"
     networks.communities_heading(found.partition, title)
-    shown = found.summary.head(networks.SHOWN_COMMUNITIES)
+    shown = found.summary.head(len(networks.shown(found.partition)))
     terminal.table(
         (
             (community, f"{row['rows']:,}", f"{row['confidence']:.2f}", row["markers"])
@@ -99,7 +98,7 @@ def _show_groups(found: "Discovery") -> None:
         ">>>",
         wrap_last=True,
     )
-    terminal.more(len(found.partition) - len(shown), "smaller", networks.WHERE_THE_REST_IS)
+    networks.show_the_rest(found.partition)
     if found.scales:
-        counts = listing([len(scale.partition) for scale in found.scales])
+        counts = listing([networks.count(scale.partition) for scale in found.scales])
         terminal.paragraph(f"Other stable scales, best first: {counts} communities.", "  ")

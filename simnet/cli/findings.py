@@ -49,11 +49,11 @@ def show(study: "Findings") -> None:
     settings = study.settings
     # build knows no strata, so it could not make that winner.
     if settings["within"] is None:
-        terminal.paragraph()
-        terminal.heading("The best choice, as options for simnet build")
+        terminal.section("The best choice, as options for simnet build")
         best = {role: study.table[role][0] for role in _ROLES}
-        usual = {"group": None, "missing": "median"}
-        terminal.options(best | {n: settings[n] for n in usual if settings[n] != usual[n]})
+        given = settings | {"seed": settings["rng"]}
+        usual = {"group": None, "missing": "median", "search": "exact", "seed": 0}
+        terminal.options(best | {name: given[name] for name in usual if given[name] != usual[name]})
 
 
 def _show_ranking(study: "Findings") -> None:
@@ -73,7 +73,8 @@ def _show_ranking(study: "Findings") -> None:
         terminal.heading(f"Ranking of {counted(len(part), 'choice')}, with {shared}")
         _show_choices(study, part, roles, size)
     legend = f"The score is {study.score}{_SCALES.get(study.score, '')}. "
-    legend += "* marks the best and those tied with it."
+    ties = ranking["tied_with_best"].iloc[1:].any()
+    legend += f"* marks the best{' and those tied with it' if ties else ''}."
     if size == "largest_degree" and size in ranking:
         legend += " The degree is the largest in the graph."
     terminal.paragraph(legend, "  ")
@@ -102,15 +103,13 @@ def _show_communities(study: "Findings") -> None:
         if rank in names
     ]
     if rows:
-        terminal.paragraph()
-        terminal.heading("Communities, and how well they match the categories")
+        terminal.section("Communities, and how well they match the categories")
         terminal.table(rows, ("network", *scored), "<>>>>")
 
 
 def _show_skipped(skipped: "pd.DataFrame") -> None:
     if len(skipped):
-        terminal.paragraph()
-        terminal.heading(f"Left out: {counted(len(skipped), 'choice')}")
+        terminal.section(f"Left out: {counted(len(skipped), 'choice')}")
     for reason, choices in skipped.groupby("reason", sort=False):
         pairs = (choices["normalization"] + " with " + choices["similarity"]).unique().tolist()
         terminal.paragraph(f"{listing(pairs, 4)}: {reason}", "  ")
@@ -120,8 +119,7 @@ def _show_by_k(study: "Findings") -> None:
     by_k = study.by_k.dropna(axis="columns", how="all")
     if by_k.empty:
         return
-    terminal.paragraph()
-    terminal.heading("Separation by the number of neighbours")
+    terminal.section("Separation by the number of neighbours")
     rows = []
     for k, scores in by_k.items():
         winner = study.table.iloc[int(scores.argmax())]
@@ -137,22 +135,21 @@ def _show_categories(study: "Findings") -> None:
         return
     many = len(study.per_category) > _SHOWN_ROWS
     shown = study.per_category.sort_values("separation", kind="stable").head(_SHOWN_ROWS)
-    terminal.paragraph()
-    terminal.heading(f"Categories in the best network{', least separate first' * many}")
+    terminal.section(f"Categories in the best network{', least separate first' * many}")
     rows = [
         (
             category,
             f"{row['rows']:,}",
             score(row["separation"]),
-            f"{row['confused_with']} ({row['share']:.1%})"
+            f"{row['confused_with']} ({row['share']:.1%} of neighbours)"
             if pd.notna(row["confused_with"]) and row["share"] > 0
-            else "-",
+            else "",
         )
         for category, row in (shown if many else study.per_category).astype(object).iterrows()
     ]
     terminal.table(
         rows,
-        ("category", "rows", "separation", "confused with (share of neighbours)"),
+        ("category", "rows", "separation", "confused with"),
         "<>>",
         wrap_last=True,
     )
@@ -168,8 +165,7 @@ def _show_categories(study: "Findings") -> None:
 def _show_drivers(drivers: "pd.DataFrame") -> None:
     if len(drivers) < 2:
         return
-    terminal.paragraph()
-    terminal.heading("What else the networks separate")
+    terminal.section("What else the networks separate")
     rows = [
         (
             name,

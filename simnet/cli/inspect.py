@@ -2,11 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 import simnet as sn
 from simnet.cli import terminal
-from simnet.cli.options import AsJson, output
+from simnet.cli.options import AsJson, flag, output
 from simnet.cli.outputs import Kind, Outputs
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import counted, listing
@@ -23,7 +21,7 @@ def inspect(
     *,
     source: Source,
     every: Annotated[
-        bool, Option("--all", help=f"List every feature, not only the first {_SHOWN_FEATURES}.")
+        bool, flag("--all", help=f"List every feature, not only the first {_SHOWN_FEATURES}.")
     ] = False,
     files: Annotated[list[str] | None, output("every figure on every feature (.csv)")] = None,
     as_json: AsJson = False,
@@ -36,7 +34,7 @@ def inspect(
 
     from simnet.export import write_csv
 
-    table = source.read_aloud()
+    table = source.read()
     diagnosis = sn.diagnose(table)
     outputs.write({Kind.TABLE: lambda path: write_csv(diagnosis, path)})
     if as_json:
@@ -55,8 +53,7 @@ def inspect(
     _show_roles(table)
     terminal.paragraph()
     _show_features(diagnosis, len(diagnosis) if every else _SHOWN_FEATURES)
-    terminal.paragraph()
-    terminal.heading("Suggested for most features")
+    terminal.section("Suggested for most features")
     terminal.options(diagnosis.attrs)
     terminal.paragraph("That is a guess from their shapes. simnet compare measures it.", "  ")
 
@@ -104,14 +101,13 @@ def _show_features(diagnosis: "pd.DataFrame", most: int) -> None:
                 f"{row['gaps']:,}",
                 terminal.score(row["skew"], "z.1f"),
             )
-            for name, row in shown.iterrows()
+            for name, row in shown.to_dict("index").items()
         ),
         ("feature", "kind", "min", "max", "zeros", "gaps", "skew"),
         "<<>>>>>",
     )
     terminal.more(len(diagnosis) - len(shown), "more", "--all lists them.")
-    terminal.paragraph()
-    terminal.heading("Why, and what suits each kind")
+    terminal.section("Why, and what suits each kind")
     terminal.definitions(
         {
             str(kind): "; ".join(f"{why} ({n:,})" for why, n in of["reason"].value_counts().items())

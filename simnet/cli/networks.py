@@ -9,9 +9,7 @@ if TYPE_CHECKING:
     from simnet.core.network import Network
     from simnet.core.partition import Partition
 
-SHOWN_COMMUNITIES = 12
-WHERE_THE_REST_IS = "-o rows.csv gives every row's community."
-_SHOWN_CATEGORIES = 3
+_SHOWN_COMMUNITIES, _SHOWN_CATEGORIES = 12, 3
 _MEANINGS = {
     "separation": "neighbours share a category (0 chance, 1 always)",
     "category_modularity": "weighted modularity of the categories",
@@ -45,19 +43,36 @@ def show_network(network: "Network", scores: dict[str, float]) -> None:
 def show_communities(network: "Network", partition: "Partition") -> None:
     """List the largest communities with the categories in each, or else just the sizes."""
     communities_heading(partition, f"Communities by {partition.methods['communities']}")
-    if network.labels is None:
-        sizes = [f"{size:,}" for size in partition.sizes]
-        terminal.paragraph(f"sizes: {listing(sizes, SHOWN_COMMUNITIES)}", "  ")
-    else:
+    if network.labels is not None:
         show_categories(network, partition)
+    elif sizes := [f"{size:,}" for size in partition.sizes[: len(shown(partition))]]:
+        terminal.paragraph(f"sizes: {', '.join(sizes)}", "  ")
+    show_the_rest(partition)
+
+
+def count(partition: "Partition") -> int:
+    """Count the communities of more than one node, which come first."""
+    return int((partition.sizes > 1).sum())
+
+
+def shown(partition: "Partition") -> range:
+    """The communities that get a line of their own."""
+    return range(min(count(partition), _SHOWN_COMMUNITIES))
 
 
 def communities_heading(partition: "Partition", title: str) -> None:
     """Count the communities, and apart from them the nodes that are left alone."""
-    alone = int((partition.sizes == 1).sum())
+    alone = len(partition) - count(partition)
     besides = f", and {counted(alone, 'node')} alone" if alone else ""
-    terminal.paragraph()
-    terminal.heading(f"{title}: {len(partition) - alone:,}{besides}")
+    terminal.section(f"{title}: {count(partition):,}{besides}")
+
+
+def show_the_rest(partition: "Partition") -> None:
+    """Count the communities that got no line, and name the nodes that are alone."""
+    hidden = count(partition) - len(shown(partition))
+    terminal.more(hidden, "smaller", "-o rows.csv gives every row's community.")
+    if len(alone := partition.ids[partition.membership >= count(partition)]):
+        terminal.paragraph(f"Alone, by id: {listing(alone)}.", "  ")
 
 
 def show_categories(network: "Network", partition: "Partition") -> None:
@@ -65,19 +80,19 @@ def show_categories(network: "Network", partition: "Partition") -> None:
 
     labels = pd.Series(network.labels)
     rows = []
-    for community, size in enumerate(partition.sizes[:SHOWN_COMMUNITIES]):
+    for community in shown(partition):
         counts = labels[partition.membership == community].value_counts()
-        parts = [f"{category} ({count:,})" for category, count in counts.items()]
-        rows.append((community, f"{size:,}", listing(parts, _SHOWN_CATEGORIES)))
-    terminal.table(rows, ("community", "rows", str(network.label_name)), ">>", wrap_last=True)
-    terminal.more(len(partition) - len(rows), "smaller", WHERE_THE_REST_IS)
+        parts = [f"{category} ({size:,})" for category, size in counts.items()]
+        size = f"{partition.sizes[community]:,}"
+        rows.append((community, size, listing(parts, _SHOWN_CATEGORIES)))
+    if rows:
+        terminal.table(rows, ("community", "rows", str(network.label_name)), ">>", wrap_last=True)
 
 
 def show_scores(scores: dict[str, float]) -> None:
     rows = [(n, terminal.score(scores[n]), text) for n, text in _MEANINGS.items() if n in scores]
     if rows:
-        terminal.paragraph()
-        terminal.heading("Scores")
+        terminal.section("Scores")
         terminal.table(rows, right="<>")
     if unlabelled := int(scores.get("unlabelled", 0)):
         terminal.paragraph(

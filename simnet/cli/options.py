@@ -25,6 +25,8 @@ SKIP = "none"
 
 method = partial(Option, metavar="METHOD", rich_help_panel="Methods (simnet methods lists them)")
 running = partial(Option, rich_help_panel="Running")
+# Without this, the help shows <bool> as if a flag took a value.
+flag = partial(Option, metavar="")
 
 
 def output(kinds: str) -> Any:
@@ -32,17 +34,17 @@ def output(kinds: str) -> Any:
     return Option("--output", "-o", metavar="FILE", help=f"Write {kinds}. Repeats.")
 
 
-def _axis(flag: str) -> Any:
-    return method(flag, help="One to try, in place of the default ones. Repeats.")
+def _axis(name: str) -> Any:
+    return method(name, help="One to try, in place of the default ones. Repeats.")
 
 
-AsJson: TypeAlias = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+AsJson: TypeAlias = Annotated[bool, flag("--json", help="Print the results as JSON.")]
 Group: TypeAlias = Annotated[
     str | None,
     Option(metavar="COLUMN", help="Marks replicates. Rows of one group are never joined."),
 ]
 Seed: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
-MaxEdges: TypeAlias = Annotated[int, running(metavar="N", help="Refuse a larger graph.")]
+MaxEdges: TypeAlias = Annotated[int, running(metavar="N", min=1, help="Refuse a larger graph.")]
 LayoutName: TypeAlias = Annotated[str, method(help=f"Places the nodes; {SKIP} skips that.")]
 LAYOUT, MAX_EDGES = "fruchterman-reingold", 100_000_000
 
@@ -77,7 +79,7 @@ class Run:
     search: Annotated[str, running(metavar="KIND", help="exact or approximate.")] = "exact"
     seed: Seed = 0
     jobs: Annotated[
-        int | None, running(metavar="N", help="The number of threads; by default, all cores.")
+        int | None, running(metavar="N", min=1, help="The threads; by default, all cores.")
     ] = None
     device: Annotated[str, running(metavar="KIND", help="cpu or cuda.")] = "cpu"
     scheduler: Annotated[
@@ -90,8 +92,7 @@ class Run:
         from simnet.core.seeds import as_seed
         from simnet.engine import Engine
 
-        if self.missing not in (fillers := ("median", "zero", "error")):
-            raise unknown_name("way to fill gaps", self.missing, fillers)
+        require_one_of("way to fill gaps", self.missing, "median", "zero", "error")
         seed = as_seed(self.seed)
         import_igraph_alone()
         explain_compilation()
@@ -120,6 +121,12 @@ class Run:
         return None if layout is None else sn.compute_layout(network, layout, self.seed, self.jobs)
 
 
+def require_one_of(kind: str, given: str, *known: str) -> None:
+    """Refuse a word now that the library would refuse only once the table is read."""
+    if given not in known:
+        raise unknown_name(kind, given, known)
+
+
 def unless_skipped(family: "Family[M]", given: str) -> M | None:
     """Parse the method of a step that can be skipped."""
-    return None if given.strip().lower() == SKIP else family.parse(given)
+    return None if given.lower() == SKIP else family.parse(given)

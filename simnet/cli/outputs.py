@@ -28,6 +28,7 @@ class Kind(Enum):
     PICTURE = (".png", ".svg", ".pdf")
 
 
+NETWORK_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
 NETWORK_FILES = "a graph (.gexf, .graphml, .edges.csv), its rows (.csv) or a .png, .svg or .pdf"
 Writers = Mapping[Kind, Callable[[Path], None]]
 
@@ -80,7 +81,10 @@ def _kind(path: Path, kinds: Sequence[Kind]) -> Kind:
     kind = next((kind for kind in Kind if path.name.lower().endswith(kind.value)), None)
     if kind is None or kind not in kinds:
         suffixes = ", ".join(suffix for kind in kinds for suffix in kind.value)
-        raise SimnetError(f"This command cannot write {path}. End the name in one of: {suffixes}.")
+        hint = " simnet compare writes a report." if kind is Kind.REPORT else ""
+        raise SimnetError(
+            f"This command cannot write {path}. End the name in one of: {suffixes}.{hint}"
+        )
     return kind
 
 

@@ -29,7 +29,7 @@ class Source:
         ),
     ]
     label: Annotated[str | None, Option(metavar="COLUMN", help="The known categories.")] = None
-    id: Annotated[str | None, _reading(metavar="COLUMN", help="The rows' ids.")] = None
+    id: Annotated[str | None, _reading(metavar="COLUMN", help="The rows' ids, or none.")] = None
     features: Annotated[
         list[str] | None, _reading(metavar="A,B", help="Use only these columns as features.")
     ] = None
@@ -37,7 +37,7 @@ class Source:
         list[str] | None, _reading(metavar="A,B", help="Keep these columns out of the features.")
     ] = None
     transpose: Annotated[
-        bool, _reading("--transpose", help="The file has a row for each feature.")
+        bool, _reading("--transpose", metavar="", help="The file has a row for each feature.")
     ] = False
     metadata: Annotated[
         str | None, _reading(metavar="FILE", help="More columns, joined by id.")
@@ -61,27 +61,20 @@ class Source:
     ] = None
 
     @property
-    def name(self) -> str:
-        return "standard input" if self.path == "-" else self.path
-
-    @property
     def files(self) -> list[str]:
         """The files that no output may replace, with one that the shell redirects to us."""
         files = [file for file in (self.path, self.metadata) if file is not None]
         return ["/dev/stdin" if file == "-" else file for file in files]
 
-    def read(self) -> "Table":
-        lists: dict[str, Any] = {"features": _names(self.features), "exclude": _names(self.exclude)}
-        return sn.read_table(**vars(self) | lists)
-
-    def read_aloud(self, *keys: str | None) -> "Table":
+    def read(self, *keys: str | None) -> "Table":
         """Read, and say briefly what was read. ``keys`` name groups, which are no features."""
         from simnet.tables import take_column
 
-        table = self.read()
+        lists: dict[str, Any] = {"features": _names(self.features), "exclude": _names(self.exclude)}
+        table = sn.read_table(**vars(self) | lists)
         for key in keys:
             table = table if key is None else take_column(table, key, "group")[0]
-        terminal.status(f"Read {self.name}: {table}.")
+        terminal.status(f"Read {'standard input' if self.path == '-' else self.path}: {table}.")
         terminal.remark(*table.remarks)
         return table
 

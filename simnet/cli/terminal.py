@@ -19,18 +19,14 @@ from typing import Any
 import typer
 from rich.cells import cell_len
 
+from simnet.core.display import printable
+
 _WIDEST_PROSE, _NARROWEST_COLUMN = 100, 20
-# The indent of a last column that finds no room beside the others.
 _BELOW = " " * 6
 # The library's messages name an option as Python and as the command line spell it.
-_BOTH_SPELLINGS = re.compile(r"\b\w+=(?:True)? \((--[\w-]+)\)")
+_BOTH_SPELLINGS = re.compile(r"\b(\w+)=(?:True|(\S*))(?: or \1=(\S+))? \(--\1\)")
 
 _said: set[str] = set()
-
-
-def printable(text: object) -> str:
-    """Spell out the characters that could steer a terminal or reorder its text."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
 def heading(text: str) -> None:
@@ -41,6 +37,12 @@ def heading(text: str) -> None:
 def paragraph(text: str = "", indent: str = "") -> None:
     """Print prose among the results."""
     typer.echo(_wrapped(text, indent, indent))
+
+
+def section(title: str) -> None:
+    """Start a further part of the results."""
+    paragraph()
+    heading(title)
 
 
 def command(*words: object) -> None:
@@ -55,8 +57,7 @@ def options(values: Mapping[Any, object]) -> None:
 
 def verdict(text: str) -> None:
     """End the results with their meaning."""
-    paragraph()
-    heading("Verdict")
+    section("Verdict")
     paragraph(text, "  ")
 
 
@@ -76,11 +77,14 @@ def table(
             padded.append(gap + cell if right[at : at + 1] == ">" else cell + gap)
         start = "  ".join(["", *padded[:-1], ""])
         line = start + padded[-1]
+        is_header = bool(header) and not number
         if wrap_last and row[-1] and cell_len(start) + _NARROWEST_COLUMN <= _width():
             line = _wrapped(row[-1], start, " " * cell_len(start))
         elif wrap_last and row[-1]:
-            line = f"{start.rstrip()}\n{_wrapped(row[-1], _BELOW, _BELOW)}"
-        typer.secho(line.rstrip(), dim=True if header and not number else None)
+            # With no room beside the others, each cell goes below its row, under its column's name.
+            below = _wrapped(f"{header[-1]}: {row[-1]}" if header else row[-1], _BELOW, _BELOW)
+            line = start if is_header else f"{start.rstrip()}\n{below}"
+        typer.secho(line.rstrip(), dim=is_header or None)
 
 
 def definitions(entries: Mapping[str, str]) -> None:
@@ -143,8 +147,13 @@ def error(text: str) -> None:
 
 
 def _notice(word: str, text: str, color: str) -> None:
-    text = _for_stderr(f"{word} " + _BOTH_SPELLINGS.sub(r"\1", text))
+    text = _for_stderr(f"{word} " + _BOTH_SPELLINGS.sub(_as_option, text))
     typer.echo(typer.style(word, fg=color, bold=True) + text[len(word) :], err=True)
+
+
+def _as_option(spellings: re.Match[str]) -> str:
+    name, *values = spellings.groups()
+    return " or ".join(f"--{name} {value}" for value in values if value) or f"--{name}"
 
 
 def _for_stderr(text: str) -> str:

@@ -1,12 +1,19 @@
-"""Compact HTML for notebooks. Everything that passes through here is escaped."""
+"""Results as notebooks and terminals show them. Everything that passes through is escaped."""
 
 from collections.abc import Iterable, Mapping
 from html import escape
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_ROWS = 8
 MOST_COLUMNS = 12
+
+
+def printable(text: object) -> str:
+    """Spell out the characters that could steer a terminal or reorder its text."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
 def card(
@@ -14,7 +21,7 @@ def card(
     summary: str = "",
     *,
     facts: Mapping[str, object] | None = None,
-    table: pd.DataFrame | None = None,
+    table: "pd.DataFrame | None" = None,
     shape: tuple[int, int] | None = None,
     notes: Iterable[str] = (),
 ) -> str:
@@ -52,7 +59,7 @@ def card(
     )
 
 
-def _table(corner: pd.DataFrame, shape: tuple[int, int]) -> list[str]:
+def _table(corner: "pd.DataFrame", shape: tuple[int, int]) -> list[str]:
     head = "".join(f"<th>{_text(name)}</th>" for name in corner.columns)
     body = "".join(
         f"<tr>{''.join(f'<td>{_text(value)}</td>' for value in row)}</tr>"
@@ -72,7 +79,9 @@ def _note(text: str) -> str:
 
 
 def _text(value: object) -> str:
-    if value is None or value is pd.NA or (isinstance(value, float) and value != value):
+    from pandas import isna
+
+    if isna(value) is True:
         return ""
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
     # JupyterLab looks for formulas whatever the class, but not across elements.

@@ -1,6 +1,9 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
+from simnet.cli import terminal
 
 READERS = ["inspect", "build", "compare", "discover"]
 
@@ -21,7 +24,7 @@ def contents():
         ("--search fast", "Unknown search"),
         ("--device gpu", "Unknown device"),
         ("--seed -1", "seed must be"),
-        ("--jobs 0", "number of threads"),
+        ("--search approximate --device cuda", "leave the search exact"),
         ("-o out.txt", ".gexf"),
         ("-o absent/out.gexf", "does not exist"),
         ("-o out.edges.csv -o ./out.nodes.csv", "Two outputs"),
@@ -44,6 +47,8 @@ def test_options_are_checked_before_the_file_is_read(simnet, command, options, m
         ("build wine.csv --communities lieden", "Did you mean 'leiden'?"),
         ("build wine.csv --layout none -o w.png", "needs a layout"),
         ("build wine.csv --recall 2", "recall must be"),
+        ("build absent.csv --nodes feature", "Did you mean 'features'?"),
+        ("discover wine.csv -o w.html", "simnet compare writes a report"),
         ("build wine.csv --group mouse", "Unknown column 'mouse'"),
         ("compare wine.csv --label cultivar --within site", "Unknown column 'site'"),
         ("inspect wine.csv -o wine.csv", "replace the input"),
@@ -102,3 +107,33 @@ def test_users_text_stays_text(simnet, command, form):
     refused = simnet(f"{command} --label", awkward, name)
     assert "[/bold]" in refused.refusal
     assert refused.refusal.isprintable()
+
+
+@pytest.mark.parametrize(
+    "words", ["discover --jobs 0", "build --max-edges 0", "compare --permutations 18"]
+)
+def test_a_number_out_of_range_is_refused_by_its_options_name(simnet, words):
+    done = simnet(f"{words} absent.csv")
+    assert done.status == 2
+    assert f"'{words.split()[1]}'" in done.err
+    assert "absent.csv" not in done.err
+
+
+@pytest.mark.skipif(find_spec("numba_cuda_mlir") is not None, reason="the extra is installed")
+@pytest.mark.parametrize("command", READERS[1:])
+def test_a_gpu_without_its_extra_is_refused_before_the_file_is_read(simnet, command):
+    assert "simnet-graphs[cuda]" in simnet(f"{command} absent.csv --device cuda").refusal
+
+
+@pytest.mark.parametrize(
+    ("both", "option"),
+    [
+        ("id= (--id)", "--id"),
+        ("transpose=True (--transpose)", "--transpose"),
+        ("gaps=-999 (--gaps)", "--gaps -999"),
+        ("header=2 or header='none' (--header)", "--header 2 or --header 'none'"),
+    ],
+)
+def test_advice_is_spelled_for_the_command_line(capsys, both, option):
+    terminal.error(f"Say {both}.")
+    assert capsys.readouterr().err == f"Error: Say {option}.\n"

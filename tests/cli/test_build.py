@@ -125,7 +125,9 @@ def test_each_remark_comes_once_and_not_among_the_results(simnet):
 
 def test_a_node_without_edges_is_counted_apart(simnet):
     Path("t.csv").write_text(TWO_PAIRS + "t,-1,-1,y\n")
-    assert "Communities by auto: 2, and 1 node alone" in simnet(f"build t.csv {PLAIN}").prose
+    text = simnet(f"build t.csv {PLAIN}").prose
+    assert "Communities by auto: 2, and 1 node alone sizes: 2, 2 Alone, by id: t." in text
+    assert "y (2) Alone, by id: t." in simnet(f"build t.csv --label kind {PLAIN}").prose
 
 
 def test_scores_that_do_not_apply_are_null_in_json(simnet):

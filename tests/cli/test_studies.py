@@ -76,6 +76,24 @@ def test_the_options_that_compare_suggests_build_its_winner(simnet):
     assert f"{built['scores']['separation']:.3f}*" in results[2]
 
 
+def test_the_suggested_options_keep_the_search_and_the_seed(simnet):
+    words = f"compare wine.csv --label cultivar {TWO_BY_ONE} --search approximate --seed 4"
+    assert simnet(words).out.endswith("--search approximate --seed 4\n")
+
+
+def test_long_categories_are_confused_on_a_line_of_their_own(simnet):
+    frame = pd.read_csv("wine.csv")
+    frame["cultivar"] = "A cultivar from Piedmont with a long name, " + frame["cultivar"].astype(
+        str
+    )
+    frame.to_csv("t.csv", index=False)
+    lines = simnet(f"compare t.csv --label cultivar {TWO_BY_ONE}").out.splitlines()
+    at = lines.index("Categories in the best network")
+    assert lines[at + 1].split() == ["category", "rows", "separation"]
+    assert lines[at + 2].startswith("  A cultivar")
+    assert lines[at + 3].startswith("      confused with: A cultivar")
+
+
 def test_method_strings_are_never_split(simnet):
     by_column = "columns(proline=log;*=spn)"
     found = simnet(
@@ -111,7 +129,9 @@ def test_a_sweep_of_all_three_axes_fits_the_screen(simnet):
 
 
 def test_compare_without_a_label(simnet):
-    assert "Ranking of 2 choices" in simnet(f"compare wine.csv {TWO_BY_ONE}").prose
+    text = simnet("compare wine.csv --normalization spn --normalization none").prose
+    assert "Ranking of 6 choices" in text
+    assert "* marks the best. " in text
     assert simnet(f"compare wine.csv {TWO_BY_ONE} --json").json["p_value"] is None
 
 
