@@ -80,12 +80,13 @@ def read_pair(edges: Path, nodes: Path | None) -> Draft:
         )
     for row in rows:
         edge = dict(zip(header, row, strict=True))
+        if not (edge["source"] and edge["target"]):
+            raise SimnetError(f"the row {','.join(row)!r} lacks a Source or a Target. Remove it.")
         draft.add_edge(
             _original(edge["source"]),
             _original(edge["target"]),
             edge.get("type", "").strip().lower() == "directed",
-            edge.get("weight"),
-            edge.get(EXACT_WEIGHT),
+            edge,
         )
     if nodes is None:
         draft.rows = draft.mentions
@@ -118,7 +119,9 @@ def _rows(path: Path) -> Iterator[list[str]]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             first = file.readline()
             separator = re.sub('"[^"]*"|[^,;\t]', "", first)[:1] or ","
-            reader = csv.reader(chain([first], file), delimiter=separator, strict=True)
+            reader = csv.reader(
+                chain([first], file), delimiter=separator, skipinitialspace=True, strict=True
+            )
             yield (header := next(reader))
             for row in filter(None, reader):
                 if len(row) != len(header):

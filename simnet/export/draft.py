@@ -3,7 +3,7 @@
 import json
 import re
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,12 +16,15 @@ from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.types import Array, Sparse
-from simnet.export.edges import HEAVIEST, LIGHTEST
+from simnet.export.edges import EXACT_WEIGHT, HEAVIEST, LIGHTEST
 from simnet.export.nodes import IDS_KEY, RENAMED_KEY, VERSION_KEY
 
 # Only an integer that is written back in the same way: 007 is text.
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+# What says which edge it is, and so cannot be its weight.
+_EDGE_NAMES = {"source", "target", "type", "id", "label", "edge label", "timeset", "networkx_key"}
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(["byte", "short", "int", "integer", "long", "biginteger"], int),
@@ -66,6 +69,7 @@ class Draft:
         self.mentions: dict[str, int] = {}
         self._ends = array("i")
         self._weights = array("d")
+        self._edge_titles: dict[str, object] = {}
 
     def add_node(self, name: str) -> int:
         """Declare a node, and return its row."""
@@ -75,9 +79,11 @@ class Draft:
         return row
 
     def add_edge(
-        self, source: str, target: str, directed: bool, weight: str | None, exact: str | None
+        self, source: str, target: str, directed: bool, values: Mapping[str, str | None]
     ) -> None:
-        """Add an edge. ``exact`` counts only while ``weight`` is the stand-in written for it."""
+        """Add an edge, with its values by their titles in lower case."""
+        weight, exact = values.get("weight"), values.get(EXACT_WEIGHT)
+        self._edge_titles.update(values)
         if directed:
             raise SimnetError(
                 f"the edge from {source!r} to {target!r} is directed; similarity has no "
@@ -85,6 +91,7 @@ class Draft:
             )
         try:
             value = float(weight or 1)
+            # The exact weight counts only while the weight is the stand-in written for it.
             if exact and not 1.1 * LIGHTEST < value < HEAVIEST / 1.1:
                 value = float(exact)
         except ValueError:
@@ -103,10 +110,15 @@ class Draft:
         for key in (VERSION_KEY, IDS_KEY, RENAMED_KEY):
             self.facts.pop(key, None)
         network = assemble(ids, self._adjacency(ids), columns, self.facts)
+        remarks = []
         if weightless := len(self._weights) - network.n_edges:
-            remark = f"Left out {counted(weightless, 'edge')} of weight 0."
-            return replace(network, remarks=(remark,))
-        return network
+            remarks += [f"Left out {counted(weightless, 'edge')} of weight 0."]
+        others = [repr(title) for title in self._edge_titles if title not in _EDGE_NAMES]
+        if others and "weight" not in self._edge_titles:
+            remarks += [
+                f"Every edge weighs 1. If {listing(others)} holds the weights, rename it to Weight."
+            ]
+        return replace(network, remarks=tuple(remarks))
 
     def _ids(self) -> Array:
         if self.facts.get(IDS_KEY) != "string" and all(map(INTEGER.fullmatch, self.rows)):
@@ -125,9 +137,15 @@ class Draft:
             shown = column.title.casefold() == "label" and column.kind == "string"
             if shown and all(text in ("", names[row]) for row, text in column.texts.items()):
                 continue  # The text that Gephi shows on a node only repeats its id.
-            title = renamed.get(column.title, column.title)
-            title = free_name(title, columns) if title in columns else title
-            columns[title] = column.values(len(names))
+            title, values = renamed.get(column.title, column.title), column.values(len(names))
+            if title in columns:
+                # networkx declares an attribute once for each type that its values have.
+                pairs = list(zip(columns[title], values, strict=True))
+                if VERSION_KEY not in self.facts and all(None in pair for pair in pairs):
+                    values = [second if first is None else first for first, second in pairs]
+                else:
+                    title = free_name(title, columns)
+            columns[title] = values
             if column.title == label:
                 self.facts[LABEL_KEY] = title
         return columns

@@ -68,6 +68,7 @@ def write_graph(
     partition: Any = None,
     positions: Any = None,
     *,
+    columns: Any = None,
     color: str | None = None,
 ) -> None:
     """Write a graph with its node columns, whole or not at all. Nothing is computed.
@@ -85,6 +86,9 @@ def write_graph(
     positions
         ``{node: (x, y)}`` or an array in node order, at any scale. All but the table of rows
         get them centred and scaled for Gephi.
+    columns
+        More node columns: a Table, for its features; a DataFrame; or ``{name: values}``. A Table,
+        a frame, a Series or a mapping is matched to the nodes by id, anything else by position.
     color
         The column that colours the nodes. By default the label, or else the first partition.
 
@@ -102,7 +106,7 @@ def write_graph(
     format, paths = _format_of(as_path(path))
     with whole_files(*paths) as files:
         network = as_network(graph)
-        nodes = describe_nodes(network, partition, positions, color, format.reserved)
+        nodes = describe_nodes(network, partition, positions, columns, color, format.reserved)
         for file, text in zip(files, format.writers.values(), strict=True):
             file.writelines(map(str.encode, text(network, nodes)))
 

@@ -147,8 +147,7 @@ class GexfReader(XmlReader):
                 attributes["source"],
                 attributes["target"],
                 self._directed if kind is None else kind == "directed",
-                self._edge.get("weight"),
-                self._edge.get(EXACT_WEIGHT),
+                self._edge,
             )
             self._edge = None
         elif tag == "node":

@@ -100,8 +100,7 @@ class GraphmlReader(XmlReader):
                 attributes["source"],
                 attributes["target"],
                 bool(self._directed) if directed is None else directed in ("true", "1"),
-                self._edge.get("weight"),
-                self._edge.get(EXACT_WEIGHT),
+                self._edge,
             )
             self._edge = None
         elif tag == "node":

@@ -9,12 +9,21 @@ import numpy as np
 import pandas as pd
 
 from simnet import __version__
-from simnet.core.columns import category_codes, distinct, find_column, free_name, object_array
+from simnet.core.columns import (
+    align,
+    category_codes,
+    distinct,
+    find_column,
+    free_name,
+    object_array,
+)
 from simnet.core.conversion import LABEL_KEY, PREFIX, named_columns
 from simnet.core.errors import SimnetError, listing
+from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.palette import colors_of
 from simnet.core.partition import Partition, as_partition
+from simnet.core.table import Table
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats
 from simnet.export.text import Column, legible
@@ -56,13 +65,18 @@ class Nodes:
 
 
 def describe_nodes(
-    network: Network, partition: Any, positions: Any, color: str | None, reserved: Collection[str]
+    network: Network,
+    partition: Any,
+    positions: Any,
+    more: Any,
+    color: str | None,
+    reserved: Collection[str],
 ) -> Nodes:
     """Gather the nodes for a format that keeps the column titles in ``reserved`` for itself."""
     partitions = named_partitions(network, partition, "community")
     # Partitions pick their titles first, so that "community" is always the one that was passed.
     named = [(name, found.membership) for name, found in partitions.items()]
-    named += named_columns(network)
+    named += named_columns(network) + _aligned(more, network.ids)
     names = [str(name) for name, _ in named]
     titles = _titles(names, reserved)
     columns = {title: Column.of(values) for title, (_, values) in zip(titles, named, strict=True)}
@@ -71,7 +85,8 @@ def describe_nodes(
     for title, found in zip(titles, partitions.values(), strict=False):
         facts |= {f"partition.{title}.{role}": method for role, method in found.methods.items()}
     facts[IDS_KEY] = "long" if pd.api.types.infer_dtype(network.ids) == "integer" else "string"
-    if renamed := {new: old for new, old in zip(titles, names, strict=True) if new != old}:
+    # A column that made way for another must not take the name back when the file is read.
+    if renamed := {new: old for new, old in zip(titles, names, strict=True) if old not in columns}:
         facts[RENAMED_KEY] = json.dumps(renamed)
 
     painted = titles[0] if partitions else None
@@ -88,6 +103,21 @@ def describe_nodes(
         positions=None if positions is None else coordinates(positions, network.ids),
         facts={legible(key): legible(str(value)) for key, value in facts.items()},
     )
+
+
+def _aligned(columns: Any, ids: Array) -> list[tuple[Any, Array]]:
+    """List the names of a caller's own columns, with their values in node order."""
+    if isinstance(columns, Table):
+        values, rows = columns.values, pd.Index(distinct(columns.ids), tupleize_cols=False)
+        require_memory(48 * len(rows) * values.shape[1], "Writing every feature", "Choose a few.")
+        dense = values if isinstance(values, np.ndarray) else values.toarray()
+        columns = pd.DataFrame(dense, rows, columns.features)
+    if not isinstance(columns, Mapping | pd.DataFrame | None):
+        raise SimnetError(
+            f"columns takes a Table, a DataFrame or {{name: values}}; got {type(columns).__name__}."
+        )
+    given = () if columns is None else columns.items()
+    return [(name, align(values, ids, f"the column {name!r}")) for name, values in given]
 
 
 def node_names(ids: Array) -> Array:

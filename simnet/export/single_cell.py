@@ -8,7 +8,7 @@ import pandas as pd
 from simnet import __version__
 from simnet.core.columns import category_codes, free_name
 from simnet.core.conversion import as_network, named_columns
-from simnet.core.errors import SimnetError, listing
+from simnet.core.errors import SimnetError, listing, missing_extra
 from simnet.core.network import Network
 from simnet.core.palette import palette
 from simnet.core.types import Ints
@@ -62,7 +62,7 @@ def to_anndata(
     try:
         from anndata import AnnData
     except ImportError:
-        raise SimnetError('AnnData needs: pip install "simnet-graphs[anndata]"') from None
+        raise missing_extra("AnnData", "anndata") from None
 
     network = as_network(network)
     name = key_added or "simnet"

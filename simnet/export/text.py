@@ -1,7 +1,7 @@
 """Columns of any values as typed text that every reader takes back."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -69,7 +69,7 @@ class Column:
         """The values, with their text in place of any that cannot be hashed, such as lists."""
         if self.kind != "string":
             return self.values
-        return object_array(v if isinstance(v, Hashable) else str(v) for v in self.values)
+        return object_array(v if pd.api.types.is_hashable(v) else str(v) for v in self.values)
 
     def texts(self, rows: slice, escape: Callable[[str], str]) -> list[str]:
         """Write some rows, with "" for a missing value. ``escape`` makes free text safe."""

@@ -178,6 +178,31 @@ def test_edges_of_weight_zero_are_reported(tmp_path):
     assert (network.adjacency.nnz, network.remarks) == (2, ("Left out 1 edge of weight 0.",))
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_weights_under_another_name_are_pointed_out(tmp_path, suffix):
+    graph, path = nx.Graph([("a", "b", {"trade": 0.2})]), tmp_path / f"a{suffix}"
+    if suffix == ".edges.csv":
+        nx.to_pandas_edgelist(graph).to_csv(path, index=False)
+    else:
+        (nx.write_gexf if suffix == ".gexf" else nx.write_graphml)(graph, path)
+    (remark,) = read_graph(path).remarks
+    assert remark.startswith("Every edge weighs 1. If 'trade' holds")
+
+
+def test_spaces_after_commas_are_no_part_of_an_id(tmp_path):
+    (tmp_path / "a.csv").write_text('source, target, weight\na, b, 0.2\nb, " c", 0.9\n')
+    assert read_graph(tmp_path / "a.csv").ids.tolist() == ["a", "b", " c"]
+
+
+def test_an_attribute_that_networkx_declares_for_each_type_is_one_column(tmp_path):
+    graph = nx.empty_graph(4)
+    nx.set_node_attributes(graph, {0: 0, 1: 2.5, 3: 3}, "mass")
+    nx.write_graphml(graph, tmp_path / "a.graphml")
+    network = read_graph(tmp_path / "a.graphml")
+    assert list(network.attributes) == ["mass"]
+    assert network.column("mass").tolist() == [0, 2.5, None, 3]
+
+
 def gexf(body, graph=""):
     return f'<gexf><graph {graph}><node id="a"/><node id="b"/>{body}</graph></gexf>'
 
@@ -214,6 +239,7 @@ COLUMN = (
         ("a.csv", "", "no Source and Target"),
         ("a.csv", "id,community\n0,0\n", "no Source and Target"),
         ("a.csv", "Source,Target\na\n", "line 2 does not match"),
+        ("a.csv", "Source,Target\na,\n", "lacks a Source or a Target"),
         ("a.csv", "Source,Target,Type\na,b,Directed\n", "is directed"),
         ("a.nodes.csv", "Id\na\n", r"a\.edges\.csv: No such file"),
         ("a.gml", "", "from its suffix"),

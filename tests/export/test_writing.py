@@ -2,6 +2,7 @@ import csv
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import igraph
@@ -11,12 +12,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import random_array, triu
+from scipy.sparse import csr_array, random_array, triu
 
 from simnet import SimnetError
 from simnet.core.partition import Partition
 from simnet.export import check_graph_path, read_graph, write_csv, write_graph
 from simnet.export.text import float_texts
+from simnet.tables.arrays import matrix_table
 from tests.helpers import network_of, network_of_edges
 
 TRIANGLES = nx.disjoint_union(nx.complete_graph(3), nx.complete_graph(3))
@@ -54,6 +56,40 @@ def test_a_column_called_community_makes_way_for_the_partition(tmp_path):
         "community": [0, 1],
         "community (2)": ["reef", "lagoon"],
     }
+
+
+@pytest.mark.parametrize("suffix", [".gexf", ".graphml"])
+def test_a_label_called_community_is_not_read_back_as_the_partition(tmp_path, suffix):
+    network = replace(network_of_edges(2, [], labels=["reef", "lagoon"]), label_name="community")
+    write_graph(network, path := tmp_path / f"a{suffix}", [0, 1])
+    back = read_graph(path)
+    assert (back.label_name, back.labels.tolist()) == ("community (2)", ["reef", "lagoon"])
+    assert back.column("community").tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"mass": [2.5, None, 0]},
+        {"mass": {"c": 0, "a": 2.5}},
+        pd.DataFrame({"mass": [0, 9, np.nan, 2.5]}, index=list("czba")),
+        *(
+            replace(matrix_table(values, features=["mass"]), ids=np.array(list("cba"), object))
+            for values in (np.array([[0], [np.nan], [2.5]]), csr_array([[0], [np.nan], [2.5]]))
+        ),
+    ],
+)
+def test_more_columns_are_matched_to_the_nodes(tmp_path, columns):
+    write_graph(nx.path_graph("abc"), path := tmp_path / "a.gexf", columns=columns, color="mass")
+    assert dict(nx.read_gexf(path).nodes(data="mass")) == {"a": 2.5, "b": None, "c": 0}
+
+
+def test_values_that_cannot_be_hashed_can_give_colours(tmp_path):
+    graph = nx.empty_graph(3)
+    nx.set_node_attributes(graph, dict(enumerate([(1, [2]), [3], (1, [2])])), "path")
+    write_graph(graph, tmp_path / "a.graphml", color="path")
+    first, second, third = dict(nx.read_graphml(tmp_path / "a.graphml").nodes("color")).values()
+    assert first == third != second
 
 
 def test_colours_follow_the_label_or_the_partition_or_a_chosen_column(tmp_path):
@@ -100,6 +136,8 @@ def test_floats_come_back_whole(values):
     ("options", "message"),
     [
         ({"positions": {0: (0, 0)}}, "no place for the nodes 1, 2, 3 and 2 more"),
+        ({"columns": ["mass"]}, "takes a Table"),
+        ({"columns": {"mass": [1, 2]}}, "'mass' has 2 values for 6 rows"),
         ({"positions": np.zeros((6, 3))}, "two finite numbers"),
         ({"positions": np.full((6, 2), np.nan)}, "two finite numbers"),
         ({"positions": "spring"}, "two finite numbers"),
