@@ -31,6 +31,7 @@ from .study.comparison import compare as compare
 from .study.diagnose import diagnose as diagnose
 from .study.discovery import discover as discover
 from .study.matrix import similarity_matrix as similarity_matrix
+from .tables import as_table as as_table
 from .tables import read_table as read_table
 
 __version__: str

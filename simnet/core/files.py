@@ -15,8 +15,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def as_path(path: PathLike) -> Path:
     """Take a file's name as a Path, with ``~`` expanded."""
     try:
-        return Path(path).expanduser()
-    except (TypeError, RuntimeError):
+        return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on a name like ~$a)
+    except TypeError:
         raise SimnetError(f"Expected the path of a file; got {path!r}.") from None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simnet.core.columns import align, find_column
+from simnet.core.columns import align, distinct, find_column
 from simnet.core.errors import SimnetError, counted
 from simnet.core.types import Array, Ints, Matrix
 
@@ -33,7 +33,8 @@ class Annotated:
 class Table(Annotated):
     """Rows of numeric features, with what else is known about each row.
 
-    ``table[mask]`` gives some of its rows, chosen by a boolean mask, positions or a slice.
+    ``table[mask]`` gives some of its rows, chosen by a boolean mask, positions or a slice. A row
+    that is chosen twice gets a second id, as in ``a (2)``.
 
     Attributes
     ----------
@@ -71,7 +72,7 @@ class Table(Annotated):
         return replace(
             self,
             values=self.values[chosen],
-            ids=self.ids[chosen],
+            ids=distinct(self.ids[chosen]),
             labels=None if self.labels is None else self.labels[chosen],
             attributes=self.attributes.iloc[chosen].reset_index(drop=True),
         )

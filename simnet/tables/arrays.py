@@ -20,6 +20,11 @@ def is_sparse(data: Any) -> bool:
     return any(kind.__module__.startswith("scipy.sparse") for kind in type(data).__mro__)
 
 
+def array_features(count: int) -> list[str]:
+    """The names that the columns of a bare array get."""
+    return [f"x{column}" for column in range(count)]
+
+
 def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> Table:
     """Make a Table in which every column is a feature."""
     values: Matrix = _sparse(data) if is_sparse(data) else _dense(data)
@@ -27,7 +32,7 @@ def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> T
     if columns == 0:
         raise SimnetError("The data has no numeric column. Give at least one feature.")
     if features is None:
-        names, remarks = [f"x{column}" for column in range(columns)], []
+        names, remarks = array_features(columns), []
     else:
         names, _, renamed = column_names(features)
         remarks = list(renamed)
@@ -98,7 +103,7 @@ def _dense(data: Any) -> Floats:
     if array.dtype.kind not in "OUST":
         raise SimnetError(f"The data holds {array.dtype} values. Convert them to numbers.")
     cells = np.where(pd.isna(array), np.nan, array.astype(object))
-    if any(isinstance(cell, complex | np.complexfloating) for cell in cells.flat):
+    if any(issubclass(kind, complex | np.complexfloating) for kind in set(map(type, cells.flat))):
         raise complex_numbers("The data")
     try:
         return cells.astype(np.float64)

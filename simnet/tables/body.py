@@ -12,7 +12,7 @@ from simnet.tables.cells import Cells, read_cells
 from simnet.tables.grid import Grid, strings
 from simnet.tables.header import Header, find_header
 from simnet.tables.options import Options
-from simnet.tables.sheet import Sheet, column_names, text_column
+from simnet.tables.sheet import Sheet, column_names, number_column, text_column
 from simnet.tables.totals import total_rows
 
 _NOTE = re.compile(r"(?i)[#*†!]|//|(notes?|sources?|legend|exported|generated|end of)\b")
@@ -53,7 +53,12 @@ def grid_sheet(grid: Grid, options: Options, header: Header | None = None) -> Sh
         return texts
 
     def attribute(column: int) -> "pd.Series[Any]":
-        return text_column(typed(column), numbers[:, used[column]], options.gaps)
+        values = numbers[:, used[column]]
+        top = values[:2000]
+        # So many different fractions are measurements, however each was typed.
+        if used[column] not in words and len(np.unique(top[np.modf(top)[0] > 0])) > 200:
+            return number_column(values)
+        return text_column(typed(column), values, options.gaps)
 
     return Sheet(
         names,

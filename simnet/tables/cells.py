@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simnet.core.errors import listing
+from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats
 from simnet.tables.grid import strings, trimmed
 from simnet.tables.options import Options
@@ -23,6 +24,7 @@ from simnet.tables.spelling import PLAIN_GAPS, TRUTH, read_spellings
 
 # A column's position, its first row, and some of its cells.
 Piece = tuple[int, int, Any]
+_BATCH_CELLS = 10**4
 
 
 @dataclass(eq=False)
@@ -47,11 +49,12 @@ def read_cells(
     gaps = pa.array([*PLAIN_GAPS, *options.gaps])
 
     def convert(mark: str) -> list[Piece]:
-        def one(at: int) -> list[Piece]:
-            return _convert_plain(columns[at], at, cells.numbers, gaps, mark)
+        def some(span: tuple[int, int]) -> list[Piece]:
+            return _convert_together(columns, range(*span), cells.numbers, gaps, mark)
 
+        spans = blocks(len(columns), 1 + _BATCH_CELLS // len(columns[0]))
         with ThreadPoolExecutor(os.cpu_count() if len(columns[0]) > 10**4 else 1) as pool:
-            return [piece for pieces in pool.map(one, range(len(columns))) for piece in pieces]
+            return [piece for pieces in pool.map(some, spans) for piece in pieces]
 
     decimal = options.decimal
     rest = convert(decimal or ".")
@@ -64,7 +67,9 @@ def read_cells(
     commas = _choose_marks(odd, cells, names, place, decimal, separator)
     _fill(odd, commas, cells, names)
     if options.decimal is None and commas.any():
-        cells.remarks.append("Read the comma as the decimal mark.")
+        # Beside decimal points, 1,2 may be a list of answers, so such columns are named.
+        some = f" in {listing([repr(names[at]) for at in np.flatnonzero(commas)])}"
+        cells.remarks.append(f"Read the comma as the decimal mark{'' if commas.all() else some}.")
     for column in list(cells.words):
         _read_truth(columns[column], column, cells)
     cells.numbers = without_coded_gaps(cells.numbers, options.gaps)
@@ -76,6 +81,18 @@ def without_coded_gaps(numbers: Floats, gaps: tuple[str, ...]) -> Floats:
     if not gaps:
         return numbers
     return np.where(np.isin(numbers, read_spellings(pa.array(gaps)).point), np.nan, numbers)
+
+
+def _convert_together(
+    columns: list[Any], span: range, numbers: Floats, gaps: Any, mark: str
+) -> list[Piece]:
+    """Convert many short columns in one step if all are plain, and else each by itself."""
+    if len(span) > 10:
+        flat = pa.concat_arrays([chunk for at in span for chunk in columns[at].chunks])
+        if (values := _plain(flat, gaps, mark)) is not None:
+            numbers[:, span] = values.to_numpy(zero_copy_only=False).reshape(len(span), -1).T
+            return []
+    return [piece for at in span for piece in _convert_plain(columns[at], at, numbers, gaps, mark)]
 
 
 def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any, mark: str) -> list[Piece]:
@@ -133,12 +150,12 @@ class _Odd:
 
 
 def _opens_with_decimal_commas(columns: list[Any], rest: list[Piece]) -> bool:
-    """Whether a long file's first rows settle the mark, so that it can be converted in bulk."""
-    if len(columns[0]) < 2000 or not any(
+    """Whether a large file's first cells settle the mark, so that it can be converted in bulk."""
+    if max(len(columns[0]), len(columns)) < 2000 or not any(
         pc.any(pc.match_substring(part[:50], ",")).as_py() for _, _, part in rest
     ):
         return False
-    read = _Odd([(at, 0, column[:200]) for at, column in enumerate(columns)], ()).read
+    read = _Odd([(at, 0, column[:200]) for at, column in enumerate(columns[:200])], ()).read
     by_point, by_comma = ~np.isnan(read.point), ~np.isnan(read.comma)
     return bool((by_comma & ~by_point).sum() >= 50 and not (by_point & ~by_comma).any())
 

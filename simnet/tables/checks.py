@@ -65,7 +65,7 @@ def coded_gaps(values: Floats, names: list[str]) -> list[str]:
 def lookalikes(labels: Array) -> list[str]:
     """Point out categories that may be one, typed in two ways."""
     spellings: dict[str, list[str]] = {}
-    for label in dict.fromkeys(label for label in labels[:100_000] if isinstance(label, str)):
+    for label in (label for label in dict.fromkeys(labels[:100_000]) if isinstance(label, str)):
         folded = unicodedata.normalize("NFKC", label).casefold().strip(" .")
         spellings.setdefault(folded, []).append(label)
     alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]

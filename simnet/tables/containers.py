@@ -1,6 +1,7 @@
 """Whatever holds a user's data in Python, as a Table."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +14,15 @@ from simnet.core.table import Table
 from simnet.core.types import Array
 from simnet.tables.arrays import matrix_table
 from simnet.tables.frames import frame_sheet
-from simnet.tables.labels import INDEX, by_position, is_shuffle, recodes, with_labels
-from simnet.tables.options import Options
+from simnet.tables.labels import (
+    INDEX,
+    by_position,
+    choose_columns,
+    is_shuffle,
+    recodes,
+    with_labels,
+)
+from simnet.tables.options import Options, as_list
 from simnet.tables.roles import assign_roles
 from simnet.tables.sheet import Sheet, column_names, objects
 
@@ -25,8 +33,18 @@ def is_from(data: Any, module: str, *names: str) -> bool:
     return library is not None and isinstance(data, tuple(getattr(library, n) for n in names))
 
 
-def as_table(data: Any, labels: Any = None) -> Table:
+def as_table(
+    data: Any,
+    labels: Any = None,
+    *,
+    id: str | int | None = None,
+    features: str | Iterable[str | int] | None = None,
+    exclude: str | Iterable[str | int] | None = None,
+) -> Table:
     """Turn any accepted container into a Table, without changing it.
+
+    Every function that takes ``data`` does this itself. Call it to see which role each column of
+    a frame gets, or to choose the roles.
 
     Parameters
     ----------
@@ -35,6 +53,8 @@ def as_table(data: Any, labels: Any = None) -> Table:
         AnnData, or a networkx or igraph graph whose nodes carry numeric attributes.
     labels
         A column's name, or one category for each row. That column is never a feature.
+    id, features, exclude
+        As in ``read_table``.
 
     Examples
     --------
@@ -42,15 +62,16 @@ def as_table(data: Any, labels: Any = None) -> Table:
     >>> as_table(frame, "kind")
     <Table: 2 rows, 2 features, label 'kind' (2 categories), id 'index', 0 gaps>
     """
-    if isinstance(data, Table):
-        return with_labels(data, labels)
+    roles = id, None if features is None else as_list(features), as_list(exclude)
     if is_from(data, "anndata", "AnnData"):
-        return with_labels(anndata_table(data), labels)
-    frame = as_frame(data)
-    if frame is None:
-        return with_labels(matrix_table(data), labels)
-    is_graph = is_from(data, "networkx", "Graph") or is_from(data, "igraph", "Graph")
-    return _frame_table(frame, labels, isinstance(data, pd.DataFrame) or is_graph, is_graph)
+        table = anndata_table(data)
+    elif (frame := as_frame(data)) is None:
+        table = data if isinstance(data, Table) else matrix_table(data)
+    else:
+        is_graph = is_from(data, "networkx", "Graph") or is_from(data, "igraph", "Graph")
+        has_index = isinstance(data, pd.DataFrame) or is_graph
+        return _frame_table(frame, labels, roles, has_index, is_graph)
+    return choose_columns(with_labels(table, labels), *roles)
 
 
 def as_frame(data: Any) -> pd.DataFrame | None:
@@ -85,18 +106,25 @@ def index_ids(frame: pd.DataFrame) -> Any:
 
 # Infinity gets its own error, after the rules have done arithmetic on it.
 @np.errstate(all="ignore")
-def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bool) -> Table:
+def _frame_table(
+    frame: pd.DataFrame, labels: Any, roles: tuple[Any, Any, Any], has_index: bool, is_graph: bool
+) -> Table:
     sheet = frame_sheet(frame, Options())
     if is_graph and not sheet.names:
         raise SimnetError("The graph's nodes carry no attributes. Give them numeric ones.")
     ids = frame.index.to_numpy() if is_graph else index_ids(frame)
+    levels = _index_levels(frame.index, sheet.names)
+    if isinstance(labels, str) and labels not in sheet.names and labels in frame.index.names:
+        labels = frame.index.get_level_values(labels).to_series(index=frame.index)
     label, values = _label_column(sheet, frame, labels, has_index)
-    table = assign_roles(sheet, label, ids=ids)
+    table = assign_roles(sheet, label, *roles, ids=ids)
     if ids is None and table.id_name and is_shuffle(pd.Index(table.ids), len(table)):
         # As ids, these would be mistaken for the frame's index when a Series is matched.
-        table = assign_roles(sheet, label, ids=np.arange(len(table)))
-    if has_index and table.id_name is None:
+        table = assign_roles(sheet, label, *roles, ids=np.arange(len(table)))
+    if has_index and table.id_name is None and roles[0] is None:
         table = replace(table, id_name=str(frame.index.name or INDEX))
+    if levels:
+        table = replace(table, attributes=table.attributes.assign(**levels))
     if values is None:
         return table
     if label is not None:
@@ -105,6 +133,16 @@ def _frame_table(frame: pd.DataFrame, labels: Any, has_index: bool, is_graph: bo
         return replace(table, labels=values, remarks=(*table.remarks, *[remark] * unnamed))
     index = pd.Index(table.ids, tupleize_cols=False)
     return with_labels(table, pd.Series(values, index, name=getattr(labels, "name", None)))
+
+
+def _index_levels(index: "pd.Index[Any]", taken: list[str]) -> dict[str, Any]:
+    """The named levels of an index that group the rows, and so must stay as attributes."""
+    if index.nlevels == 1 and index.is_unique:
+        return {}
+    names = {at: str(name) for at, name in enumerate(index.names) if name is not None}
+    return {
+        name: index.get_level_values(at).array for at, name in names.items() if name not in taken
+    }
 
 
 def _label_column(

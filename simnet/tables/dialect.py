@@ -31,10 +31,8 @@ def utf8(data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
         "Read as Western European text (cp1252). If names look garbled, give the encoding with "
         "encoding= (--encoding)."
     )
-    guessed = encoding is None and found == "cp1252"
-    return text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace"), (
-        remark,
-    ) if guessed else ()
+    remarks = (remark,) if encoding is None and found == "cp1252" else ()
+    return text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace"), remarks
 
 
 def _detect(data: bytes) -> str:

@@ -14,10 +14,11 @@ from simnet.core.table import Table
 from simnet.tables import binary
 from simnet.tables.arff import arff_sheet, is_arff
 from simnet.tables.body import grid_sheet
+from simnet.tables.cells import without_coded_gaps
 from simnet.tables.delimited import delimited_grid
 from simnet.tables.dialect import utf8
 from simnet.tables.labels import choose_columns, with_labels
-from simnet.tables.metadata import with_metadata
+from simnet.tables.metadata import shared_key, with_metadata
 from simnet.tables.options import (
     Options,
     as_list,
@@ -73,7 +74,7 @@ def read_table(
         A local file, or ``"-"`` for standard input.
     label, id
         The columns of the categories and of the rows' ids, in any letter case. In a file without
-        a header, their numbers from 1.
+        a header, their numbers from 1. ``id="none"`` numbers the rows from 0.
     features
         The columns to use. By default, every numeric column that is no key, counter or label.
     exclude
@@ -123,7 +124,7 @@ def read_table(
             content, unwanted = transposed(content, unwanted, options.gaps)
         details = None if metadata is None else _read_metadata(metadata, options)
         if isinstance(content, Table):
-            table = choose_columns(content, id, wanted, unwanted)
+            table = choose_columns(_with_gaps(content, options.gaps), id, wanted, unwanted)
             table = table if details is None else with_metadata(table, details)
             return with_labels(table, None if label is None else str(label))
         if details is None:
@@ -155,6 +156,13 @@ def _read(path: Any, options: Options) -> Sheet | Table:
     return grid_sheet(grid, options)
 
 
+def _with_gaps(table: Table, gaps: tuple[str, ...]) -> Table:
+    if isinstance(table.values, np.ndarray):
+        return replace(table, values=without_coded_gaps(table.values, gaps))
+    table.values.data = without_coded_gaps(table.values.data, gaps)
+    return table
+
+
 def _read_metadata(metadata: Any, options: Options) -> Sheet:
     if isinstance(metadata, pd.DataFrame):
         return binary.indexed_sheet(metadata, Options())
@@ -172,13 +180,8 @@ def _joined(
 ) -> Table:
     """Assign the roles, where the label may be in either file."""
     own = {name.casefold() for name in sheet.names}
-    if (
-        id is None
-        and sheet.index is None
-        and details.names[0].casefold() in own
-        and 0 not in details.unnamed
-    ):
-        id = details.names[0]
+    if id is None and sheet.index is None:
+        id = shared_key(sheet, details)
     if label is None or str(label).strip().casefold() in own:
         return with_metadata(assign_roles(sheet, label, id, features, exclude), details)
     table = with_metadata(assign_roles(sheet, None, id, features, exclude), details)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Array
@@ -22,6 +23,7 @@ def frame_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
         raise complex_numbers(f"Column {names[kinds.index('c')]!r}")
     words: dict[int, Array] = {}
     texts: dict[int, Any] = {}
+    nominal: set[int] = set()
 
     def column(position: int) -> "pd.Series[Any]":
         return frame.iloc[:, position].reset_index(drop=True)
@@ -33,22 +35,31 @@ def frame_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
         numbers = frame.to_numpy(dtype=np.float64)
     else:
         numbers = np.full(frame.shape, np.nan, order="F")
-        for position, kind in enumerate(kinds):
+        numeric = np.isin(kinds, list("biuf"))
+        numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=np.float64, na_value=np.nan)
+        for position in np.flatnonzero(~numeric).tolist():
             series = frame.iloc[:, position]
-            if kind in "biuf":
-                numbers[:, position] = series.to_numpy(dtype=np.float64, na_value=np.nan)
-            elif kind in "mM" or isinstance(series.dtype, pd.CategoricalDtype):
+            if kinds[position] in "mM" or isinstance(series.dtype, pd.CategoricalDtype):
                 words[position] = series.notna().to_numpy()
+                nominal.add(position)
+            elif (held := pd.api.types.infer_dtype(series)) == "complex":
+                raise complex_numbers(f"Column {names[position]!r}")
+            elif held in {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}:
+                numbers[:, position] = objects(series).astype(np.float64)
             else:
-                texts[position] = _as_text(series, names[position])
+                texts[position] = _as_text(series)
+                # Beside columns of numbers, bare digits are text on purpose: codes, not amounts.
+                digits = pc.all(pc.ascii_is_decimal(texts[position])).as_py()
+                if digits and held == "string" and numeric.any():
+                    nominal.add(position)
     doubts = {}
     if texts and len(frame):
         at = list(texts)
-        cells = read_cells(list(texts.values()), [names[a] for a in at], place, options)
-        numbers[:, at] = cells.numbers
-        words |= {at[column]: mask for column, mask in cells.words.items()}
-        doubts = {at[column]: doubt for column, doubt in cells.doubts.items()}
-        remarks += tuple(cells.remarks)
+        read = read_cells(list(texts.values()), [names[a] for a in at], place, options)
+        numbers[:, at] = read.numbers
+        words |= {at[column]: mask for column, mask in read.words.items()}
+        doubts = {at[column]: doubt for column, doubt in read.doubts.items()}
+        remarks += tuple(read.remarks)
     numbers = without_coded_gaps(numbers, options.gaps)
     return Sheet(
         names,
@@ -60,14 +71,13 @@ def frame_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
         place=place,
         doubts=doubts,
         unnamed=unnamed,
+        nominal=frozenset(nominal),
         remarks=remarks,
     )
 
 
-def _as_text(series: "pd.Series[Any]", name: str) -> Any:
+def _as_text(series: "pd.Series[Any]") -> Any:
     """A column of objects or strings, spelled out so that it is read as a file's would be."""
-    if pd.api.types.infer_dtype(series) == "complex":
-        raise complex_numbers(f"Column {name!r}")
     try:
         cells = pa.array(series, pa.string(), from_pandas=True)
     except (pa.ArrowException, UnicodeError):

@@ -1,10 +1,10 @@
 """A file's cells as text, before anything is known about them."""
 
 import datetime
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -75,11 +75,10 @@ def strings(cells: Any, empty: str | None = None) -> Array:
 
 def cell_table(rows: Sequence[Sequence[str | None]], width: int) -> Any:
     """An Arrow table of rows, cut or padded to a width."""
-    columns = [
-        pa.array([(row[at] or None) if at < len(row) else None for row in rows], pa.string())
-        for at in range(width)
-    ]
-    return pa.table(columns, names=[str(at) for at in range(width)])
+    columns = [*islice(zip_longest(*rows), width)]
+    columns += [(None,) * len(rows)] * (width - len(columns))
+    arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
+    return pa.table(arrays, names=[str(at) for at in range(width)])
 
 
 def cell_text(value: Any) -> str:
@@ -91,7 +90,7 @@ def cell_text(value: Any) -> str:
             return str(int(value))
         text = repr(float(value))
         # A fourth decimal keeps the point from looking like a thousands mark.
-        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+        return text + "0" if text[-4:-3] == "." and 1 <= abs(value) < 1000 else text
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)

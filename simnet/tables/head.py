@@ -41,13 +41,19 @@ class Head:
         folded = [[text.casefold() for text in row] for row in self.texts]
         self.number = ~np.isnan(self.values) | [[text in TRUTH for text in row] for row in folded]
         self.word = ~self.number & ~read.gap.reshape(-1, count).T
-        self.wanted = np.array([not options.names.isdisjoint(row) for row in folded])
+        # With features in rows, the names that the user gave are those of rows.
+        names = frozenset() if options.transpose else options.names
+        self.wanted = np.array([not names.isdisjoint(row) for row in folded])
         self.comment = self.word[:, 0] & [bool(_COMMENT.match(text)) for text in self.texts[:, 0]]
         body = self._find_body()
         self.width = int(np.median(self.widths[body]))
         self.used: Array = self.filled[body].mean(axis=0) > 0.2
         numbers, words = self.number[body].sum(axis=0), self.word[body].sum(axis=0)
         self.numeric: Array = numbers >= np.maximum(words, 1)
+        # Row numbers under an empty corner, beside nothing but text, cannot show the header.
+        first = np.argmax(self.filled[:, 1:][:, self.used[1:]].all(axis=1))
+        if self.used[1:].any() and not (self.numeric[1:].any() or self.filled[first, 0]):
+            self.numeric[0], self.wide[first] = False, True
         numbers, words = (kind[:, self.numeric].sum(axis=1) for kind in (self.number, self.word))
         covers = self._covers()
         self.data = body & (numbers >= np.maximum(words, 1)) & ((numbers > words) | ~covers)

@@ -9,12 +9,13 @@ import numpy as np
 from simnet.core.errors import SimnetError
 from simnet.tables.grid import Grid
 from simnet.tables.head import Head
-from simnet.tables.keys import is_column_name
+from simnet.tables.numeric_names import names_are_numbers
 from simnet.tables.options import Options
 from simnet.tables.spelling import UNITS
 
 _UNIT = re.compile(
-    rf"[(\[].*[)\]]|(in )?({UNITS})|.*[%°].*|\S{{1,5}}/\S{{1,5}}|[-–]|(?i:units?:?|#q2:types|"
+    rf"[(\[].*[)\]]|(in )?({UNITS})|.*[%°].*|\S{{1,5}}/\S{{1,5}}|[-–]|\{{.+\}}|"
+    r"(?i:units?:?|#q2:types|"
     r"numeric|number|categorical|continuous|discrete|text|string|real|(float|int)\d*|integer|"
     r"<\w+>|count|ratio|a\.?u\.?|deg\w*|grams?|(milli|centi|kilo)?met(er|re)s?|percent)"
 )
@@ -60,6 +61,11 @@ def find_header(grid: Grid, options: Options) -> Header:
     if options.transpose:
         rows = [next(row for row in rows if row == rows[-1] or head.naming[row])]
     row, names, remarks = _names(head, grid, rows)
+    if options.header is None and head.data[row]:
+        remarks += (
+            f"Read the numbers in {grid.place(row)} as column names. If they are data, say "
+            "header='none' (--header).",
+        )
     return Header(
         _placed(head, grid, row, names), row, rows[-1] + 1, (*_skipped(head, rows[0]), *remarks)
     )
@@ -106,7 +112,7 @@ def _header_rows(head: Head, grid: Grid) -> list[int]:
     )
     fitting |= (head.texts[:, 0] == "#") & (head.widths == head.width + 1)
     named = np.flatnonzero((head.naming & (~head.comment | head.wanted | fitting))[:first])
-    if _names_are_numbers(head, grid, first, len(named) > 0):
+    if names_are_numbers(head, grid, first, len(named) > 0):
         return [first]
     if not len(named):
         # Too few names, right above the data, are a header that does not fit rather than a title.
@@ -117,6 +123,8 @@ def _header_rows(head: Head, grid: Grid) -> list[int]:
     rows = [int(named[-1])]
     while len(rows) < 4 and rows[0] and _belongs_to_header(head, rows[0] - 1, rows[0]):
         rows.insert(0, rows[0] - 1)
+    while len(rows) > 1 and _is_complete(head, rows[-2]) and _are_limits(head, rows[-1]):
+        rows.pop()
     below = rows[-1] + 1
     # Under stacked names, pandas gives the name of the index a row of its own.
     stacked = len(rows) > 1 and not head.filled[rows, 0].any()
@@ -139,6 +147,18 @@ def _belongs_to_header(head: Head, row: int, below: int) -> bool:
     return bool(head.filled[row, 1:].any())
 
 
+def _is_complete(head: Head, row: int) -> bool:
+    """Whether a row has a different name for each column of numbers."""
+    names = head.texts[row, head.numeric]
+    return bool(all(names) and len(set(names)) == len(names))
+
+
+def _are_limits(head: Head, row: int) -> bool:
+    """Whether a row's words are detection limits, as in <0.1, which makes it data."""
+    words = head.texts[row, head.word[row] & head.numeric]
+    return len(words) > 0 and all(re.match(r"[<>≤≥]=? ?[\d.]", text) for text in words)
+
+
 def _are_units(head: Head, row: int, names: int) -> bool:
     cells = [cell for cell in head.texts[row, head.numeric] if cell]
     if not cells or not head.word[row].any() or not head.filled[names, head.numeric].all():
@@ -152,65 +172,16 @@ def _are_units(head: Head, row: int, names: int) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells) + (len(cells) > 2)
 
 
-def _names_are_numbers(head: Head, grid: Grid, row: int, titled: bool) -> bool:
-    """Whether a row of numbers is a header, as wavelengths, years or pandas' 0, 1, 2 are."""
-    below = head.data & (np.arange(len(head.data)) > row)
-    if not below.any():
-        return False
-    own = [text for text in head.texts[row, head.word[row]] if text not in head.texts[below]]
-    if titled:
-        return bool(head.wanted[row] and not head.wanted[:row].any() and own)
-    if own and (head.wanted[row] or any(map(is_column_name, own))):
-        return True
-    columns = head.numeric & head.number[row]
-    values, others = head.values[row, columns], head.values[below][:, columns]
-    if head.widths[row] == head.width - 1 and (head.widths[below] == head.width).all():
-        return True
-    # An empty corner, over row names.
-    corner = not head.filled[row, 0] and head.filled[below, 0].all()
-    named = (
-        len(set(head.texts[below, 0])) == below.sum() and not (head.values[below, 0] % 1 > 0).any()
-    )
-    if corner and named and len(np.unique(values)) == len(values):
-        return True
-    steps = np.diff(values)
-    alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1).mean() > 0.2
-    ordered = len(values) >= 3 and ((steps > 0).all() or (steps < 0).all())
-    apart = ordered and not ((others >= values.min()) & (others <= values.max())).any()
-    years = apart and np.isin(values, range(1800, 2101)).all()
-    ordered = ordered and not alike
-    even = ordered and np.allclose(steps, steps[0])
-    whole = (values % 1 == 0).all() and (others % 1 > 0).mean() > 0.5
-    stray = (head.word[row] & head.numeric).any()
-    counting = np.array_equal(values, np.arange(len(values))) and len(values) > 1
-    if years or (counting and (whole or (even and len(values) > 3))):
-        return True
-    if (ordered and len(values) >= 10) or (even and (whole or stray)):
-        return True
-    odd = (even or whole) and len(set(values)) == len(values) > 3
-    if stray or odd or (apart and own and len(others) > 2):
-        raise SimnetError(
-            f"It is unclear whether {grid.place(row)} ({', '.join(head.texts[row, :5])[:60]!r}) "
-            f"holds column names or data. Say header={row + 1} or header='none' (--header)."
-        )
-    return False
-
-
 def _names(head: Head, grid: Grid, rows: list[int]) -> tuple[int, list[str], tuple[str, ...]]:
     """Make one name for each column out of the header's rows."""
     texts = dict(zip(rows, grid.texts(np.array(rows)).tolist(), strict=True))
     rows, remarks = list(rows), []
-
-    def is_complete(row: int) -> bool:
-        names = head.texts[row, head.numeric]
-        return bool(all(names) and len(set(names)) == len(names))
-
-    while len(rows) > 1 and is_complete(rows[-2]) and head.naming[rows[-2]]:
+    while len(rows) > 1 and _is_complete(head, rows[-2]) and head.naming[rows[-2]]:
         last, upper = rows[-1], rows[-2]
         longer = len("".join(texts[last])) > 2 * len("".join(texts[upper]))
-        described = is_complete(last) and (head.wanted[upper] or longer)
+        described = _is_complete(head, last) and (head.wanted[upper] or longer)
         if head.wanted[last] > head.wanted[upper] or not (
-            _are_units(head, last, upper) or described or not is_complete(last)
+            _are_units(head, last, upper) or described or not _is_complete(head, last)
         ):
             break
         remarks.append(f"Skipped {grid.place(rows.pop())}, which holds units or descriptions.")

@@ -13,18 +13,25 @@ from simnet.tables.keys import named_as_entity, named_as_key
 from simnet.tables.sheet import Sheet
 
 
+def numbers_rows(id: object, names: list[Any]) -> bool:
+    """Whether ``id`` asks for row numbers: it is the word none, and no column has that name."""
+    asked = isinstance(id, str) and id.casefold() == "none"
+    return asked and all(str(name).casefold() != "none" for name in names)
+
+
 def choose_id(sheet: Sheet, candidates: list[int], kinds: dict[int, str]) -> int | None:
     """The first key that tells all rows apart, else a leading text that does, else any key."""
+    texts = sheet.nominal.union(sheet.words)
     keys = [
         column
         for column in candidates
         if kinds.get(column) in {"key", "counter"}
-        or (column in sheet.words and named_as_key(sheet, column))
+        or (column in texts and named_as_key(sheet, column))
     ]
     names = [
         column
         for column in candidates
-        if column in sheet.words and (column == 0 or named_as_entity(sheet.names[column]))
+        if column in texts and (column == 0 or named_as_entity(sheet.names[column]))
     ]
     for column in keys + names:
         cells = sheet.column(column) if column in names else pd.Series(sheet.typed(column))
@@ -53,7 +60,7 @@ def distinct_ids(ids: Array, remarks: list[str]) -> Array:
     if result is not ids:
         renamed = result[pd.Index(ids, tupleize_cols=False).duplicated()]
         remarks.append(
-            f"An earlier row's id repeats in {counted(len(renamed), 'row')}. Each stays a node of "
-            f"its own, named as in {renamed[0]!r}."
+            f"Ids repeat, so {counted(len(renamed), 'row')} got a suffix, as in {renamed[0]!r}. "
+            "To number the rows instead, say id='none' (--id)."
         )
     return result

@@ -31,6 +31,13 @@ _MEASURE = re.compile(
     r"width|weight|mass|size|distance|rank|score|count|level|conc|concentration|wavelength|"
     r"atomic|mm|cm|km|kg|mg|ml|ph)( .*)?"
 )
+# Any name with one of the meanings above holds one of these, which a quick search finds.
+_TELLING = re.compile(
+    rf"{_NUMBERED}|id|key|label|class|target|cluster|group|categ|batch|commun|dat[eu]|fecha|time|"
+    r"total|sum|gesamt|name|level|code|index|#|n[orbuúº]|^.{0,4}$|[\W_]n$"
+)
+# In a wider table, only so many columns at each side are keys by their values alone.
+_OUTER_COLUMNS = 50
 _HEADINGS = "label|class|target|group|category|name|species|type|country|gene|wavelength|no"
 # Fewer rows than this run 1, 2, 3 by chance too often.
 _ENOUGH_ROWS = 10
@@ -73,11 +80,14 @@ def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
     a measurement that may be a key.
     """
     head = sheet.numbers[:200]
-    whole = _whole(head)
+    whole, steps = _whole(head), np.diff(head, axis=0)
     # A counter hardly ever holds one value twice running, so most columns need no closer look.
-    moving = (np.diff(head, axis=0) != 0).all(axis=0)
+    moving = (steps != 0).all(axis=0)
+    notable = moving & ((steps == 1).sum(axis=0) >= 0.8 * len(steps))
+    notable[columns[:_OUTER_COLUMNS] + columns[-_OUTER_COLUMNS:]] = True
+    examined = [c for c in columns if notable[c] or _TELLING.search(sheet.names[c].casefold())]
     kinds = {}
-    for column in columns:
+    for column in examined:
         words, values = _words(sheet.names[column]), sheet.numbers[:, column]
         if _DATE.fullmatch(words) and np.nanmin(values) >= 10_000:
             kinds[column] = "date"
@@ -86,14 +96,19 @@ def kinds_of_numbers(sheet: Sheet, columns: list[int]) -> dict[int, str]:
             if kind and _whole(values):
                 kinds[column] = kind
     parts = [column for column in columns if column not in kinds]
-    for column in parts:
-        if (
-            len(parts) > 2
-            and _TOTAL.fullmatch(sheet.names[column])
-            and _is_sum(head, column, parts)
-        ):
+    for column in examined if len(parts) > 2 else []:
+        named = column not in kinds and _TOTAL.fullmatch(sheet.names[column])
+        if named and _is_sum(head, column, parts):
             kinds[column] = "total"
     return kinds
+
+
+def _are_counts(values: Floats) -> bool:
+    """Whether zeros prevail, as among counts of mice or of a word, but not in a numbering."""
+    levels, sizes = np.unique(values[:10_000], return_counts=True)
+    zeros = sizes[levels == 0].sum()
+    in_runs = (np.diff(values) >= 0).all()
+    return bool(zeros >= max(2, 1.5 * sizes[levels > 0].max(initial=0)) and not in_runs)
 
 
 def _is_sum(numbers: Floats, column: int, parts: list[int]) -> bool:
@@ -101,8 +116,10 @@ def _is_sum(numbers: Floats, column: int, parts: list[int]) -> bool:
 
 
 def _kind(sheet: Sheet, column: int, words: str, moving: bool, alone: bool) -> str | None:
-    if named_as_key(sheet, column) or re.fullmatch(_NUMBERED, words):
+    if named_as_key(sheet, column):
         return "key"
+    if re.fullmatch(_NUMBERED, words):
+        return "suspect" if _are_counts(sheet.numbers[:, column]) else "key"
     if _CATEGORY.fullmatch(words):
         return "category"
     hinted = bool(_MAYBE_KEY.fullmatch(words)) and not _MEASURE.fullmatch(words)

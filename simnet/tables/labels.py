@@ -10,7 +10,7 @@ from simnet.core.columns import align, distinct, find_column, free_name
 from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Array, Floats
-from simnet.tables.ids import distinct_ids, filled_ids
+from simnet.tables.ids import distinct_ids, filled_ids, numbers_rows
 from simnet.tables.sheet import number_column
 
 #: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
@@ -132,8 +132,10 @@ def _demote(table: Table, name: str) -> Table:
 
 
 def choose_columns(table: Table, id: Any, features: list[Any] | None, exclude: list[Any]) -> Table:
-    """Apply ``read_table``'s options to a format in which every column starts as a feature."""
-    if id is not None:
+    """Choose the roles in a table whose columns all start as features."""
+    if numbers_rows(id, [*table.features, *table.attributes]):
+        table = replace(table, ids=np.arange(len(table)), id_name=None)
+    elif id is not None:
         table, ids = take_column(table, str(id), "id")
         remarks = list(table.remarks)
         ids = distinct_ids(filled_ids(ids, remarks), remarks)
@@ -143,7 +145,8 @@ def choose_columns(table: Table, id: Any, features: list[Any] | None, exclude: l
     if features is None:
         return table
     at = {name: position for position, name in enumerate(table.features)}
-    names = list(dict.fromkeys(n if n in at else str(find_column(str(n), at)) for n in features))
+    wanted = (n if n in at else str(find_column(str(n), at)) for n in features)
+    names = list(dict.fromkeys(wanted))
     if not names:
         raise SimnetError("features names no column. Name at least one, or leave it out.")
     return replace(table, values=table.values[:, [at[name] for name in names]], features=names)

@@ -10,7 +10,22 @@ from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.table import Table
 from simnet.core.types import Array, Ints
 from simnet.tables.grid import cell_text
+from simnet.tables.keys import named_as_entity, named_as_key
 from simnet.tables.sheet import Sheet
+
+
+def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
+    """Of the columns that both files have, one named as a key, or else the metadata's first."""
+    own = {name.casefold() for at, name in enumerate(sheet.names) if at not in sheet.unnamed}
+    shared = {at: name for at, name in enumerate(metadata.names) if name.casefold() in own}
+    keys = [
+        at
+        for at, name in shared.items()
+        if (named_as_key(metadata, at) or (at in metadata.words and named_as_entity(name)))
+        and pd.Index(metadata.typed(at)).is_unique
+    ]
+    leading = [at for at in shared if metadata.unnamed.issuperset(range(at))]
+    return next((shared[at] for at in keys + leading), None)
 
 
 def with_metadata(table: Table, metadata: Sheet) -> Table:
@@ -29,7 +44,9 @@ def with_metadata(table: Table, metadata: Sheet) -> Table:
     namesakes = [
         at
         for at, name in enumerate(metadata.names)
-        if name.casefold() == table.id_name.casefold() and matches[at]
+        if name.casefold() == table.id_name.casefold()
+        and matches[at]
+        and at not in metadata.unnamed
     ]
     key = namesakes[0] if namesakes else int(np.argmax(matches))
     if not matches[key]:
@@ -39,6 +56,14 @@ def with_metadata(table: Table, metadata: Sheet) -> Table:
             "(--transpose) if the entities are the table's columns."
         )
     rows = _rows(ids, keys, key)
+    # Row numbers match ids such as 1, 2, 3 just as well as the real key does.
+    for at in range(len(keys)) if not namesakes else []:
+        rival = 2 * matches[at] >= matches[key] and keys[at].is_unique
+        if rival and not np.array_equal(_rows(ids, keys, at), rows):
+            raise SimnetError(
+                f"The table's ids may be the metadata's {metadata.names[key]!r} or its "
+                f"{metadata.names[at]!r}. Give the column of ids the same name in both files."
+            )
     if len(unmatched := ids[rows < 0]):
         remarks.append(f"No metadata for {counted(len(unmatched), 'row')}: {listing(unmatched)}.")
     if len(unused := keys[key][~keys[key].isin(ids)].dropna()):

@@ -10,7 +10,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Array
 from simnet.tables.checks import coded_gaps, lookalikes, quoted, require_finite, require_numbers
-from simnet.tables.ids import choose_id, distinct_ids, filled_ids
+from simnet.tables.ids import choose_id, distinct_ids, filled_ids, numbers_rows
 from simnet.tables.keys import kinds_of_numbers, named_as_entity, named_as_key
 from simnet.tables.sheet import Sheet, number_column, objects
 from simnet.tables.spelling import UNITS
@@ -20,12 +20,14 @@ _NEARLY_A_NUMBER = re.compile(
     r"[<>≤≥~]=? ?[-+]?[\d.,]+([eE][-+]?\d+)?|[-+]?\d[\d.,]* ?(±.*|\+/-.*|\*+|\([\d.,]+\))"
     r"|[-+]?\d+[.,]\d+ ?[^\W\d]{1,4}|\W?[-+]?\d[\d.,]* ?(%|[$€£]|" + UNITS + r")|[$€£] ?-?[\d.,]+"
 )
-_REMARKS = {
-    "key": "Not features, since they identify the rows: {}.",
-    "counter": "Not features, since they number the rows: {}.",
-    "category": "Not features, since their names say that they are categories: {}.",
-    "total": "Not features, since they are the sum of the others: {}.",
-    "date": "Not features, since they are dates: {}.",
+_REASONS = {
+    "text": "text or dates",
+    "empty": "empty",
+    "key": "keys",
+    "counter": "row numbers",
+    "category": "categories, going by the name",
+    "total": "the sum of the others",
+    "date": "dates",
 }
 
 
@@ -39,21 +41,23 @@ def assign_roles(
 ) -> Table:
     """Make the Table. ``ids`` are the rows' ids, where the source has them beside its columns."""
     label_at = None if label is None else _find_label(sheet, label)
-    id_at = sheet.index if id is None else sheet.find(id)
+    numbered = numbers_rows(id, sheet.names)
+    id_at = None if numbered else sheet.index if id is None else sheet.find(id)
+    ids = None if numbered else ids
     excluded = set(_find_all(sheet, exclude))
-    taken = excluded | {label_at, id_at}
+    taken = excluded | {label_at, id_at, sheet.index if numbered else None}
     remarks = list(sheet.remarks)
+    free = [column for column in range(len(sheet.names)) if column not in taken]
     if features is None:
-        free = [column for column in range(len(sheet.names)) if column not in taken]
-        chosen, kinds = _choose_features(sheet, free, remarks)
+        kinds = _kinds(sheet, free)
+        chosen = [column for column in free if kinds.get(column, "suspect") == "suspect"]
     else:
         chosen = [column for column in _find_all(sheet, features) if column not in taken]
-        numeric = set(range(len(sheet.names))) - taken - set(chosen) - set(sheet.words)
-        kinds = kinds_of_numbers(sheet, [c for c in sorted(numeric) if _has_numbers(sheet, c)])
+        kinds = _kinds(sheet, sorted(set(free) - set(chosen)))
     if not chosen:
         raise SimnetError(
             f"No numeric column is left to use as a feature among {quoted(sheet.names)}. "
-            + "".join(f"{remark} " for remark in remarks)
+            + "".join(f"{remark} " for remark in [*remarks, *_explained(sheet, kinds)])
             + "Give a table with columns of numbers, or name them with features= (--features)."
         )
     for column in chosen:
@@ -62,8 +66,12 @@ def assign_roles(
     if label is None and 0 in others and 0 not in excluded and _unnamed_categories(sheet):
         label_at = others.pop(0)
         remarks.append("The first column has no name and its text repeats, so it is the label.")
-    if id_at is None and ids is None:
+    if id_at is None and ids is None and not numbered:
         id_at = choose_id(sheet, [column for column in others if column not in excluded], kinds)
+    if features is None:
+        # Text that became the id or the label needs no word; numbers that did might be missed.
+        placed = {at for at in (id_at, label_at) if at is not None and kinds.get(at) == "text"}
+        remarks += _explained(sheet, {at: kind for at, kind in kinds.items() if at not in placed})
     if id_at is not None:
         ids = filled_ids(sheet.typed(id_at), remarks)
         # A key that repeats still groups rows, so it stays as an attribute too.
@@ -75,13 +83,13 @@ def assign_roles(
     # Thousands of unused features are not worth a look at how each was typed.
     attributes = {
         sheet.names[column]: sheet.column(column)
-        if column in sheet.words or len(others) <= 200
+        if column in sheet.words or column in sheet.nominal or len(others) <= 200
         else number_column(sheet.numbers[:, column])
         for column in others
     }
     labels = None if label_at is None else objects(sheet.column(label_at))
     if label_at is not None and labels is not None:
-        if all(category is None for category in labels):
+        if pd.isna(labels).all():
             raise SimnetError(
                 f"The label column {sheet.names[label_at]!r} is empty. Fill it, or name another."
             )
@@ -117,38 +125,37 @@ def _find_all(sheet: Sheet, names: Any) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _has_numbers(sheet: Sheet, column: int) -> bool:
-    values = sheet.numbers[:, column]
-    return not (np.isnan(values[:1]).all() and np.isnan(values).all())
+def _kinds(sheet: Sheet, free: list[int]) -> dict[int, str]:
+    """Find the columns that are no plain measurement, and what each is instead."""
+    kinds = {
+        at: "text"
+        for at in free
+        if at in sheet.nominal or (at in sheet.words and _is_text(sheet, at))
+    }
+    plain = [column for column in free if column not in sheet.words and column not in kinds]
+    blank = np.asarray(np.isnan(sheet.numbers[:1]).all(axis=0))
+    kinds |= {at: "empty" for at in plain if blank[at] and np.isnan(sheet.numbers[:, at]).all()}
+    return kinds | kinds_of_numbers(sheet, [column for column in plain if column not in kinds])
 
 
-def _choose_features(
-    sheet: Sheet, free: list[int], remarks: list[str]
-) -> tuple[list[int], dict[int, str]]:
-    text = [column for column in free if column in sheet.words and _is_text(sheet, column)]
-    text = sorted({*text, *sheet.nominal.intersection(free)})
-    plain = [column for column in free if column not in sheet.words and column not in sheet.nominal]
-    empty = [column for column in plain if not _has_numbers(sheet, column)]
-    kinds = kinds_of_numbers(sheet, sorted(set(plain) - set(empty)))
-
-    def remark(wording: str, columns: list[int]) -> None:
-        if columns:
-            remarks.append(wording.format(quoted(sheet.names[column] for column in columns)))
-
-    remark("Not features, since they hold text or dates: {}.", text)
-    remark("Not features, since they are empty: {}.", empty)
-    for kind, wording in _REMARKS.items():
-        remark(
-            wording + " To use one as a feature, list it in features= (--features).",
-            [column for column in kinds if kinds[column] == kind],
+def _explained(sheet: Sheet, kinds: dict[int, str]) -> list[str]:
+    """Say why columns are not features, and which features may be keys."""
+    names: dict[str, list[str]] = {}
+    for column, kind in kinds.items():
+        names.setdefault(kind, []).append(sheet.names[column])
+    remarks = [
+        f"Left out of the features as {reason}: {quoted(names[kind])}."
+        + " To use such a column, list it in features= (--features)."
+        * (kind not in {"text", "empty"})
+        for kind, reason in _REASONS.items()
+        if kind in names
+    ]
+    if "suspect" in names:
+        remarks.append(
+            f"Kept among the features, though perhaps keys: {quoted(names['suspect'])}. "
+            "Name a key with id= (--id) or exclude= (--exclude)."
         )
-    remark(
-        "Used as features, though they look like keys: {}. "
-        "If one is, name it with id= (--id) or exclude= (--exclude).",
-        [column for column in kinds if kinds[column] == "suspect"],
-    )
-    left_out = {*text, *empty, *(column for column in kinds if kinds[column] != "suspect")}
-    return [column for column in free if column not in left_out], kinds
+    return remarks
 
 
 def _is_text(sheet: Sheet, column: int) -> bool:

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from simnet.core.columns import distinct, find_column, object_array
 from simnet.core.errors import listing
 from simnet.core.types import Array, Floats
 from simnet.tables.spelling import PLAIN_GAPS
+
+_PLAIN_NUMBER = r"^[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +113,9 @@ def text_column(texts: Array, numbers: Floats, gaps: tuple[str, ...]) -> "pd.Ser
     if known.any() and all(
         re.fullmatch(r"[-–.]|#.*", cell) for cell in set(texts[~known & ~missing])
     ):
-        spellings = pd.Series(pd.unique(texts[known]), dtype=object)
+        spellings = pc.unique(pa.array(texts[known], pa.string()))
         # 007 is not 7, and section 1.10 is not 1.1; but class 2.0 is class 2.
-        plain = spellings.str.fullmatch(r"[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?").all()
+        plain = pc.all(pc.match_substring_regex(spellings, _PLAIN_NUMBER)).as_py()
         whole = (numbers[known] % 1 == 0).all()
         if plain and (whole or len(spellings) == len(np.unique(numbers[known]))):
             return number_column(numbers)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from simnet.core.errors import SimnetError, listing
+from simnet.core.files import as_path
 from simnet.tables.limits import require_bytes
 
 _PIECE = 2**23
@@ -26,7 +27,7 @@ def local_path(path: Any) -> Path:
         raise SimnetError(f"Give the path of a file, or '-' for standard input; got {path!r:.60}.")
     if re.match(r"[A-Za-z][\w+]+://", str(path)):
         raise SimnetError(f"{str(path)!r} is a URL. Download the file and give its path.")
-    file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on a name like ~$a.xlsx)
+    file = as_path(path)
     if os.path.isdir(file):  # noqa: PTH112 (Path's raises on an overlong name)
         raise SimnetError(f"{str(path)!r} is a folder. Give the path of a file in it.")
     if not os.path.exists(file):  # noqa: PTH110

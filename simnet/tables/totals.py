@@ -17,7 +17,9 @@ _SURE = (
     r"totale|totaal|totaux|somme|soma|suma|moyenne|promedio|итого|合计|合計"
 )
 # Also the names of people, places or elements.
-_UNSURE = r"min|max|minimum|maximum|sd|std|se|sem|var|variance|count|n|all|overall|m[eé]dia"
+_UNSURE = (
+    r"min|max|minimum|maximum|sd|std|se|sem|var|variance|count|n|all|overall|m[eé]dia|25%|50%|75%"
+)
 _SUMMARY = (
     rf"(?i)^(?:{_SURE}|{_UNSURE}|(?:sub)?totals? .+|.+ (?:total|mean|average))"
     r"[.:]?(?: ?(?:\(.*\)|±.*))?$"
@@ -44,16 +46,13 @@ def total_rows(
     entities = np.flatnonzero(plain)
     if len(entities) < 2 or not numeric.any():
         return np.arange(0)
-    numbers = cells.numbers
-    last = entities[-1]
-    if _is_untitled_total(cells, entities):
-        found, entities = [int(last)], entities[:-1]
-    else:
-        found = []
+    found = []
+    if _is_untitled_total(cells.numbers, entities):
+        found, entities = [int(entities[-1])], entities[:-1]
     if not titles:
         return np.array(found, dtype=np.int64)
     # A few dozen columns are proof enough.
-    numbers = numbers[:, np.flatnonzero(numeric)[:40]]
+    numbers = cells.numbers[:, np.flatnonzero(numeric)[:40]]
     overall = _statistics(numbers[entities])
     group, start = overall, 0
     for row in sorted(titles):
@@ -63,12 +62,17 @@ def total_rows(
                 _statistics(numbers[entities[start:end]]) if end > start + 1 else overall,
                 end,
             )
+        # Among the entities, a Max or an SD often has typical values, and so matches by chance.
+        amid = 0 < end < len(entities) and not {row - 1, row + 1} & set(found)
+        if amid and re.fullmatch(rf"(?i){_UNSURE}", titles[row]):
+            continue
         if _matches(numbers[row], overall) or _matches(numbers[row], group):
             found.append(row)
     once = [row for row, title in titles.items() if list(titles.values()).count(title) == 1]
     closing = [row for row in once if row > entities[-1]]
-    if not transposed and any(re.match(rf"(?i)({_SURE})\b", titles[row]) for row in closing):
-        found += closing
+    sure = [row for row in closing if re.match(rf"(?i)({_SURE})\b", titles[row])]
+    if sure and not transposed:
+        found += [row for row in closing if row >= min(sure)]
     return np.unique(np.array(found, dtype=np.int64))
 
 
@@ -91,19 +95,22 @@ def _titles(cells: Cells, columns: list[Any], keep: Array) -> dict[int, str]:
     return titles
 
 
-def _is_untitled_total(cells: Cells, entities: Ints) -> bool:
+def _is_untitled_total(numbers: Floats, entities: Ints) -> bool:
     """Whether the last row is the sum of the others, whatever it is called."""
-    last, others = cells.numbers[entities[-1]], entities[:-1]
-    columns = np.flatnonzero(np.isfinite(last) & (last != 0))[:40]
-    if len(others) < 4 or len(columns) < 2:
+    last, others = numbers[entities[-1]], entities[:-1]
+    if len(others) < 4:
         return False
-    misses = 0
-    for column in columns:
-        misses += not np.isclose(np.nansum(cells.numbers[others, column]), last[column], 1e-4, 0)
-        # One miss is allowed, since a counter may run on into the total.
-        if misses > (len(columns) > 2):
-            return False
-    return True
+    hits = misses = 0
+    # Zeros count too: a row of sparse counts may well equal the sum in the few columns it fills.
+    for column in np.flatnonzero(np.isfinite(last)):
+        if np.isclose(np.nansum(numbers[others, column]), last[column], 1e-4, 0):
+            hits += last[column] != 0
+        else:
+            misses += 1 if last[column] else 2
+        # One miss other than a zero is allowed, since a counter may run on into the total.
+        if misses > 1 or hits >= 40:
+            break
+    return hits >= 2 and misses <= 1
 
 
 def _statistics(numbers: Floats) -> Floats:

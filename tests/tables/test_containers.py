@@ -169,3 +169,40 @@ def test_new_labels_keep_the_old_as_an_attribute():
 def test_bad_data(data, message):
     with pytest.raises(SimnetError, match=message):
         as_table(data)
+
+
+@pytest.mark.parametrize("index", ["site", ["site", "a"]])
+def test_an_index_that_repeats_still_groups_and_labels_the_rows(index):
+    frame = pd.DataFrame(COLUMNS).set_index(index)
+    assert list(take_column(as_table(frame), "site", "group")[1]) == list("xxyy")
+    table = as_table(frame, "site")
+    assert (list(table.labels), table.label_name) == (list("xxyy"), "site")
+    assert "site" not in table.attributes
+
+
+@pytest.mark.parametrize(
+    "codes", [list("0011"), pd.Categorical(["1 mg", "2 mg", "5 mg", "9 mg"])], ids=str
+)
+def test_columns_typed_as_text_or_categories_are_no_features(codes):
+    table = as_table(pd.DataFrame({"a": VALUES[:, 0], "leiden": codes}))
+    assert (table.features, list(table.column("leiden"))) == (["a"], list(codes))
+
+
+def test_a_frame_of_nothing_but_text_is_read_like_a_file():
+    assert as_table(pd.DataFrame({"a": ["4", "1"], "b": ["2.5", "?"]})).features == ["a", "b"]
+
+
+def test_whole_numbers_with_gaps_in_polars():
+    values = as_table(pl.DataFrame({"a": [4, None, 4], "b": [True, None, False]})).values
+    np.testing.assert_array_equal(values, [[4, 1], [np.nan, np.nan], [4, 0]])
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars", "anndata"])
+def test_roles_can_be_chosen(kind):
+    table = as_table(NAMED[kind](), "site", id="kind", features="B")
+    assert (table.features, list(table.ids)) == (["b"], [1, "1 (2)", 2, 3])
+    assert as_table(NAMED[kind](), exclude=["a", "kind"]).features == ["b"]
+
+
+def test_a_row_chosen_twice_is_two_nodes():
+    assert list(as_table(VALUES)[[0, 0, 1]].ids) == [0, "0 (2)", 1]

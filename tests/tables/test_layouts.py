@@ -231,12 +231,13 @@ def test_rows_may_leave_out_their_last_text(read):
 
 
 @pytest.mark.parametrize("marks", [",.", ";,"])
-def test_a_long_file_is_read_like_a_short_one(read, marks):
-    values = np.random.default_rng(0).normal(size=(3000, 3))
-    rows = [",".join(map(repr, row)) for row in values.tolist()]
-    rows[2500] = "nd,1,2"
-    values[2500] = np.nan, 1, 2
-    text = "\n".join(["Title", "a,b,c", *rows, "", "Source: me"])
+@pytest.mark.parametrize("shape", [(3000, 3), (12, 2500)])
+def test_a_large_file_is_read_like_a_small_one(read, marks, shape):
+    values = np.random.default_rng(0).normal(size=shape)
+    values[-5, -2] = np.nan
+    rows = [",".join(map(repr, row)).replace("nan", "nd") for row in values.tolist()]
+    names = ",".join(f"v{at}" for at in range(shape[1]))
+    text = "\n".join(["Title", names, *rows, "", "Source: me"])
     table = read(text.translate(str.maketrans(",.", marks)))
     np.testing.assert_array_equal(table.values, values)
 

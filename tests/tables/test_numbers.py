@@ -143,3 +143,11 @@ def test_random_tables_in_random_dialects_come_back_exactly(tmp_path_factory, sa
     table = read_table(file, "kind")
     np.testing.assert_array_equal(table.values, values)
     assert (list(table.ids), list(table.labels)) == (ids, kinds)
+
+
+def test_gaps_of_the_users_own_in_formats_without_text(read):
+    file = io.BytesIO()
+    np.save(file, np.array([[1, -999.0], [2, 3]]))
+    market = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -999\n2 1 2\n"
+    for content in file.getvalue(), market:
+        assert read(content, gaps=-999).gaps.tolist() == [1, 0]

@@ -44,7 +44,7 @@ def test_keys_and_counters_are_ids(table_with, name, values):
     assert table.features == ["u", "v"]
     assert str(table.ids[0]) == str(values[0])
     assert len(set(table.ids)) == ROWS
-    assert table.remarks
+    assert table.remarks or isinstance(values[0], str)
 
 
 @pytest.mark.parametrize(
@@ -170,3 +170,77 @@ def test_categories_typed_in_two_ways(read):
 def test_stray_text_does_not_turn_a_first_column_into_ids(table_with, name):
     with pytest.raises(SimnetError, match="'oops'"):
         table_with(name, [*FRACTIONS[:-1], "oops"])
+
+
+def test_text_that_became_the_id_or_the_label_is_not_called_left_out(read):
+    (remark,) = read("name,a,site\nAnn,1.5,x\nBob,2,x\n").remarks
+    assert "'site'" in remark
+    assert "'name'" not in remark
+    table = read(",a\nx,1.5\nx,2\ny,3\ny,7\n")
+    assert (list(table.labels), len(table.remarks)) == (list("xxyy"), 1)
+
+
+def test_counts_named_like_entities_stay_features(table_with):
+    assert "mouse" in table_with("mouse", [0, 2, 0, 0, 4, 1, 0, 0, 7, 1, 0, 3]).features
+    assert "mouse" not in table_with("mouse", [0, 1, 2] * 4).features
+
+
+@pytest.mark.parametrize("name", ["SampleID", "Patient no", "seqn", "batch", "zzzzz"])
+def test_keys_are_found_amid_a_wide_table(name):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 9, (ROWS, 300))).add_prefix("gene ")
+    features = list(frame)
+    frame.insert(150, name, COUNTER if name == "zzzzz" else SCATTERED)
+    assert as_table(frame).features == features
+
+
+def test_rows_are_numbered_on_request(read):
+    table = read("id,a,b\n7,1.5,2\n7,3,4\n", id="none")
+    assert (list(table.ids), table.id_name, table.features) == ([0, 1], None, ["a", "b"])
+    assert list(table.column("id")) == [7, 7]
+    assert list(read("none,a\nx,1.5\ny,3\n", id="none").ids) == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "gene,s1,s2,Total\nA,1,2,3\nB,4,7,11\n",
+        "gene,s1,s2,Mean\nA,1,2,1.5\nB,4,7,5.5\n",
+        "Name,Description,s1,s2\nA,na,1,2\nB,na,4,7\n",
+        "Hugo_Symbol,Entrez_Gene_Id,s1,s2\nA,29974,1,2\nB,54715,4,7\n",
+        "Geneid,Chr,Start,End,Strand,Length,s1,s2\nA,1,10,90,+,81,1,2\nB,2,30,50,-,21,4,7\n",
+        ",gene,s1,s2\n0,A,1,2\n1,B,4,7\n",
+    ],
+)
+def test_columns_about_the_features_become_no_entities(read, pattern):
+    table = read(pattern, transpose=True)
+    assert (list(table.ids), table.features) == (["s1", "s2"], ["A", "B"])
+    assert table.values.tolist() == [[1, 4], [2, 7]]
+
+
+def test_a_named_row_is_not_taken_for_the_header_when_transposing(read):
+    text = "gene,s1,s2,s3\nclass,1,1,2\nA,1.5,2,3\nB,4,5,6\n"
+    table = read(text, "class", features="B", transpose=True)
+    assert (list(table.labels), table.values.tolist()) == ([1, 1, 2], [[4], [5], [6]])
+
+
+def test_headings_that_repeat_are_categories_when_transposing(read):
+    table = read("gene,wt,wt,ko,ko\nA,1.5,2,3,4\nB,4,5,6,1\n", "id", transpose=True)
+    assert list(table.labels) == ["wt", "wt", "ko", "ko"]
+
+
+@pytest.mark.parametrize("counter", ["", "No"])
+def test_metadata_is_never_joined_by_row_numbers(read, tmp_path, counter):
+    (file := tmp_path / "samples.csv").write_text(
+        f"{counter},sample,diet\n1,c,fat\n2,a,lean\n3,b,lean\n"
+    )
+    table = read(f"{counter},sample,x,y\n1,a,1.5,2\n2,b,3,4\n3,c,5,1\n", "diet", metadata=file)
+    assert list(table.labels) == ["lean", "lean", "fat"]
+    file.write_text(f"{counter},animal,diet\n1,3,fat\n2,1,lean\n3,2,lean\n")
+    with pytest.raises(SimnetError, match=r"'animal'.*same name"):
+        read("id,x,y\n1,1.5,2\n2,3,4\n3,5,1\n", "diet", metadata=file)
+
+
+def test_long_columns_that_are_no_features_keep_their_values(read):
+    rows = "".join(f"{at % 7}.5,{at}.25,{at:05}\n" for at in range(500))
+    table = read("a,b,code\n" + rows, id="none", features="a")
+    assert table.attributes.iloc[-1].tolist() == [499.25, "00499"]
