@@ -13,6 +13,8 @@ from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
 
 BLOCK_CELLS = 2**15
+#: About so many cells, in whole columns, are sorted at a time.
+SORT_CELLS = 2**18
 
 
 @dataclass(frozen=True)

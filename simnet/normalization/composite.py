@@ -110,8 +110,9 @@ class ByColumn(Normalization):
 
     def _assign(self, columns: Columns) -> list[Normalization]:
         chosen: dict[object, Normalization] = {}
+        exact = {REST, *columns.given}
         for name, method in self.methods:
-            column = name if name == REST else find_column(name, columns.given)
+            column = name if name in exact else find_column(name, columns.given)
             if column in chosen:
                 raise SimnetError(f"The normalization names column {column!r} twice. Keep one.")
             chosen[column] = method

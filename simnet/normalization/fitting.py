@@ -74,7 +74,8 @@ class FittedNormalization:
             values = np.empty((0, len(self.features)))
         if blank is not None and blank.any():
             values = with_blank_rows(values, blank)
-            remarks += [f"{counted(int(blank.sum()), 'row has', 'rows have')} no value at all."]
+            rows = counted(int(blank.sum()), "row has", "rows have")
+            remarks += [f"{rows} no value at all: {listing(table.ids[blank], 5)}."]
         return replace(
             table, values=values, features=self.features, remarks=(*table.remarks, *remarks)
         )

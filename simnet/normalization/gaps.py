@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
-from simnet.normalization.cells import cells_per_column, stored
+from simnet.normalization.cells import SORT_CELLS, cells_per_column, dense, stored
 
 _COPY_UP_TO_CELLS = 2**22
 
@@ -64,31 +65,36 @@ class Medians:
 
     known: Floats
     rows: "Matrix | None" = None
-    checksum: int = 0
+    checksum: int | None = None
 
     @classmethod
     def of(cls, values: Matrix) -> "Medians":
         """Prepare for the medians of a table that has a value in every column."""
-        rows = values.copy() if stored(values).size <= _COPY_UP_TO_CELLS else values
-        return cls(np.full(values.shape[1], np.nan), rows, _checksum(rows))
+        unknown = np.full(values.shape[1], np.nan)
+        if stored(values).size <= _COPY_UP_TO_CELLS:
+            return cls(unknown, values.copy())
+        return cls(unknown, values, _checksum(values))
 
     def covering(self, needed: Array) -> Floats:
         """Give an entry for each column, which is its median at least where ``needed``."""
         wanted = np.flatnonzero(needed & np.isnan(self.known))
         if self.rows is None or not len(wanted):
             return self.known
-        if _checksum(self.rows) != self.checksum:
+        if self.checksum is not None and _checksum(self.rows) != self.checksum:
             raise SimnetError(
                 "The table that this normalization was fitted to has since been changed in place, "
                 "so its medians are lost. Fit again, or fit to a copy."
             )
-        if isinstance(self.rows, np.ndarray):
-            self.known[wanted] = [_median(self.rows[:, position], 0) for position in wanted]
-        else:
-            by_column = self.rows.tocsc()
-            for position in wanted:
-                column = by_column.data[by_column.indptr[position] : by_column.indptr[position + 1]]
-                self.known[position] = _median(column, self.rows.shape[0] - len(column))
+        rows: Any = self.rows
+        if not isinstance(rows, np.ndarray):
+            # Where most of a column's values are unstored zeros, so is its median.
+            zeros = rows.shape[0] - np.bincount(rows.indices, minlength=rows.shape[1])
+            mostly_zero = (2 * zeros > rows.shape[0] - gaps_per_column(rows))[wanted]
+            self.known[wanted[mostly_zero]] = 0.0
+            wanted, rows = wanted[~mostly_zero], rows.tocsc()
+        for start, stop in blocks(len(wanted), 1 + SORT_CELLS // rows.shape[0]):
+            block = rows[:, wanted[start:stop]]
+            self.known[wanted[start:stop]] = _medians(dense(block, "median"))
         return self.known
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -99,10 +105,11 @@ def _checksum(values: Matrix) -> int:
     return int(stored(values).view(np.uint64).sum())
 
 
-def _median(column: Floats, unstored_zeros: int) -> float:
-    present = column[~np.isnan(column)]
-    if unstored_zeros > len(present):
-        return 0.0
-    ordered = np.sort(np.append(present, np.zeros(unstored_zeros)))
-    low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
-    return float(low if low == high else low / 2 + high / 2)
+def _medians(columns: Floats) -> Floats:
+    """Unlike ``nanmedian``, this has no loop over the columns and cannot overflow."""
+    ordered = np.array(columns.T, order="C")
+    ordered.sort(axis=1)
+    counts = np.count_nonzero(~np.isnan(ordered), axis=1)
+    low, high = (ordered[np.arange(len(ordered)), at] for at in ((counts - 1) // 2, counts // 2))
+    medians: Floats = np.where(low == high, low, low / 2 + high / 2)
+    return medians

@@ -8,7 +8,7 @@ import pandas as pd
 from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.table import Table
 from simnet.normalization.base import Columns
-from simnet.tables import as_table
+from simnet.tables.arrays import array_features
 
 
 def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> Table:
@@ -30,11 +30,16 @@ def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> 
 
 def _are_names(features: list[str]) -> bool:
     """Whether these are the user's names, and not those that a bare array is given."""
-    return features != as_table(np.zeros((2, len(features)))).features
+    return features != array_features(len(features))
 
 
 def _reclaimed(table: Table, wanted: list[str]) -> Table:
     """Take back the features that these rows' reader set aside, as it does an empty column."""
+    if (key := str(table.id_name)) in wanted and key not in [*table.attributes, *table.features]:
+        # In a few new rows, a measurement may happen to run like a counter.
+        numbers = pd.to_numeric(table.ids, errors="coerce")
+        if not np.isnan(numbers).any():
+            table = replace(table, attributes=table.attributes.assign(**{key: numbers}))
     aside = [name for name in wanted if name in table.attributes]
     aside = [
         name

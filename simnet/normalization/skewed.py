@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from simnet.core.types import Floats, Ints, Matrix
+from simnet.core.threads import blocks
+from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import Cells, Formula, dense, map_cells, over_columns
+from simnet.normalization.cells import SORT_CELLS, Cells, Formula, dense, map_cells, over_columns
 from simnet.normalization.family import NORMALIZATIONS
 from simnet.normalization.uniform import Standard
 
@@ -38,11 +39,17 @@ class Rank(Normalization):
     def _ranked(self, ordered: Floats, values: Matrix) -> Floats:
         table = dense(values, self)
         result = np.empty(table.shape)
-        for position, fitted in enumerate(ordered):
-            # Searching for the distinct values in order keeps the search within the cache.
-            levels, level_of_row = np.unique(table[:, position], return_inverse=True)
-            twice: Ints = fitted.searchsorted(levels) + fitted.searchsorted(levels, "right")
-            result[:, position] = (twice / (2 * len(fitted)))[level_of_row]
+        count = ordered.shape[1]
+        for start, stop in blocks(len(ordered), 1 + SORT_CELLS // len(table)):
+            columns = np.ascontiguousarray(table[:, start:stop].T)
+            # Searching for the values in rising order keeps the search within the cache.
+            order = columns.argsort(axis=1)
+            rising = np.take_along_axis(columns, order, axis=1)
+            twice = [
+                fitted.searchsorted(wanted) + fitted.searchsorted(wanted, "right")
+                for fitted, wanted in zip(ordered[start:stop], rising, strict=True)
+            ]
+            np.put_along_axis(result.T[start:stop], order, np.divide(twice, 2 * count), axis=1)
         return result
 
 

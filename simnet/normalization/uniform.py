@@ -11,7 +11,7 @@ from simnet.core.errors import SimnetError, counted
 from simnet.core.parameters import Numbers, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import Cells, Formula, extremes, over_columns, stored
+from simnet.normalization.cells import SORT_CELLS, Cells, Formula, extremes, over_columns, stored
 from simnet.normalization.family import NORMALIZATIONS
 
 
@@ -106,7 +106,7 @@ class Robust(Normalization):
         unit = _units(low, high)
         unit = np.where(np.isinf(unit), unit, np.minimum(unit, 2.0**64))
         median, spread = np.empty((2, len(unit)))
-        step = max(1, 2**18 // values.shape[0])
+        step = max(1, SORT_CELLS // values.shape[0])
         for start in range(0, len(unit), step):
             span = slice(start, start + step)
             scaled = np.divide(stored(values).T[span], unit[span, None], order="C")

@@ -29,7 +29,7 @@ def test_gaps_are_reported():
     assert result.remarks[-3:] == (
         "Left out 1 column with no value: 'void'.",
         "Filled 2 gaps with the column's median.",
-        "1 row has no value at all.",
+        "1 row has no value at all: 2.",
     )
     assert_array_equal(fitted.apply(pd.DataFrame({"b": [7.0], "a": [8.0]})).values, [[8, 7]])
 
@@ -75,6 +75,22 @@ def test_medians_are_those_at_the_time_of_fitting(monkeypatch):
     assert_array_equal(fitted.apply([[NAN, 0, NAN], [0, NAN, 0]]).values, [[2, 0, 30], [0, 10, 0]])
     with pytest.raises(SimnetError, match="changed in place"):
         medians.covering(np.ones(3, dtype=bool))
+
+
+@pytest.mark.parametrize("storage", [np.array, csr_array])
+def test_each_gap_takes_its_columns_median(storage, monkeypatch):
+    monkeypatch.setattr(gaps, "SORT_CELLS", 100)
+    rng = np.random.default_rng(0)
+    table = rng.integers(-1, 9, (21, 60)) * (rng.random((21, 60)) < np.linspace(0, 1, 60))
+    table = np.where(rng.random(table.shape) < 0.2, NAN, table)
+    result = csr_array(normalize(storage(table), "none")).toarray()
+    assert_array_equal(result, np.where(np.isnan(table), np.nanmedian(table, axis=0), table))
+
+
+def test_a_feature_that_runs_like_a_counter_in_new_rows_is_still_a_feature():
+    fitted = fit_normalization(pd.DataFrame({"year": [2000, 2020], "y": [0.5, 1.5]}), "minmax")
+    new = fitted.apply(pd.DataFrame({"year": range(2000, 2012), "y": 1.0}))
+    assert_allclose(new.values[:, 0], np.arange(12) / 20)
 
 
 def test_a_pickle_holds_no_rows():
