@@ -45,7 +45,10 @@ def align(values: Any, ids: Array, role: str = "labels") -> Array:
     elif isinstance(values, Iterable) and not isinstance(values, str | set | frozenset):
         column = object_array(values)
     else:
-        raise SimnetError(f"{role} must be a column name or one value for each row: {values!r}.")
+        hint = " Give communities as partition=." * hasattr(values, "membership")
+        raise SimnetError(
+            f"{role} must be a column name or one value for each row; got {values!r}.{hint}"
+        )
     if column.shape != ids.shape:
         size = " x ".join(f"{extent:,}" for extent in column.shape) or "no"
         raise SimnetError(f"{role} has {size} values for {len(ids):,} rows. Give one for each row.")

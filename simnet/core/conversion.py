@@ -53,10 +53,11 @@ def as_network(graph: Any, weight: Hashable | None = "weight") -> Network:
         return _from_networkx(graph, weight)
     if "igraph" in sys.modules and isinstance(graph, sys.modules["igraph"].Graph):
         return _from_igraph(graph, weight)
-    raise SimnetError(
-        f"Expected a Network, or a networkx or igraph graph; got {type(graph).__name__}. "
-        "build_network makes a network from a table, and read_graph from a graph file."
+    advice = {"Study": "Give its .best.", "Discovery": "Give its .network."}.get(
+        kind := type(graph).__name__,
+        "build_network makes a network from a table, and read_graph from a graph file.",
     )
+    raise SimnetError(f"Expected a Network, or a networkx or igraph graph; got {kind}. {advice}")
 
 
 def _from_networkx(graph: "nx.Graph[Any]", weight: Any) -> Network:

@@ -11,6 +11,13 @@ from simnet.core.parameters import canonical, spelled
 
 # Only before a letter, so that 1e+5 stays a number.
 _JOIN = re.compile(r"\+\s*(?=[A-Za-z])")
+_EXAMPLES = {
+    "normalization": "spn",
+    "similarity": "coincidence:d=5,e=1",
+    "sparsifier": "knn:15",
+    "community method": "leiden:resolution=0.5",
+    "layout": "fruchterman-reingold",
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class Family(Generic[M]):
         """Turn a method string into its object. An object passes through."""
         if not isinstance(method, str | self._base):
             raise SimnetError(
-                f"A {self.role} is a method string, such as {next(iter(self._members))!r}, "
+                f"A {self.role} is a method string, such as {_EXAMPLES[self.role]!r}, "
                 f"or a method object; got {method!r}."
             )
         if not isinstance(method, str):

@@ -43,6 +43,11 @@ class Partition:
         members = self.ids[np.argsort(self.membership, kind="stable")]
         return [set(ids.tolist()) for ids in np.split(members, np.cumsum(self.sizes))[:-1]]
 
+    def to_series(self) -> "pd.Series[int]":
+        """Each node's community, indexed by its id."""
+        index = pd.Index(self.ids, name="id", tupleize_cols=False)
+        return pd.Series(self.membership, index, name="community", copy=True)
+
     def __len__(self) -> int:
         return len(self.sizes)
 

@@ -8,6 +8,7 @@ import pytest
 
 from simnet import SimnetError
 from simnet.core.conversion import as_network, bare_igraph
+from simnet.core.partition import as_partition
 from tests.helpers import network_of_edges
 
 LIBRARIES = pytest.mark.parametrize(
@@ -130,3 +131,12 @@ def test_the_label_and_the_methods_survive_a_round_trip(network, method):
     assert (back.label_name, back.labels.tolist()) == ("label", [1, "x", None])
     assert back.methods == {"sparsifier": "knn:1"}
     assert (back.adjacency != network.adjacency).nnz == 0
+
+
+def test_a_partition_becomes_a_series_and_comes_back():
+    ids = np.array(["a", "b", "c"], dtype=object)
+    partition = as_partition([{"c"}, {"a", "b"}], ids)
+    assert partition.to_series().to_dict() == {"a": 0, "b": 0, "c": 1}
+    assert as_partition(partition.to_series()[::-1], ids).membership.tolist() == [0, 0, 1]
+    with pytest.raises(SimnetError, match="partition="):
+        as_network(nx.path_graph(3)).column(partition)

@@ -41,6 +41,16 @@ def test_an_unknown_name_gets_the_list(family):
     assert all(method.name in str(raised.value) and method.summary() for method in family)
 
 
+@pytest.mark.parametrize(
+    "family", [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS, COMMUNITIES, LAYOUTS]
+)
+def test_the_example_in_the_message_is_a_method_that_changes_something(family):
+    with pytest.raises(sn.SimnetError) as raised:
+        family.parse(3)
+    example = str(raised.value).split("'")[1]
+    assert family.parse(example).name not in {"none", "precomputed"}
+
+
 def test_objects_are_frozen_checked_and_accepted():
     with pytest.raises(dataclasses.FrozenInstanceError):
         KNN(3).k = 4
