@@ -1,5 +1,6 @@
 """Graph files, in the format that their suffix names."""
 
+import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -139,13 +140,16 @@ def read_graph(path: PathLike, nodes: PathLike | None = None) -> Network:
     try:
         if format is _PAIR and node_table is None and (files[1] == source or files[1].exists()):
             node_table = files[1]
-        return _draft(files[0], node_table).network()
+        network = _draft(files[0], node_table).network()
     except OSError as error:
         raise SimnetError(
             f"Cannot read {error.filename or source}: {error.strerror}. Check the path."
         ) from None
     except ValueError as error:
         raise SimnetError(f"Cannot read {source}: {error}") from None
+    for remark in network.remarks:
+        logging.getLogger("simnet").warning("%s", remark)
+    return network
 
 
 def _draft(path: Path, nodes: Path | None) -> Draft:

@@ -179,7 +179,7 @@ def test_edges_of_weight_zero_are_reported(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_weights_under_another_name_are_pointed_out(tmp_path, suffix):
+def test_weights_under_another_name_are_pointed_out(tmp_path, suffix, caplog):
     graph, path = nx.Graph([("a", "b", {"trade": 0.2})]), tmp_path / f"a{suffix}"
     if suffix == ".edges.csv":
         nx.to_pandas_edgelist(graph).to_csv(path, index=False)
@@ -187,6 +187,7 @@ def test_weights_under_another_name_are_pointed_out(tmp_path, suffix):
         (nx.write_gexf if suffix == ".gexf" else nx.write_graphml)(graph, path)
     (remark,) = read_graph(path).remarks
     assert remark.startswith("Every edge weighs 1. If 'trade' holds")
+    assert caplog.messages == [remark]
 
 
 def test_spaces_after_commas_are_no_part_of_an_id(tmp_path):
