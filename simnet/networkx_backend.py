@@ -180,7 +180,10 @@ def _prepare(
     network = _network(graph, weight)
     if not 0 <= resolution < np.inf:
         raise NotImplementedError("simnet takes a finite resolution of at least 0")
-    return network.ids, WeightedGraph.of(network), (seed or Random()).getrandbits(32)
+    seed = seed or Random()
+    # For a NumPy RandomState, networkx passes a stand-in that has only some of Random's methods.
+    number = seed.getrandbits(32) if hasattr(seed, "getrandbits") else seed.randrange(2**31)
+    return network.ids, WeightedGraph.of(network), number
 
 
 def _last(levels: list[Ints], max_level: int | None) -> Ints:

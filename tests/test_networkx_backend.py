@@ -1,4 +1,5 @@
 import os
+import random
 import re
 import subprocess
 import sys
@@ -128,6 +129,16 @@ def test_levels_nest_and_rise_to_the_communities(method, seed):
     find = getattr(community, f"{method}_communities")
     assert find(graph, seed=seed, backend="simnet") == levels[-1]
     assert find(graph, max_level=1, seed=seed, backend="simnet") == levels[0]
+
+
+@pytest.mark.parametrize("method", ["leiden", "louvain"])
+@pytest.mark.parametrize("kind", [random.Random, np.random.RandomState, np.random.default_rng])
+def test_every_kind_of_seed_repeats(method, kind):
+    find = getattr(community, f"{method}_communities")
+    first, again, other = (
+        find(nx.cycle_graph(300), seed=kind(seed), backend="simnet") for seed in (1, 1, 2)
+    )
+    assert first == again != other
 
 
 def test_a_threshold_stops_louvain_early():
