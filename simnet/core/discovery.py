@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from simnet.core.display import card
+from simnet.core.columns import free_name
+from simnet.core.display import card, printable
 from simnet.core.errors import counted, listing
 from simnet.core.network import Network
 from simnet.core.partition import Partition
-from simnet.core.types import Floats
+from simnet.core.types import Array, Floats
 
 _SHOWN_COMMUNITIES, _SHOWN_MARKERS = 12, 3
 
@@ -62,9 +63,14 @@ class Discovery:
 
     @property
     def rows(self) -> pd.DataFrame:
-        """Each row's ``community`` and ``confidence``, by id."""
-        columns = {"community": self.partition.membership, "confidence": self.confidence}
-        return pd.DataFrame(columns, index=pd.Index(self.partition.ids, tupleize_cols=False))
+        """Each row's ``community`` and ``confidence`` by id, and its label if the table has any."""
+        columns: dict[str, Array] = {
+            "community": self.partition.membership,
+            "confidence": self.confidence,
+        }
+        if self.network.labels is not None:
+            columns[free_name(self.network.label_name or "label", columns)] = self.network.labels
+        return pd.DataFrame(columns, pd.Index(self.partition.ids, name="id", tupleize_cols=False))
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -85,11 +91,7 @@ class Discovery:
         lines = [self.verdict, *shown.to_string(index=False, float_format="%.2f").split("\n")]
         if hidden := len(self.partition) - len(shown):
             lines += [f"... and {counted(hidden, 'smaller community', 'smaller communities')}."]
-        # Names come from users' files, and must not steer a terminal.
-        return "\n".join(
-            "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
-            for line in [*lines, *self._notes()]
-        )
+        return "\n".join(map(printable, [*lines, *self._notes()]))
 
     def _repr_html_(self) -> str:
         table = self.summary.round(2).reset_index()

@@ -1,5 +1,6 @@
 """What kind each feature is, and which normalization suits it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -154,6 +155,25 @@ class _Bins:
         skew = (self.total(squares * centred) - self.zeros * mean**3) / count / spread**3
         return count, mean, spread, skew
 
+    def asymmetry(self, values: Floats) -> Floats:
+        """The stronger of two signs of a skew, in standard errors that hold for heavy tails too.
+
+        One is the third moment. The other is how unevenly the values fall about their mean, which
+        still shows a skew whose third moment rests on a few values.
+        """
+        count, mean, spread, _ = self.moments(values)
+        own, zero = (values - mean[self.of]) / spread[self.of], -mean / spread
+
+        def total(function: Callable[[Floats], Floats]) -> Floats:
+            sums: Floats = self.total(function(own)) + self.zeros * function(zero)
+            return sums
+
+        third = total(lambda z: z * z * z)
+        variance = total(lambda z: np.square(z * (z * z - 3))) - third**2 / count
+        uneven = -total(np.sign) * np.sign(third)
+        errors: Floats = np.fmax(np.abs(third) / np.sqrt(variance), uneven / np.sqrt(count))
+        return errors
+
 
 def _shape(block: Any, codes: Ints) -> pd.DataFrame:
     """The skews and the slopes of some columns, from their values that are not zero."""
@@ -182,6 +202,7 @@ def _shape(block: Any, codes: Ints) -> pd.DataFrame:
         "n_sizes": n_sizes,
         "two_valued": (between == 0) & ((every.zeros == 0) | (top == bottom)),
         "skew": skew,
+        "asymmetry": every.asymmetry(values),
         "size_skew": size_skew,
         "tilt": tilt,
         "density_slope": np.where(high > low, tilt / (high - low) - 1, np.nan),
@@ -213,6 +234,7 @@ def _judge(facts: pd.DataFrame) -> tuple[Array, Array]:
     """Give each feature the kind and the reason of the first rule that fits it."""
     count, sizes, skew = facts["count"], facts["n_sizes"].clip(lower=1), facts["skew"]
     skewed = skew.abs() > np.maximum(_LEAST_SKEW, _ERRORS * np.sqrt(6 / count.clip(lower=1)))
+    skewed &= facts["asymmetry"] > _ERRORS
     tailed = facts["size_skew"] > np.maximum(_LEAST_SKEW, _ERRORS * np.sqrt(6 / sizes))
     tailed &= sizes >= _FEWEST_VALUES
     # The magnitudes of any bell around 0 are skewed too, so mixed signs get no benefit of doubt.
@@ -235,7 +257,7 @@ def _judge(facts: pd.DataFrame) -> tuple[Array, Array]:
         (tailed & level & ~narrow, "proportional", "log-log density slope near -1"),
         (skewed & (skew > 0), "right-skewed", "long right tail, but not a proportional one"),
         (skewed, "left-skewed", "long left tail"),
-        (skew.abs() > _LEAST_SKEW, "undetermined", "too few values to confirm the skew"),
+        (skew.abs() > _LEAST_SKEW, "undetermined", "the skew rests on too few values"),
     ]
     fits, kinds, reasons = zip(*rules, strict=True)
     return np.select(fits, kinds, "uniform"), np.select(fits, reasons, "symmetric")

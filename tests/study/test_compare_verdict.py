@@ -1,6 +1,7 @@
 """The verdict says what a referee would ask about, and only when it applies."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,16 @@ def test_a_column_that_beats_the_label_is_named():
     assert not study.drivers["beats_label"]["coin"]
     expected = sn.evaluate(study.best, "batch")["separation"]
     assert study.drivers["separation"]["batch"] == pytest.approx(expected)
+
+
+def test_gaps_are_a_driver_and_ids_are_not():
+    frame = framed(blobs(np.random.default_rng(0), shift=1, width=8), name=list("abcde") * 20)
+    frame.iloc[::3, 2:8] = np.nan
+    table = replace(sn.tables.as_table(frame, "kind"), id_name="name")
+    study = sn.compare(table, **USUAL, **QUICK)
+    assert set(study.drivers.index) == {"kind", "gaps", "row total"}
+    expected = sn.evaluate(study.best, np.arange(100) % 3 == 0)["separation"]
+    assert study.drivers["separation"]["gaps"] == pytest.approx(expected)
 
 
 def test_rows_that_add_up_to_one_have_no_size():

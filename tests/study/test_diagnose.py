@@ -93,3 +93,9 @@ def test_suggestions_can_be_used():
     assert found.attrs == {"normalization": "spn", "similarity": "coincidence:d=5,e=1"}
     assert sn.normalize(frame, found["suggested"].to_dict())["x"].std() == pytest.approx(1)
     assert sn.diagnose(frame[["x"]]).attrs["similarity"] == "euclidean"
+
+
+def test_symmetric_heavy_tails_are_seldom_called_skewed():
+    values = np.random.default_rng(0).standard_t(3, (1000, 200))
+    assert (np.abs(stats.skew(values)) > 0.4).mean() > 0.5
+    assert sn.diagnose(values)["kind"].str.endswith("skewed").mean() < 0.05

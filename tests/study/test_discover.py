@@ -133,6 +133,7 @@ def test_a_large_table_is_sampled_and_keeps_its_rare_group():
     found = sn.discover(values, **FEW)
     assert ari(labels, found) == 1
     assert found.confidence[5] == 0
+    assert "3 groups and 1 lone row" in found.verdict
     assert any("2,000 of the 7,019 rows" in remark for remark in found.remarks)
 
 
@@ -170,6 +171,28 @@ def test_the_limit_on_edges_and_the_recall_are_passed_on():
         sn.discover(values, sparsifiers="complete", max_edges=500, **FEW)
     with pytest.raises(sn.SimnetError, match="recall must be"):
         sn.discover(values, search="approximate", recall=2)
+
+
+def test_filled_gaps_are_no_evidence_of_groups():
+    rng = np.random.default_rng(0)
+    lacking = (np.arange(200) < 60)[:, None] & (np.arange(8) < 5)
+    found = sn.discover(np.where(lacking, np.nan, rng.normal(size=(200, 8))))
+    assert not found.has_groups
+    assert "Gaps gather in" in found.remarks[-1]
+    overlapping = rng.normal(size=(200, 8)) + 2 * (np.arange(200) % 2)[:, None]
+    assert sn.discover(np.where(lacking, np.nan, overlapping), **FEW).has_groups
+
+
+def test_rows_hold_the_labels_beside_the_communities(wine):
+    table = sn.datasets.wine()
+    assert wine.rows[table.label_name].tolist() == table.labels.tolist()
+    assert wine.rows["community"].tolist() == wine.partition.membership.tolist()
+
+
+def test_sparse_counts_of_uneven_depth_have_no_groups():
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(size=(100, 1)) * rng.lognormal(-2.5, 2, 300)
+    assert not sn.discover(rng.poisson(means * rng.gamma(0.7, size=means.shape))).has_groups
 
 
 def test_sparse_counts():
@@ -227,6 +250,11 @@ def test_names_stay_text():
     assert "&lt;script&gt;" in found._repr_html_()
     assert "<script>" not in found._repr_html_()
     assert "a\\x1b[2J" in repr(found)
+
+
+def test_sparse_counts_from_two_body_sites_have_groups(shared):
+    table = sn.read_table(shared / "tables" / "mouse_gut_otu.csv", label="label")
+    assert sn.discover(table).has_groups
 
 
 def test_penguins(shared):

@@ -8,7 +8,7 @@ import pandas as pd
 from simnet.core.columns import category_codes, free_name
 from simnet.core.network import Network
 from simnet.core.table import Table
-from simnet.core.types import Ints
+from simnet.core.types import Floats, Ints
 from simnet.study.comparison.design import Design
 from simnet.study.space import Normalized
 
@@ -21,14 +21,19 @@ _IN_COMPANY = 0.8
 def score_drivers(
     table: Table, design: Design, best: Network, usual: Network | None, missing: str
 ) -> pd.DataFrame:
-    """Score the label, each categorical column and bands of the row total, all as categories."""
+    """Score the label, each categorical column, having gaps, and bands of the row total."""
     label = str(table.label_name or "label")
     candidates = {label: ("label", design.codes)}
     for name, column in table.attributes.items():
         codes = column_codes(column)
-        if repeats(codes) and not _renames(codes, design.codes):
+        if name != table.id_name and repeats(codes) and not _renames(codes, design.codes):
             candidates[free_name(str(name), candidates)] = ("column", codes)
-    bands = _size_bands(Normalized.of(table, "none", missing), min(len(design.names), _MOST_BANDS))
+    filled = Normalized.of(table, "none", missing)
+    # Filling makes rows with gaps alike.
+    gapped = np.where(filled.gaps < len(table.features), filled.gaps > 0, -1)
+    if repeats(gapped):
+        candidates[free_name("gaps", candidates)] = ("column", gapped)
+    bands = _size_bands(filled, min(len(design.names), _MOST_BANDS))
     candidates[free_name(ROW_TOTAL, candidates)] = (ROW_TOTAL, bands)
     rows = {
         name: {
@@ -70,7 +75,8 @@ def _renames(codes: Ints, categories: Ints) -> bool:
 def _size_bands(rows: Normalized, count: int) -> Ints:
     """Equal bands of the sum of a row's absolute values."""
     values, bands = rows.values, np.full(len(rows.table), -1)
-    totals = (np.abs(values) if isinstance(values, np.ndarray) else abs(values)).sum(axis=1)
+    sizes = np.abs(values) if isinstance(values, np.ndarray) else abs(values)
+    totals: Floats = sizes.sum(axis=1)
     # Shares that add up to 1 differ only by rounding, which must not pass for size.
     if np.ptp(totals) > 1e-6 * totals.max():
         cuts = np.quantile(totals, np.arange(1, count) / count)

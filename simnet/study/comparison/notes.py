@@ -39,12 +39,12 @@ def ranking_notes(ranking: Ranking, table: pd.DataFrame, chosen_k: bool) -> Iter
     best, design, k = table.iloc[0], ranking.design, ranking.design.k
     if chosen_k and k < max(REPORTED_K):
         scores = ", ".join(f"{figure(best[f'separation_k{n}'])} at k = {n}" for n in REPORTED_K)
-        yield f"Some categories are small, so the ranking uses k = {k}. The winner scores {scores}."
-    if chosen_k and design.room < k:
         yield (
-            f"Many rows can join fewer than {k} others of their category, so even categories that "
-            "are far apart score low. Try knn:1 as the sparsifier."
+            f"In the smaller categories a row can join only {design.room:.0f} of its own kind, so "
+            f"the ranking uses k = {k}. The winner scores {scores}."
         )
+    if chosen_k and design.room < k:
+        yield "With so few, even categories that are far apart score low. Try knn:1."
     by_chance = float(ranking.best.shuffled[1:].mean())
     if (design.groups is not None or design.strata.any()) and abs(by_chance) > _OFF_ZERO:
         yield (

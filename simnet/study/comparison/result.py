@@ -5,7 +5,7 @@ import textwrap
 
 import pandas as pd
 
-from simnet.core.display import MOST_ROWS, card
+from simnet.core.display import MOST_ROWS, card, printable
 from simnet.core.errors import counted
 from simnet.core.findings import Findings
 
@@ -33,16 +33,11 @@ class Study(Findings):
         top = self._brief.head(MOST_ROWS)
         parts = [
             f"Study of {counted(len(self.table), 'choice')}",
-            textwrap.fill(_printable(self.verdict), 100, break_on_hyphens=False),
-            top.to_string(index_names=False, formatters={"normalization": _printable}),
-            *(f"- {_printable(remark)}" for remark in self.remarks),
+            textwrap.fill(printable(self.verdict), 100, break_on_hyphens=False),
+            top.to_string(index_names=False, formatters={"normalization": printable}),
+            *(f"- {printable(remark)}" for remark in self.remarks),
         ]
         return "\n".join(parts)
 
     def _repr_html_(self) -> str:
         return card("Study", self.verdict, table=self._brief.reset_index(), notes=self.remarks)
-
-
-def _printable(text: object) -> str:
-    """Keep a user's control characters away from the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))

@@ -68,6 +68,6 @@ def _verdict(trial: Trial) -> str:
         beside = f", against {figure(scores[USUAL, rule], True)} for the usual {worded(USUAL)}"
     return (
         "Without categories, a choice scores by how well the others reproduce its communities, and "
-        f"{worded(cell)} does best: {figure(scores[cell, rule], True)}{beside}. That carries no "
-        f"interval or test; {caution}"
+        f"{worded(cell)} does best: {figure(scores[cell, rule], True)}{beside}. Only the order "
+        f"counts, and it carries no interval or test; {caution}"
     )

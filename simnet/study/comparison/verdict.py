@@ -157,7 +157,7 @@ class Evidence:
             sign = "consecutive rows look like replicates"
         else:
             return taken
-        return f"{taken}, but {sign}, which inflates these figures unless given as group"
+        return f"{taken}, but {sign}, which would inflate these figures unless given as group"
 
 
 def worded(cell: Cell) -> str:

@@ -6,26 +6,29 @@ from typing import Any
 import numpy as np
 
 from simnet.core.discovery import Alternative, Discovery
-from simnet.core.errors import counted, listing
 from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
-from simnet.core.types import Floats, Ints, Seed
+from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import fit_normalization
 from simnet.sparsification import SPARSIFIERS
 from simnet.study.discovery.gaps import find_islands, freed, mend
 from simnet.study.discovery.ladder import sample_rows, suited_knn
 from simnet.study.discovery.markers import find_markers
-from simnet.study.discovery.null import PLAIN, GroupTest, varying
+from simnet.study.discovery.null import PLAIN, GroupTest, varying, with_gaps_drawn
 from simnet.study.discovery.spreading import Spreader
 from simnet.study.discovery.trial import Trial
+from simnet.study.discovery.wording import (
+    MISSED,
+    ONLY_ISLANDS,
+    gap_notes,
+    left_out,
+    sampling_note,
+    verdict,
+)
 from simnet.study.grid import Cell, Grid, parse_axis
 from simnet.study.space import Normalized, Space, group_codes, require_two
 from simnet.tables import as_table, take_column
-
-_FEW_ROWS = 50
-# A group is sure to show only if the sample has about this many of its rows.
-_SEEN_ROWS = 30
 
 
 def discover(
@@ -103,22 +106,28 @@ def discover(
 
     # The winner may hide gaps, as ranks do. But a user's own choices say what counts as near.
     open_choice = normalizations is None and similarities is None
+    dense = isinstance(table.values, np.ndarray)
     with engine:
         space = whole(cell)
         network = space.network(rule)
-        if open_choice and isinstance(table.values, np.ndarray):
+        if open_choice and dense:
             space = whole(PLAIN)
         islands = find_islands(space.pairs, None if groups is None else groups[present])
     test = GroupTest(filler.apply(studied), replicates, Engine(seed=seed, n_jobs=n_jobs))
-    plainly = test.finds_groups()
-    beats_twins = (plainly and open_choice) or test.finds_groups(cell)
+    judge = test
+    if dense and missing == "median" and studied.gaps.any():
+        judge = replace(test, table=filler.apply(with_gaps_drawn(studied, seed)))
+    beats_twins = judge.finds_groups_in_any_view(cell) if open_choice else judge.finds_groups(cell)
     has_groups = beats_twins or bool(islands)
 
     scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
     if not varying(test.table).features:
         # Among identical rows, every choice makes the same arbitrary cuts.
         scales = [(np.zeros(len(sample), np.int32), 1.0)]
-    best = mend(scales[0][0], trial.ensemble, test) if has_groups or plainly else scales[0][0]
+    best = scales[0][0]
+    # Mending tests each part plainly, and would undo groups that only ratios show.
+    if islands or test.finds_groups(PLAIN) or test.finds_groups(cell):
+        best = mend(best, trial.ensemble, test)
     membership, confidence = spreader.settle(trial.ensemble.shares(best))
     for level in islands:
         rows = freed(membership[present], level)
@@ -133,23 +142,13 @@ def discover(
             alternative = Alternative(Partition(other, network.ids, methods), score)
             others.setdefault(len(alternative.partition), alternative)
 
-    remarks = [*network.remarks, *_left_out(trial)]
+    remarks = [*network.remarks, *left_out(trial), *gap_notes(table, membership)]
     if has_groups and not beats_twins:
-        remarks += [
-            "The only evidence of groups is that some rows stand far from all others. Any other "
-            "boundary may be just a convenient cut."
-        ]
-    if plainly and not has_groups:
-        remarks += [
-            f"The table does have groups under {PLAIN.normalization} with {PLAIN.similarity}, "
-            "which the best of the given choices does not show. Try the default choices."
-        ]
+        remarks += [ONLY_ISLANDS]
+    if not has_groups and judge.finds_groups(PLAIN):
+        remarks += [MISSED]
     if len(sample) < len(present):
-        remarks += [
-            f"The choices were compared on {len(sample):,} of the {len(present):,} rows. A group "
-            f"of fewer than about {_SEEN_ROWS * len(present) // len(sample):,} rows is found only "
-            "if it stands well apart."
-        ]
+        remarks += [sampling_note(len(sample), len(present))]
     units = len(sample) if replicates is None else len(np.unique(replicates))
     return Discovery(
         partition=partition,
@@ -158,34 +157,7 @@ def discover(
         scales=tuple(others.values())[1:],
         markers=find_markers(table, membership),
         has_groups=has_groups,
-        verdict=_verdict(has_groups, membership[present], confidence[present], cell, units),
+        verdict=verdict(has_groups, membership, confidence[present], cell, units),
         ranking=trial.ranking("score"),
         remarks=tuple(remarks),
-    )
-
-
-def _left_out(trial: Trial) -> list[str]:
-    skipped = trial.skipped
-    names = skipped["normalization"] + " with " + skipped["similarity"]
-    by_reason = (names + " and " + skipped["sparsifier"]).groupby(skipped["reason"], sort=False)
-    return [f"Left out {listing(own, 2)}: {reason}" for reason, own in by_reason]
-
-
-def _verdict(has_groups: bool, membership: Ints, confidence: Floats, cell: Cell, units: int) -> str:
-    count = int(np.count_nonzero(np.bincount(membership) > 1))
-    if has_groups and count < 2:
-        return "The table has groups, but the choices that were tried miss them. Try the defaults."
-    if not has_groups:
-        verdict = "There are no clear groups: the rows do not divide much better than a continuum"
-        if units < _FEW_ROWS:
-            verdict += f", though {counted(units, 'independent row')} can show only stark ones"
-        cuts = (
-            f" The {count:,} communities may be overlapping groups or mere cuts, and only other "
-            "evidence can tell."
-        )
-        return f"{verdict}.{cuts if count > 1 else ''}"
-    return (
-        f"The table has groups. Its most stable division is into {count:,} groups, seen best under "
-        f"{cell.normalization} with {cell.similarity}, and places "
-        f"{np.mean(confidence >= 0.75):.0%} of the rows with a confidence of at least 0.75."
     )

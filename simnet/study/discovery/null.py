@@ -6,7 +6,7 @@ for groups, and keep any gap that shows in one feature.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,16 @@ from simnet.core.errors import SimnetError
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints
 from simnet.engine import Engine
-from simnet.normalization import Standard
-from simnet.similarity import Manhattan
+from simnet.normalization import SPN, Standard
+from simnet.similarity import Coincidence, Manhattan
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder, suited_knn
 from simnet.study.grid import Cell
 from simnet.study.space import Normalized, Space
 
 #: A choice that makes no groups of its own, as those do that compare the signs of centred values.
 PLAIN = Cell(Standard(), Manhattan())
+#: Its counterpart for proportional features. Centring hides the groups in sparse counts.
+_PROPORTIONAL = Cell(SPN(), Coincidence(5, 1))
 _TWINS, _FEWEST_ROWS, _MOST_FEATURES = 8, 6, 2000
 # A gain, the fall in log(1 - modularity) from the twins to the table, counts from this size.
 _LEAST_GAIN = 0.1
@@ -39,16 +41,27 @@ class GroupTest:
     table: Table
     groups: Ints | None
     engine: Engine
+    _leads: dict[Cell, float] = field(init=False, default_factory=dict)
 
-    def finds_groups(self, cell: Cell = PLAIN) -> bool:
-        """Whether the table gains enough at some resolution, less three of the twins' spreads."""
-        gain, spread = self._gains(np.arange(len(self.table)), cell)
-        return bool(np.any(gain - 3 * spread > _LEAST_GAIN))
+    def finds_groups(self, cell: Cell) -> bool:
+        return self._lead(cell) > _LEAST_GAIN
+
+    def finds_groups_in_any_view(self, best: Cell) -> bool:
+        """Uneven depths make counts gain a little by ratios, so that view needs twice the gain."""
+        found = self.finds_groups(PLAIN) or self.finds_groups(best)
+        return found or self._lead(_PROPORTIONAL) > 2 * _LEAST_GAIN
 
     def hints_at_groups(self, rows: Ints) -> bool:
         """A milder test, for some rows that the choices already agree to divide."""
         gain, spread = self._gains(rows, PLAIN)
         return bool(np.any(gain > np.maximum(2 * spread, _LEAST_GAIN)))
+
+    def _lead(self, cell: Cell) -> float:
+        """The table's largest gain at any resolution, less three of the twins' spreads."""
+        if cell not in self._leads:
+            gain, spread = self._gains(np.arange(len(self.table)), cell)
+            self._leads[cell] = float(np.max(gain - 3 * spread))
+        return self._leads[cell]
 
     def _gains(self, rows: Ints, cell: Cell) -> tuple[Floats, Floats]:
         """The mean gain over the twins at each resolution, and its standard deviation."""
@@ -80,6 +93,19 @@ class GroupTest:
         found = [Candidate.of(graph, rung, 1.0) for rung in ladder(network, self.engine.seed)]
         losses: Floats = np.log([min(one.loss(level) for one in found) for level in RESOLUTIONS])
         return losses
+
+
+def with_gaps_drawn(table: Table, seed: int) -> Table:
+    """Fill each gap of a dense table with a random value of its column, if the column has any.
+
+    Medians would make a clump of the rows that lack the same features.
+    """
+    values = np.array(table.values)
+    rows, columns = np.nonzero(np.isnan(values))
+    known = len(values) - np.bincount(columns, minlength=values.shape[1])
+    drawn = np.random.default_rng([seed, 3]).integers(np.maximum(known[columns], 1))
+    values[rows, columns] = np.sort(values, axis=0)[drawn, columns]
+    return replace(table, values=values)
 
 
 def varying(table: Table) -> Table:
