@@ -15,6 +15,11 @@ def object_array(items: Iterable[Any]) -> Array:
     return np.fromiter(items, dtype=object)
 
 
+def no_columns(rows: int) -> pd.DataFrame:
+    """The attributes of rows that have none. pandas is several times slower from an index."""
+    return pd.DataFrame(np.empty((rows, 0)))
+
+
 def find_column(name: Hashable, columns: Iterable[Hashable]) -> Hashable:
     """Find a column by name. Letter case and outer spaces matter only to settle a tie."""
     known = list(columns)

@@ -81,6 +81,8 @@ class Table(Annotated):
     def gaps(self) -> Ints:
         """The number of gaps in each row."""
         if isinstance(self.values, np.ndarray):
+            if not np.isnan(self.values.min(initial=0.0)):  # Much quicker than counting.
+                return np.zeros(len(self), np.int64)
             counts: Ints = np.count_nonzero(np.isnan(self.values), axis=1)
             return counts
         before = np.searchsorted(np.flatnonzero(np.isnan(self.values.data)), self.values.indptr)

@@ -1,7 +1,7 @@
 """Threads that run kernels over blocks of work.
 
-A pool that lasts for one call, unlike Numba's ``parallel=True``, survives ``fork`` and leaves the
-main thread free to answer Ctrl-C and to draw progress.
+A pool that lasts for one call, unlike Numba's ``parallel=True``, survives ``fork``, and the
+calling thread answers Ctrl-C and draws progress between its tasks.
 """
 
 import os
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -36,22 +37,39 @@ def thread_map(threads: int) -> Iterator[Mapper]:
     if threads == 1:
         yield map
         return
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="simnet")
-
-    def in_order(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        # Unlike the pool's own map, this holds only a window of what may be a million tasks.
-        window: deque[Future[Any]] = deque()
-        for item in items:
-            window.append(pool.submit(copy_context().run, function, item))
-            if len(window) > _WINDOW * threads:
-                yield window.popleft().result()
-        while window:
-            yield window.popleft().result()
-
+    pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="simnet")
     try:
-        yield in_order
+        yield partial(_in_order, pool, _WINDOW * threads)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _in_order(
+    pool: ThreadPoolExecutor, most: int, function: Callable[[Any], Any], items: Iterable[Any]
+) -> Iterator[Any]:
+    """Unlike the pool's own map, this holds only a window of what may be a million tasks."""
+    window: deque[Future[Any]] = deque()
+    untried: deque[tuple[Future[Any], Any]] = deque()
+    done_here: dict[Future[Any], Any] = {}
+
+    def oldest() -> Any:
+        # The caller takes tasks instead of sleeping, since waking it costs more than a short one.
+        while untried and not window[0].done():
+            future, item = untried.popleft()
+            if future.cancel():
+                done_here[future] = function(item)
+        future = window.popleft()
+        if len(untried) > len(window):
+            untried.popleft()
+        return done_here.pop(future) if future.cancelled() else future.result()
+
+    for item in items:
+        window.append(pool.submit(copy_context().run, function, item))
+        untried.append((window[-1], item))
+        if len(window) > most:
+            yield oldest()
+    while window:
+        yield oldest()
 
 
 def blocks(count: int, size: int) -> list[tuple[int, int]]:

@@ -7,15 +7,20 @@ import numpy as np
 
 from simnet.core.threads import blocks
 from simnet.core.types import Floats, Ints
-from simnet.engine.compiling import kernel_with_free_sums
+from simnet.engine.compiling import engine_kernel, kernel_with_free_sums
 from simnet.engine.evaluator import Evaluator
 from simnet.engine.finishing import Rule
 from simnet.engine.nominator import Rows
+from simnet.engine.simd import item, prefetch
 from simnet.engine.workers import TASK_WORK, Workers
 
 T = TypeVar("T")
 
-_BLOCK_PAIRS = 2**17
+_BLOCK_PAIRS, _TALLEST = 2**16, 256
+# In pair-features. Less work than this is done in a few large blocks, on one thread.
+_WORTH_THREADS = 2e7
+# The lines of a large matrix are far apart, so each is fetched this many early.
+_AHEAD = 3
 
 
 def each_block(
@@ -32,9 +37,8 @@ def each_block(
     With ``triangle``, the queries are the rows, and blocks wholly below the diagonal are skipped.
     ``collect`` gets the results in an order that does not depend on the threads.
     """
-    # Sparse rows pay for each of their features in each block, so their blocks are wide.
-    height = 8 if evaluator.is_sparse else min(128, 32 + evaluator.count // 64 * 8)
-    width = max(128, int(min(_BLOCK_PAIRS, TASK_WORK / 8 / evaluator.pair_cost)) // height)
+    work = sum((b - a) * (d - c) for a, b, c, d in parts) * evaluator.pair_cost
+    height, width = _block_shape(evaluator, work)
     reach = width * (1 + int(TASK_WORK / 8 / (height * width * evaluator.pair_cost)))
     tasks = []
     for first_query, last_query, start, stop in parts:
@@ -49,8 +53,18 @@ def each_block(
         return [visit(top, bottom, left + a, left + b) for a, b in blocks(right - left, width)]
 
     costs = [float(bottom - top) * (right - left) for top, bottom, left, right in tasks]
-    workers = Workers(1) if sum(costs) * evaluator.pair_cost < 2e6 else workers
-    workers.run(run, tasks, description, costs, collect)
+    (workers if work >= _WORTH_THREADS else Workers(1)).run(run, tasks, description, costs, collect)
+
+
+def _block_shape(evaluator: Evaluator, work: float) -> tuple[int, int]:
+    if evaluator.is_sparse:  # Each row pays for its features in each block, so blocks are wide.
+        height, pairs = 8, 2 * _BLOCK_PAIRS
+    else:
+        shared_out = min(32 + evaluator.count // 128 * 8, _TALLEST)
+        height, pairs = _TALLEST if work < _WORTH_THREADS else shared_out, _BLOCK_PAIRS
+    width = int(min(pairs, TASK_WORK / 8 / evaluator.pair_cost)) // height
+    # An odd number of cache lines, or else a block's columns would compete for one set of them.
+    return height, max(width // 16 * 16 - 8, 136)
 
 
 def _each_pair_once(count: int, split: int | None) -> list[tuple[int, int, int, int]]:
@@ -98,17 +112,32 @@ def _add_up(
         across[0, row], across[1, row] = total, count
 
 
-def weight_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: Workers) -> Floats:
-    """The weights among all rows, or between those before the split and those from it on."""
+def pair_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: Workers) -> Floats:
+    """The keys or weights among all rows, or between those before the split and the rest."""
     offset = split or 0
     matrix = np.empty((split or evaluator.count, evaluator.count - offset))
 
     def fill(top: int, bottom: int, start: int, stop: int) -> None:
         weights = evaluator.block(np.arange(top, bottom), start, stop, rule)
-        matrix[top:bottom, start - offset : stop - offset] = weights
-        if split is None:
-            matrix[start:stop, top:bottom] = weights.T
+        _place(weights, top, start - offset, split is None, matrix)
 
     parts = _each_pair_once(evaluator.count, split)
     each_block(evaluator, parts, split is None, fill, workers, "Computing similarities")
     return matrix
+
+
+@engine_kernel
+def _place(block: Floats, top: int, left: int, mirrored: bool, matrix: Floats) -> None:
+    (height, width), stride = block.shape, matrix.shape[1]
+    for row in range(height):
+        for at in range(0, width, 8):
+            prefetch(matrix, (top + row + _AHEAD) * stride + left + at)
+        line, values = matrix[top + row, left:], block[row]
+        for at in range(width):
+            line[at] = values[at]
+    for column in range(width if mirrored else 0):
+        for at in range(0, height, 8):
+            prefetch(matrix, (left + column + _AHEAD) * stride + top + at)
+        line = matrix[left + column, top:]
+        for row in range(height):
+            line[row] = item(block, row * width + column)

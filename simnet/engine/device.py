@@ -17,6 +17,8 @@ from simnet.similarity.screens import Screening
 
 #: Below this many pair-features, a screen saves a few milliseconds and costs seconds to compile.
 SMALLEST_SCREENED = 2e7
+# A screen's copy of a row costs about as much as this many pairs in float64.
+_COPYING = 200
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Processor:
 
     def screening(self, rows: Rows) -> Screening | None:
         evaluator = rows.evaluator
-        if evaluator.is_sparse or rows.count**2 * evaluator.pair_cost < SMALLEST_SCREENED:
+        saved = rows.count * (rows.count - _COPYING) * evaluator.pair_cost
+        if evaluator.is_sparse or saved < SMALLEST_SCREENED:
             return None
         return evaluator.similarity.screening(np.asarray(evaluator.values))
 

@@ -3,12 +3,15 @@
 import numpy as np
 
 from simnet.core.types import Floats, Ints
+from simnet.engine.blocks import pair_matrix
 from simnet.engine.evaluator import Evaluator
 from simnet.engine.nominator import ungrouped
 from simnet.engine.options import Engine
 from simnet.similarity.geometric import Complement, Farthest
 
 _HOPS = 3
+# Up to this many rows, all pairs cost less than ruling some out.
+_FEW_ROWS = 512
 # Far more than the rounding error of a distance.
 _MARGIN = 1 - 1e-9
 
@@ -17,6 +20,8 @@ def largest_distance(evaluator: Evaluator, engine: Engine, far_rows: Ints | None
     """``far_rows``, if known, hold one end of the farthest pair."""
     similarity, values = evaluator.similarity, evaluator.values
     assert isinstance(similarity, Complement)
+    if evaluator.count <= _FEW_ROWS and not evaluator.is_sparse:
+        return -float(pair_matrix(evaluator, None, evaluator.rule, engine.hardware.workers).min())
     rows, reached = np.arange(evaluator.count), 0.0
     queries = rows if far_rows is None else np.sort(far_rows)
     if far_rows is None:

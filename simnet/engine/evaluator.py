@@ -10,6 +10,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.dense import DEPTH, STRIP, dense_kernels
 from simnet.engine.finishing import Rule
+from simnet.engine.simd import aligned
 from simnet.engine.sparse import SparseRows, sparse_kernels
 from simnet.similarity import Custom, Similarity
 
@@ -76,8 +77,8 @@ class Evaluator:
         if self.is_sparse and rule.is_distance and rule.as_weights:
             left, right = np.repeat(rows, stop - start), np.tile(np.arange(start, stop), len(rows))
             return self.pairs(left, right, rule).reshape(len(rows), -1)
-        out = np.empty((len(rows), stop - start))
-        work = np.empty(stop - start if self.is_sparse else STRIP * (DEPTH + len(rows)))
+        out = aligned(len(rows) * (stop - start), np.float64).reshape(len(rows), stop - start)
+        work = aligned(stop - start if self.is_sparse else STRIP * (DEPTH + len(rows)), np.float64)
         self.require_finite(
             self._kernels.block(self._table, self.sizes, rows, start, rule, out, work)
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.blocks import weight_matrix
+from simnet.engine.blocks import pair_matrix
 from simnet.engine.diameter import largest_distance
 from simnet.engine.distributed_search import DistributedSearch
 from simnet.engine.edges import Edges, Neighbours
@@ -51,7 +51,7 @@ class FeaturePairs(Pairs):
 
     def matrix(self) -> Floats:
         _allow_matrix(self.count, self.count)
-        return weight_matrix(self._evaluator, None, self.weighing, self._engine.hardware.workers)
+        return pair_matrix(self._evaluator, None, self.weighing, self._engine.hardware.workers)
 
     def exactly_nearest(self, k: int) -> Neighbours:
         if self._engine.search == "exact":
@@ -98,7 +98,7 @@ class NewPairs:
     def matrix(self) -> Floats:
         """The weights, with a row for each fitted row and a column for each new one."""
         _allow_matrix(self._split, self._evaluator.count - self._split)
-        return weight_matrix(
+        return pair_matrix(
             self._evaluator, self._split, self._weighing, self._engine.hardware.workers
         )
 

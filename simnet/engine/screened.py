@@ -15,7 +15,7 @@ from simnet.engine.planning import cell_tasks, plan_kernel
 from simnet.engine.points import by_size, exact_scores, make_points, reordered, shape_of
 from simnet.engine.scan import ALL, LATER, MIRRORED, PACKET_EXTRAS, Job, Scratch, scan_kernel
 from simnet.engine.shortlists import Shortlists, capacity_for_ties, usual_capacity
-from simnet.engine.simd import LANES, aligned_zeros
+from simnet.engine.simd import LANES, aligned
 from simnet.engine.tree import Tree, build_tree, no_tree
 from simnet.engine.workers import TASK_WORK, Workers
 from simnet.similarity.screens import Screening
@@ -218,7 +218,8 @@ class Screened(Nominator):
         room = (
             _FOUND_AT_ONCE + 2 * LANES * (jobs[:, 3] - jobs[:, 2]).max(initial=0) if listing else 0
         )
-        packet, total = aligned_zeros(self._width + PACKET_EXTRAS), 0
+        packet = aligned((self._width + PACKET_EXTRAS) * LANES, np.float32).reshape(-1, LANES)
+        packet[self._width :], total = 0, 0
         scratch = Scratch(packet, np.empty(64, np.int64), np.empty((room, 2), np.int32))
         while (jobs[:, 0] < jobs[:, 1]).any():
             count, scanned = scan(

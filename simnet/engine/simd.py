@@ -199,8 +199,8 @@ def unlock(_: Any, locks: Any, offset: Any) -> Any:
     return types.void(locks, types.intp), lower
 
 
-def aligned_zeros(rows: int) -> Array:
-    """Rows of float32 lanes that start on a cache line, where loads are twice as fast."""
-    spare = np.zeros((rows + 1) * LANES, np.float32)
-    skip = -spare.ctypes.data % 64 // spare.itemsize
-    return spare[skip : skip + rows * LANES].reshape(rows, LANES)
+def aligned(count: int, dtype: type) -> Array:
+    """An empty array that starts on a cache line, where loads are twice as fast."""
+    spare: Array = np.empty(count + 16, dtype)
+    skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[skip : skip + count]

@@ -30,7 +30,7 @@ class Columns:
     @cached_property
     def names(self) -> list[str]:
         """The names of the columns that are normalized."""
-        return [self.given[position] for position in self.kept]
+        return [self.given[position] for position in self.kept] if self.left_out else self.given
 
     def named(self, mask: Array) -> str:
         """Name some of the normalized columns, for a message."""

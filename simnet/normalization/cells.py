@@ -15,6 +15,7 @@ from simnet.core.types import Array, Floats, Ints, Matrix
 BLOCK_CELLS = 2**15
 #: About so many cells, in whole columns, are sorted at a time.
 SORT_CELLS = 2**18
+_LONG_ROW, _FEWEST_ROWS = 512, 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,13 @@ class Cells:
 
     def gather(self, combine: np.ufunc, terms: Array, totals: Floats) -> None:
         """Fold the terms into their columns' totals."""
-        combine(totals, combine.reduce(terms, axis=0, dtype=np.float64), out=totals)
+        count, width = terms.shape
+        # NumPy pays for each row, so many short ones are first reduced as a few long ones.
+        if (abreast := _LONG_ROW // width) > 1 and count >= 4 * abreast:
+            whole = count // abreast * abreast
+            long = combine.reduce(terms[:whole].reshape(-1, abreast * width), dtype=np.float64)
+            terms = np.concatenate([long.reshape(abreast, width), terms[whole:]])
+        combine(totals, combine.reduce(terms, dtype=np.float64), out=totals)
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,8 @@ def stored(values: Matrix) -> Floats:
 
 def _in_blocks(values: Matrix) -> Iterator[tuple[slice, Cells]]:
     count = values.shape[0]
-    for start, stop in blocks(count, 1 + BLOCK_CELLS * count // max(1, stored(values).size)):
+    rows = _FEWEST_ROWS + BLOCK_CELLS * count // max(1, stored(values).size)
+    for start, stop in blocks(count, rows):
         if isinstance(values, np.ndarray):
             # Sums then run in one order, whatever the input's layout in memory.
             yield slice(start, stop), Cells(np.ascontiguousarray(values[start:stop]))
@@ -84,13 +92,23 @@ def over_columns(values: Matrix, combine: np.ufunc, term: Formula, start: float 
     return totals
 
 
+def column_sums(values: Matrix, terms: Callable[[Cells], tuple[Array, Array]]) -> Floats:
+    """Sum two terms of every cell in one pass, for two lines with a number for each column."""
+    totals = np.zeros((2, values.shape[1]))
+    for _, cells in _in_blocks(values):
+        for term, total in zip(terms(cells), totals, strict=True):
+            cells.gather(np.add, term, total)
+    return totals
+
+
 def extremes(values: Matrix) -> tuple[Floats, Floats]:
     """Each column's minimum and maximum. Every column of a sparse table counts as holding a 0."""
     start = np.inf if isinstance(values, np.ndarray) else 0.0
-    return (
-        over_columns(values, np.minimum, lambda cells: cells.x, start),
-        over_columns(values, np.maximum, lambda cells: cells.x, -start),
-    )
+    low, high = np.full(values.shape[1], start), np.full(values.shape[1], -start)
+    for _, cells in _in_blocks(values):
+        cells.gather(np.minimum, cells.x, low)
+        cells.gather(np.maximum, cells.x, high)
+    return low, high
 
 
 def map_cells(values: Matrix, formula: Formula, copies: int = 1) -> Matrix:

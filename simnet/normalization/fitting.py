@@ -107,8 +107,7 @@ def fit_normalization(
     array([ 3., -2.])
     """
     chosen = NORMALIZATIONS.parse(method)
-    if missing not in _MISSING:
-        raise SimnetError(f"missing must be one of {listing(_MISSING)}; got {missing!r}.")
+    check_missing(missing)
     table = as_table(data)
     values, columns = table.values, Columns(list(table.features))
     if gapped := has_gaps(values):
@@ -123,6 +122,12 @@ def fit_normalization(
         values, _ = _fill(values, medians)
     not_features = frozenset([*table.attributes, table.label_name, table.id_name])
     return FittedNormalization(missing, columns, not_features, medians, chosen.fit(values, columns))
+
+
+def check_missing(missing: str) -> None:
+    """Refuse an unknown way to treat gaps."""
+    if missing not in _MISSING:
+        raise SimnetError(f"missing must be one of {listing(_MISSING)}; got {missing!r}.")
 
 
 def _allow_gaps(values: Matrix, columns: Columns, missing: str) -> None:

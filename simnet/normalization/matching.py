@@ -24,6 +24,8 @@ def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> 
             f"These rows have {counted(len(table.features), 'feature')}, and the fitted rows had "
             f"{len(columns.given):,}. Give the same columns."
         )
+    if found == columns.names:
+        return table
     values = table.values[:, columns.kept] if columns.left_out else table.values
     return replace(table, values=values, features=columns.names)
 

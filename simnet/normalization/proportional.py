@@ -7,30 +7,35 @@ from typing import ClassVar
 import numpy as np
 
 from simnet.core.parameters import Number, parameter
-from simnet.core.types import Floats, Matrix
+from simnet.core.types import Array, Floats, Matrix
 from simnet.normalization.base import Columns, Normalization
-from simnet.normalization.cells import Cells, Formula, over_columns, stored
+from simnet.normalization.cells import Cells, Formula, column_sums, extremes
 from simnet.normalization.family import NORMALIZATIONS
 
 
-def _root_mean_square(values: Matrix, sign: int) -> Floats:
-    """Of each column's values of one sign; 0 where there are none."""
-    if sign < 0 and stored(values).min(initial=0.0) == 0:
-        return np.zeros(values.shape[1])
-    outward, beyond = (np.maximum, np.greater) if sign > 0 else (np.minimum, np.less)
-    largest = np.abs(over_columns(values, outward, lambda cells: cells.x))
-    unit = np.where(largest > 0, largest, 1.0)
-    squares = over_columns(
-        values, np.add, lambda cells: (outward(cells.x, 0.0) / cells.by_column(unit)) ** 2
-    )
-    counts = over_columns(values, np.add, lambda cells: beyond(cells.x, 0.0))
-    result: Floats = largest * np.sqrt(squares / np.maximum(counts, 1))
+def _root_mean_square(values: Matrix, farthest: Floats) -> Floats:
+    """Of each column's values on the side of 0 where its ``farthest`` is; 0 where that is 0."""
+    if not farthest.any():
+        return np.zeros(len(farthest))
+    unit = np.where(farthest != 0, farthest, np.inf)
+
+    def terms(cells: Cells) -> tuple[Floats, Array]:
+        shares = cells.x / cells.by_column(unit)
+        np.maximum(shares, 0.0, out=shares)
+        return np.square(shares, out=shares), beyond(cells.x, 0.0)
+
+    beyond = np.greater if farthest.max() > 0 else np.less
+    with np.errstate(over="ignore"):  # Only values on the other side can.
+        squares, counts = column_sums(values, terms)
+    result: Floats = np.abs(farthest) * np.sqrt(squares / np.maximum(counts, 1))
     return result
 
 
 def _sign_scales(values: Matrix) -> tuple[Floats, Floats]:
     """ξp and ξn. A sign that a column lacks takes the other's scale, for the sake of new rows."""
-    positive, negative = _root_mean_square(values, 1), _root_mean_square(values, -1)
+    low, high = extremes(values)
+    positive = _root_mean_square(values, np.maximum(high, 0))
+    negative = _root_mean_square(values, np.minimum(low, 0))
     fallback = np.maximum(positive, negative)
     fallback[fallback == 0] = 1.0
     return np.where(positive > 0, positive, fallback), np.where(negative > 0, negative, fallback)

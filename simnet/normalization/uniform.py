@@ -11,7 +11,15 @@ from simnet.core.errors import SimnetError, counted
 from simnet.core.parameters import Numbers, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import SORT_CELLS, Cells, Formula, extremes, over_columns, stored
+from simnet.normalization.cells import (
+    SORT_CELLS,
+    Cells,
+    Formula,
+    column_sums,
+    extremes,
+    over_columns,
+    stored,
+)
 from simnet.normalization.family import NORMALIZATIONS
 
 
@@ -42,18 +50,22 @@ def _units(low: Floats, high: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class _Affine:
-    """``(x / unit - centre + nudge) / spread``. The nudge is what the centre lost to rounding."""
+    """``(x / unit - centre - nudge) / spread``. The nudge is what the centre lost to rounding."""
 
     unit: Floats
     centre: Floats
     spread: Floats
-    nudge: Floats | float = 0.0
+    nudge: Floats | None = None
+
+    def __post_init__(self) -> None:
+        self.spread[self.spread == 0] = 1.0
 
     def __call__(self, cells: Cells) -> Floats:
         result = cells.x / self.unit
         result -= self.centre
-        result += self.nudge
-        result /= np.where(self.spread > 0, self.spread, 1.0)
+        if self.nudge is not None:
+            result -= self.nudge
+        result /= self.spread
         return result
 
 
@@ -77,10 +89,15 @@ class Standard(Normalization):
         count = values.shape[0]
         unit = _units(*extremes(values))
         mean = over_columns(values, np.add, lambda cells: cells.x / unit) / count
-        nudge = over_columns(values, np.add, lambda cells: mean - cells.x / unit) / count
-        deviation = _Affine(unit, mean, np.ones_like(unit), nudge)
-        squares = over_columns(values, np.add, lambda cells: deviation(cells) ** 2)
-        return _Affine(unit, mean, np.sqrt(squares / max(count - 1, 1)), nudge)
+
+        def deviations(cells: Cells) -> tuple[Floats, Floats]:
+            deviation = cells.x / unit
+            deviation -= mean
+            return deviation, deviation * deviation
+
+        lost, squares = column_sums(values, deviations)
+        variance = np.maximum(squares - lost * lost / count, 0) / max(count - 1, 1)
+        return _Affine(unit, mean, np.sqrt(variance), lost / count)
 
 
 @NORMALIZATIONS.register
@@ -145,7 +162,7 @@ class MinMax(Normalization):
                 f"{columns.named(low > high)}. Check the bounds against the data."
             )
         unit = _units(low, high)
-        return partial(_within, low, high, _Affine(unit, low / unit, high / unit - low / unit))
+        return partial(_within, _Affine(unit, low / unit, high / unit - low / unit))
 
     def _bound(self, which: str, measured: Floats, columns: Columns) -> Floats:
         bound = getattr(self, which)
@@ -159,8 +176,9 @@ class MinMax(Normalization):
         return np.array(bound, dtype=np.float64)[columns.kept]
 
 
-def _within(low: Floats, high: Floats, scale: Formula, cells: Cells) -> Floats:
-    return scale(Cells(np.clip(cells.x, low, high)))
+def _within(scale: Formula, cells: Cells) -> Floats:
+    scaled = scale(cells)
+    return np.clip(scaled, 0.0, 1.0, out=scaled)
 
 
 @NORMALIZATIONS.register

@@ -7,7 +7,8 @@ import numpy as np
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats
 from simnet.engine import Engine, FeaturePairs, NewPairs
-from simnet.normalization import fit_normalization
+from simnet.normalization.fitting import check_missing, fit_normalization
+from simnet.normalization.gaps import has_gaps
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.study.build import SIMILARITY
 from simnet.study.space import Normalized
@@ -55,6 +56,9 @@ def similarity_matrix(
     if isinstance(measure, Precomputed):
         raise SimnetError(f"{measure.name} is a matrix already. Pass it to build_network.")
     table = as_table(data)
+    check_missing(missing)
+    if other is None and len(table) and not has_gaps(table.values):
+        return FeaturePairs(table.values, measure, engine).matrix()
     fitted = fit_normalization(table, "none", missing)
     rows = columns = Normalized.by(fitted, table)
     if other is None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from simnet.core.columns import distinct, free_name, object_array
+from simnet.core.columns import distinct, free_name, no_columns, object_array
 from simnet.core.errors import SimnetError, counted
 from simnet.core.network import Network
 from simnet.core.table import Table
@@ -57,7 +57,7 @@ class Normalized:
             ids=object_array(table.features),
             labels=None,
             label_name=None,
-            attributes=pd.DataFrame(index=range(len(table.features))),
+            attributes=no_columns(len(table.features)),
             values=values if isinstance(values, np.ndarray) else csr_array(values),
             features=[str(row) for row in table.ids[self.present]],
             remarks=table.remarks,

@@ -1,10 +1,12 @@
 """Arrays, nested lists and sparse matrices as a Table."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from simnet.core.columns import no_columns
 from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.table import Table
@@ -22,7 +24,12 @@ def is_sparse(data: Any) -> bool:
 
 def array_features(count: int) -> list[str]:
     """The names that the columns of a bare array get."""
-    return [f"x{column}" for column in range(count)]
+    return list(_array_features(count))
+
+
+@lru_cache(maxsize=4)
+def _array_features(count: int) -> tuple[str, ...]:
+    return tuple(f"x{column}" for column in range(count))
 
 
 def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> Table:
@@ -42,7 +49,7 @@ def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> T
         ids=row_ids,
         labels=None,
         label_name=None,
-        attributes=pd.DataFrame(index=pd.RangeIndex(rows)),
+        attributes=no_columns(rows),
         values=values,
         features=names,
         remarks=tuple(remarks),

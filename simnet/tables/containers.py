@@ -62,6 +62,8 @@ def as_table(
     >>> as_table(frame, "kind")
     <Table: 2 rows, 2 features, label 'kind' (2 categories), id 'index', 0 gaps>
     """
+    if isinstance(data, Table) and all(role is None for role in (labels, id, features, exclude)):
+        return data
     roles = id, None if features is None else as_list(features), as_list(exclude)
     if is_from(data, "anndata", "AnnData"):
         table = anndata_table(data)

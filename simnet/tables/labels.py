@@ -133,7 +133,7 @@ def _demote(table: Table, name: str) -> Table:
 
 def choose_columns(table: Table, id: Any, features: list[Any] | None, exclude: list[Any]) -> Table:
     """Choose the roles in a table whose columns all start as features."""
-    if numbers_rows(id, [*table.features, *table.attributes]):
+    if id is not None and numbers_rows(id, [*table.features, *table.attributes]):
         table = replace(table, ids=np.arange(len(table)), id_name=None)
     elif id is not None:
         table, ids = take_column(table, str(id), "id")

@@ -53,7 +53,10 @@ def _like_frame(frame: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[i
     names = column_names(frame.columns)[0]
     others = {*table.attributes, table.label_name, table.id_name} - set(table.features)
     kept = [position for position, name in enumerate(names) if name in others]
-    values = pd.DataFrame(_dense(table), index=frame.index, columns=table.features)
+    values = pd.DataFrame(_dense(table), index=frame.index, columns=table.features, copy=False)
+    if table.features == names:
+        values.columns = frame.columns
+        return values, kept
     result = pd.concat([values, frame.iloc[:, kept]], axis=1) if kept else values
     position = {name: at for at, name in enumerate([*table.features, *(names[k] for k in kept)])}
     if position.keys() == set(names):

@@ -88,7 +88,7 @@ def peak_rate():
     """Pair-features a second if all cores did only a minimum and a sum, in registers."""
     import numba
 
-    from simnet.engine.simd import LANES, aligned_zeros, load, store
+    from simnet.engine.simd import LANES, aligned, load, store
 
     @numba.njit(nogil=True)
     def spin(lines, steps):
@@ -104,11 +104,14 @@ def peak_rate():
             a, b, c, d = a + min(x, p), b + min(x, q), c + min(x, r), d + min(x, s)
         store(lines, 0, a + b + c + d)
 
+    def lanes():
+        lines = aligned(64 * LANES, np.float32).reshape(-1, LANES)
+        lines[:] = 0
+        return lines
+
     threads, steps = thread_count(None), 10**8
     with ThreadPoolExecutor(threads) as pool:
-        taken = seconds(
-            lambda: list(pool.map(lambda _: spin(aligned_zeros(64), steps), range(threads)))
-        )
+        taken = seconds(lambda: list(pool.map(lambda _: spin(lanes(), steps), range(threads))))
     return threads * steps * 4 * LANES / taken
 
 
