@@ -8,7 +8,7 @@ from simnet.core.types import Array, Ints
 from simnet.engine.compiling import kernel_with_free_sums
 from simnet.engine.workers import Workers
 
-_SAMPLE_PER_CELL, _LLOYD_STEPS = 16, 3
+_SAMPLE_PER_CELL, _LLOYD_STEPS, _SCORED_AT_ONCE = 16, 3, 512
 
 
 class Cells(NamedTuple):
@@ -83,7 +83,15 @@ def _spread_out(sample: Array, count: int) -> Array:
 
 
 def _nearest_centres(shape: Array, centres: Array, workers: Workers) -> Ints:
-    def nearest(start: int, stop: int) -> Array:
-        return np.asarray(centre_scores(shape[start:stop], centres).argmin(axis=1), np.uint16)
+    by_feature, squares = np.ascontiguousarray(centres.T), np.square(centres).sum(axis=1)
+    nearest = np.empty(len(shape), np.uint16)
 
-    return np.concatenate(workers.over_rows(nearest, len(shape), centres.size / 32 + len(centres)))
+    def find(start: int, stop: int) -> None:
+        scores = np.empty((min(stop - start, _SCORED_AT_ONCE), len(centres)), np.float32)
+        for first in range(start, stop, len(scores)):
+            some = shape[first : min(first + len(scores), stop)]
+            _centre_scores(some, by_feature, squares, scores)
+            nearest[first : first + len(some)] = scores[: len(some)].argmin(axis=1)
+
+    workers.over_rows(find, len(shape), centres.size / 32 + len(centres))
+    return nearest

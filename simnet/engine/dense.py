@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from simnet.core.types import Floats, Ints
-from simnet.engine.compiling import specialized
+from simnet.engine.compiling import inlined, specialized
 from simnet.engine.finishing import Rule, finish
 from simnet.engine.simd import item, prefetch
 from simnet.similarity.base import Formula
@@ -14,6 +14,10 @@ from simnet.similarity.base import Formula
 STRIP, DEPTH = 256, 16
 # Listed pairs jump about the table, so their rows are fetched this many pairs early.
 _AHEAD = 24
+# Terms of a listed pair computed at a time.
+_RUN = 128
+#: The working memory of listed pairs.
+PAIRS_WORK = 3 * STRIP + 8 * _RUN
 
 
 class Kernels(NamedTuple):
@@ -27,6 +31,15 @@ def no_term(x: float, y: float) -> float:
     return 0.0
 
 
+@inlined
+def _four_sums(sums: Any, terms: Floats, start: int, count: int) -> Any:
+    a, b, c, d = sums
+    for at in range(start, start + count):
+        a, b = a + item(terms, at), b + item(terms, at + _RUN)
+        c, d = c + item(terms, at + 2 * _RUN), d + item(terms, at + 3 * _RUN)
+    return a, b, c, d
+
+
 @cache
 def dense_kernels(formula: Formula) -> Kernels:
     term, parts = formula.term, formula.parts
@@ -37,28 +50,32 @@ def dense_kernels(formula: Formula) -> Kernels:
     ) -> bool:
         """Without sizes, give the first sums themselves."""
         width, factor, finite = values.shape[1], work[:STRIP], True
+        terms = work[3 * STRIP :]
         for start in range(0, len(left), STRIP):
             count = min(STRIP, len(left) - start)
             main = out[start : start + count]
-            # Two pairs at a time, since each sum must wait for its previous term.
-            for at in range(0, count, 2):
-                for ahead in range(start + at + _AHEAD, min(start + at + _AHEAD + 2, len(right))):
+            # A sum must wait for its previous term, so the terms come first, on vector registers,
+            # and then four pairs' sums advance side by side.
+            for at in range(0, count, 4):
+                for ahead in range(start + at + _AHEAD, min(start + at + _AHEAD + 4, len(right))):
                     prefetch(sizes, right[ahead])
                     for feature in range(0, min(width, 64), 8):
                         prefetch(values, right[ahead] * width + feature)
-                other = min(at + 1, count - 1)
-                x, y = item(left, start + at) * width, item(right, start + at) * width
-                u, v = item(left, start + other) * width, item(right, start + other) * width
-                first = second = other_first = other_second = 0.0
-                for feature in range(width):
-                    a, b = item(values, x + feature), item(values, y + feature)
-                    c, d = item(values, u + feature), item(values, v + feature)
-                    first, other_first = first + term(a, b), other_first + term(c, d)
-                    if has_second:
-                        second += second_term(a, b)
-                        other_second += second_term(c, d)
-                main[at], factor[at] = first, second
-                main[other], factor[other] = other_first, other_second
+                firsts = seconds = (0.0, 0.0, 0.0, 0.0)
+                for base in range(0, width, _RUN):
+                    run = min(_RUN, width - base)
+                    for pair in range(4):
+                        listed, line = start + min(at + pair, count - 1), terms[pair * _RUN :]
+                        x, y = item(left, listed) * width + base, item(right, listed) * width + base
+                        for feature in range(run):
+                            a, b = item(values, x + feature), item(values, y + feature)
+                            line[feature] = term(a, b)
+                            if has_second:
+                                line[feature + 4 * _RUN] = second_term(a, b)
+                    firsts = _four_sums(firsts, terms, 0, run)
+                    seconds = _four_sums(seconds, terms, 4 * _RUN, run if has_second else 0)
+                for pair in range(min(4, count - at)):
+                    main[at + pair], factor[at + pair] = firsts[pair], seconds[pair]
             if len(sizes):
                 x_sizes, y_sizes = work[STRIP:], work[2 * STRIP :]
                 for at in range(count):

@@ -64,9 +64,9 @@ class Site:
 def _best(k: int, search: Search, floors: Floats) -> list[Edges]:
     queries, numbers = np.flatnonzero(floors < np.inf).astype(np.int32), search.rows.numbers
     rows, keys = search.top_k(k, queries, floors[queries])
-    rows = np.append(numbers, np.int32(-1))[rows]
     parts = [slice(*np.searchsorted(queries, side)) for side in search.rows.sides]
-    return [Neighbours(rows[part], keys[part]).edges(numbers[queries[part]]) for part in parts]
+    found = [Neighbours(rows[part], keys[part]).edges(numbers[queries[part]]) for part in parts]
+    return [edges._replace(targets=numbers[edges.targets]) for edges in found]
 
 
 def _reaching(once: bool, most: float, search: Search, floors: Floats) -> list[Edges]:
@@ -84,9 +84,11 @@ def _sums(rule: Rule, search: Search, floors: Floats) -> list[tuple[int, Floats]
 
 
 def _ranked(k: int, count: int, block: Block, *parts: Edges) -> Neighbours:
-    ranking = new_ranking(block.numbers, np.full(len(block.floors), -np.inf), k, np.arange(count))
+    numbers = np.arange(count, dtype=np.int32)
+    ranking = new_ranking(block.numbers, np.full(len(block.floors), -np.inf), k, numbers)
+    slot_of = numbers - np.int32(block.start)
     for part in parts:
-        enter_pairs(ranking, part.sources - block.start, part.targets, part.keys)
+        enter_pairs(ranking, slot_of, *part)
     return ranking.neighbours
 
 

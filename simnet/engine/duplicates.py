@@ -39,7 +39,7 @@ class Distinct:
 
     def deliver(self, ranking: Ranking, left: Ints, right: Ints, keys: Floats) -> None:
         """Offer pairs of distinct rows to the queries that the left one stands for."""
-        enter_pairs(ranking, self._slot_of.take(left), right, keys)
+        enter_pairs(ranking, self._slot_of, left, right, keys)
 
 
 class _Merged(Distinct):

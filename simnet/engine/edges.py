@@ -45,6 +45,8 @@ class Neighbours(NamedTuple):
 
     def edges(self, queries: Ints) -> Edges:
         """The same pairs as a list, given the row of each query."""
-        sources = np.repeat(queries, self.rows.shape[1])
-        listed, found = Edges(sources, self.rows.ravel(), self.keys.ravel()), self.rows.ravel() >= 0
-        return listed if found.all() else listed.only(np.flatnonzero(found))
+        if (self.rows[:, -1:] >= 0).all():
+            sources = np.repeat(queries, self.rows.shape[1])
+            return Edges(sources, self.rows.ravel(), self.keys.ravel())
+        found = self.rows >= 0
+        return Edges(np.repeat(queries, found.sum(axis=1)), self.rows[found], self.keys[found])

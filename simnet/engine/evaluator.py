@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.dense import DEPTH, STRIP, dense_kernels
+from simnet.engine.dense import DEPTH, PAIRS_WORK, STRIP, dense_kernels
 from simnet.engine.finishing import Rule
 from simnet.engine.simd import aligned
 from simnet.engine.sparse import SparseRows, sparse_kernels
@@ -62,7 +62,7 @@ class Evaluator:
     def pairs(self, left: Ints, right: Ints, rule: Rule | None = None) -> Floats:
         """Evaluate each row in ``left`` with the one in ``right``."""
         left, right = (np.ascontiguousarray(rows, np.int32) for rows in (left, right))
-        out, work = np.empty(len(left)), np.empty(3 * STRIP)
+        out, work = np.empty(len(left)), np.empty(PAIRS_WORK)
         self.require_finite(
             self._kernels.pairs(self._table, self.sizes, left, right, rule or self.rule, out, work)
         )

@@ -76,13 +76,13 @@ def enter(ranking: Ranking, slot: int, row: int, key: float) -> bool:
     return True
 
 
-def enter_pairs(ranking: Ranking, slots: Ints, rows: Ints, keys: Floats) -> None:
-    """Offer each row to the list in the slot beside it."""
-    slots, rows = (np.ascontiguousarray(column, np.int32) for column in (slots, rows))
-    _enter_pairs(ranking, slots, rows, np.ascontiguousarray(keys))
+def enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+    """Offer each row to the list of the query beside it. ``slot_of`` has each query's slot."""
+    slot_of, queries, rows = (np.ascontiguousarray(c, np.int32) for c in (slot_of, queries, rows))
+    _enter_pairs(ranking, slot_of, queries, rows, np.ascontiguousarray(keys))
 
 
 @engine_kernel
-def _enter_pairs(ranking: Ranking, slots: Ints, rows: Ints, keys: Floats) -> None:
+def _enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
     for pair in range(len(keys)):
-        enter(ranking, slots[pair], rows[pair], keys[pair])
+        enter(ranking, slot_of[queries[pair]], rows[pair], keys[pair])

@@ -125,7 +125,7 @@ class Screened(Nominator):
             layout.positions[queries], queries, request.floors[chosen], request.k, roomy
         )
         scanned = self._scan_slots(layout, lists, Request(queries, request.floors[chosen]), LANES)
-        return scanned / packets, capacity_for_ties(lists)
+        return scanned / packets, capacity_for_ties(lists, layout.order)
 
     def _by_queries(
         self, layout: Layout, request: Request, scanned: float, capacity: int

@@ -64,8 +64,7 @@ class Search:
         owners = order[lists.positions]
 
         def rank(start: int, stop: int) -> None:
-            listed, positions = listed_pairs(lists, start, stop)
-            left, right = owners.take(listed), order.take(positions)
+            left, right = listed_pairs(lists, order, start, stop)
             distinct.deliver(ranking, left, right, evaluator.pairs(left, right))
 
         copies = self.rows.count / distinct.rows.count

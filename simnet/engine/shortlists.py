@@ -121,27 +121,31 @@ def offer(lists: Shortlists, slot: int, score: Any, position: int, shared: bool)
         unlock(lists.locks, slot)
 
 
-def listed_pairs(lists: Shortlists, start: int, stop: int) -> tuple[Ints, Ints]:
-    """The slots from start to stop, each repeated beside the positions of its candidates."""
-    slots, positions = np.empty((2, (stop - start) * lists.entries.shape[1]), np.int32)
-    count = _list_pairs(lists, start, stop, slots, positions)
-    return slots[:count], positions[:count]
+def listed_pairs(lists: Shortlists, order: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
+    """The queries of some slots, each repeated beside its candidates. ``order`` gives the rows."""
+    queries, candidates = np.empty((2, (stop - start) * lists.entries.shape[1]), np.int32)
+    count = _list_pairs(lists, order, start, stop, queries, candidates)
+    return queries[:count], candidates[:count]
 
 
 @engine_kernel
-def _list_pairs(lists: Shortlists, start: int, stop: int, slots: Ints, positions: Ints) -> int:
+def _list_pairs(
+    lists: Shortlists, order: Ints, start: int, stop: int, queries: Ints, candidates: Ints
+) -> int:
     count = 0
     for slot in range(start, stop):
+        query = order[lists.positions[slot]]
         for rank, entry in enumerate(lists.entries[slot, 1:]):
             if entry == EMPTY or (rank >= lists.k and score_of(entry) > lists.limits[slot]):
                 break
-            slots[count], positions[count] = slot, entry & 0xFFFFFFFF
+            queries[count], candidates[count] = query, order[entry & 0xFFFFFFFF]
             count += 1
     return count
 
 
-def capacity_for_ties(trial: Shortlists) -> int:
+def capacity_for_ties(trial: Shortlists, order: Ints) -> int:
     """The room that holds the near ties of most queries, judging by a few with roomy lists."""
-    slots, _ = listed_pairs(trial, 0, len(trial.positions))
-    needed = np.quantile(np.bincount(slots, minlength=len(trial.positions)), 0.9)
+    queries, _ = listed_pairs(trial, order, 0, len(trial.positions))
+    counts = np.unique(queries, return_counts=True)[1]
+    needed = np.quantile(np.append(counts, np.zeros(len(trial.positions) - len(counts))), 0.9)
     return max(usual_capacity(trial.k), int(needed * 1.25) // ENTRIES * ENTRIES + ENTRIES)

@@ -76,7 +76,7 @@ class StoredPairs(Pairs):
         for part in self._each_part(queries):
             if apart is not None:
                 part = part.only(apart[part.sources] != apart[part.targets])
-            enter_pairs(ranking, slot_of[part.sources], part.targets, part.keys)
+            enter_pairs(ranking, slot_of, part.sources, part.targets, part.keys)
         return ranking.neighbours
 
     def _above(self, floors: Floats, once: bool, most: float) -> Edges:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simnet.core.types import Floats
+from simnet.normalization.cells import extremes
 
 ZERO, HALF, ONE, TWO = np.array([0, 0.5, 1, 2], np.float32)
 ROUNDING = 2.0**-24
@@ -178,7 +179,7 @@ def _scale_for(largest: Any) -> Floats:
 
 def proportional_screening(values: Floats, power: float | None, unit: float = 1.0) -> Screening:
     """Screen ``J · I^power`` by L1 distances, or I alone if power is None."""
-    low, high, width = values.min(axis=0), values.max(axis=0), values.shape[1]
+    (low, high), width = extremes(values), values.shape[1]
     error = _sum_error(width)
     if power is None:
         screen, growth, constants = INTERIORITY, 1.0, (1.0, 0.0, 0.0, error)
@@ -243,7 +244,7 @@ def angle_screening(values: Floats) -> Screening:
 def ratio_screening(values: Floats, screen: Screen) -> Screening | None:
     """Screen a mean of ratios, unless a column spans too many orders of magnitude for float32."""
     magnitudes, width = np.abs(values), values.shape[1]
-    scale = _scale_for(magnitudes.max(axis=0))
+    scale = _scale_for(extremes(magnitudes)[1])
     if ((magnitudes < 2 * SMALLEST / scale) & (magnitudes > 0)).any():
         return None
     return Screening(

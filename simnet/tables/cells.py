@@ -4,9 +4,7 @@ Most cells are plain numbers, which Arrow converts in bulk and rounds correctly.
 respelled as plain numbers and go through the same conversion, so no dialect changes a value.
 """
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simnet.core.errors import listing
-from simnet.core.threads import blocks
+from simnet.core.threads import blocks, thread_count, thread_map
 from simnet.core.types import Array, Floats
 from simnet.tables.grid import strings, trimmed
 from simnet.tables.options import Options
@@ -53,8 +51,8 @@ def read_cells(
             return _convert_together(columns, range(*span), cells.numbers, gaps, mark)
 
         spans = blocks(len(columns), 1 + _BATCH_CELLS // len(columns[0]))
-        with ThreadPoolExecutor(os.cpu_count() if len(columns[0]) > 10**4 else 1) as pool:
-            return [piece for pieces in pool.map(some, spans) for piece in pieces]
+        with thread_map(thread_count(None) if len(columns[0]) > 10**4 else 1) as run:
+            return [piece for pieces in run(some, spans) for piece in pieces]
 
     decimal = options.decimal
     rest = convert(decimal or ".")

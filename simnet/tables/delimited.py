@@ -81,6 +81,7 @@ def _split(data: bytes, dialect: Dialect, width: int) -> tuple[Any, Ints]:
     """Parse every row. Those of another width than most are parsed apart and put back."""
     names = [str(at) for at in range(width)]
     odd: dict[int, list[str]] = {}
+    block = min(max(2**23, width * 2**14), 2**30)
 
     def set_aside(row: Any) -> str:
         odd[row.number - 1] = _fields(row.text, dialect)
@@ -92,8 +93,8 @@ def _split(data: bytes, dialect: Dialect, width: int) -> tuple[Any, Ints]:
             # Only a single thread knows the number of a row.
             pyarrow.csv.ReadOptions(
                 column_names=names,
-                use_threads=handler is None,
-                block_size=min(max(2**23, width * 2**14), 2**30),
+                use_threads=handler is None and len(data) > block,
+                block_size=block,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,

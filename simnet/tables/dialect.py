@@ -9,6 +9,7 @@ from simnet.core.errors import SimnetError
 # European. Other code pages therefore need the encoding option.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_LINES = 40
+_COMMENTS = (b"#", b"!", b"%", b"//", b";;; ")
 
 
 def utf8(data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
@@ -59,7 +60,7 @@ def sample_lines(data: bytes) -> list[str]:
     for _ in range(4):
         end = data.find(b"\n", end + 1) if end >= 0 else end
     lines = [line for line in (data if end < 0 else data[:end]).splitlines() if line.strip()]
-    lines = [line for line in lines if not re.match(rb"[#!%]|//|;;; ", line)] or lines
+    lines = [line for line in lines if not line.startswith(_COMMENTS)] or lines
     # A long preamble must not outvote the table, so half come from further down.
     half = _SAMPLE_LINES // 2
     later = lines[half:]

@@ -4,6 +4,7 @@ import datetime
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -39,10 +40,20 @@ class Grid:
         """Some rows, in rising order, as a matrix of trimmed strings."""
         if len(rows) == 0:
             return np.empty((0, self.cells.num_columns), dtype=object)
-        mask = np.zeros(rows[-1] + 1 - rows[0], dtype=bool)
-        mask[rows - rows[0]] = True
-        flat = flattened(self.cells.slice(rows[0], len(mask)).filter(pa.array(mask)))
+        if len(self) < min(self.cells.num_columns, 1000):
+            # Arrow pays for each column of a table, so a wide one is joined into one, once.
+            flat = self._joined.take(
+                (np.arange(self.cells.num_columns)[:, None] * len(self) + rows).ravel()
+            )
+        else:
+            mask = np.zeros(rows[-1] + 1 - rows[0], dtype=bool)
+            mask[rows - rows[0]] = True
+            flat = flattened(self.cells.slice(rows[0], len(mask)).filter(pa.array(mask)))
         return strings(flat, "").reshape(-1, len(rows)).T
+
+    @cached_property
+    def _joined(self) -> Any:
+        return pa.chunked_array([flattened(self.cells).cast(pa.large_string()).combine_chunks()])
 
 
 def flattened(cells: Any) -> Any:

@@ -8,7 +8,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.types import Array
 from simnet.tables.grid import Grid, flattened
 from simnet.tables.options import Options
-from simnet.tables.spelling import TRUTH, read_spellings
+from simnet.tables.spelling import TRUTH, read_either_way
 
 _COMMENT = re.compile(r"#(?!\d)|//|;;;|!|% ")
 
@@ -34,16 +34,22 @@ class Head:
         self.columns = [at for at in range(width) if at < 200 or at >= width - 20]
         count = min(len(grid), (1000 if width < 100 else 300) + (options.header or 0))
         top = Grid(grid.cells.select(self.columns).slice(0, count), grid.widths[:count])
-        read = read_spellings(flattened(top.cells), options.gaps)
         self.widths, self.texts = top.widths, top.texts(np.arange(count))
-        self.values = np.where(np.isnan(read.point), read.comma, read.point).reshape(-1, count).T
+        self.values, gap, plain = (
+            part.reshape(-1, count).T
+            for part in read_either_way(flattened(top.cells), options.gaps)
+        )
         self.filled: Array = self.texts != ""
-        folded = [[text.casefold() for text in row] for row in self.texts]
-        self.number = ~np.isnan(self.values) | [[text in TRUTH for text in row] for row in folded]
-        self.word = ~self.number & ~read.gap.reshape(-1, count).T
+        folded = [text.casefold() for text in self.texts[~plain]]
         # With features in rows, the names that the user gave are those of rows.
         names = frozenset() if options.transpose else options.names
-        self.wanted = np.array([not names.isdisjoint(row) for row in folded])
+        truth, named = np.zeros((2, *plain.shape), dtype=bool)
+        truth[~plain], named[~plain] = (
+            [text in known for text in folded] for known in (TRUTH, names)
+        )
+        self.number = ~np.isnan(self.values) | truth
+        self.word = ~self.number & ~gap
+        self.wanted = named.any(axis=1)
         self.comment = self.word[:, 0] & [bool(_COMMENT.match(text)) for text in self.texts[:, 0]]
         body = self._find_body()
         self.width = int(np.median(self.widths[body]))

@@ -24,6 +24,7 @@ UNITS = (
     r"°[CF]?|min|h|ha|lbs?|oz|ft|in|ppm|ppb|kcal|bpm|mmHg|days?|years?|yrs?|‰"
 )
 _MONEY = r"R\$|US\$|[$€£¥₹]|EUR|USD|GBP|CHF"
+_HINT_OF_NUMBER = rf"(?i)^[^a-z]*(\d|inf|∞|{_MONEY})"
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
 _PARTS = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?)(?P<before>{_MONEY}|){_SPACE}*(?P<late_sign>[-−]?)"
@@ -46,10 +47,30 @@ class Readings:
     gap: Array
 
 
+def read_either_way(cells: Any, gaps: tuple[str, ...]) -> tuple[Floats, Array, Array]:
+    """Each cell's value under whichever mark gives one, if it is a gap, and if it is bare digits."""
+    cells = cells.combine_chunks().fill_null("")
+    plain = pc.and_not(
+        pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$"),
+        pc.is_in(cells, pa.array(gaps, cells.type)),
+    )
+    values = np.array(pc.if_else(plain, cells, None).cast(pa.float64()))
+    others = pc.dictionary_encode(cells.filter(pc.invert(plain)))
+    read, codes = read_spellings(others.dictionary, gaps), others.indices.to_numpy()
+    odd, gap = ~np.asarray(plain), np.zeros(len(cells), dtype=bool)
+    values[odd] = np.where(np.isnan(read.point), read.comma, read.point)[codes]
+    gap[odd] = read.gap[codes]
+    return values, gap, ~odd
+
+
 def read_spellings(cells: Any, gaps: tuple[str, ...] = ()) -> Readings:
     """Read Arrow strings in every way that they allow."""
     cells = trimmed(cells).fill_null("")
     gap = pc.or_(pc.match_substring_regex(cells, _GAP), pc.is_in(cells, pa.array(gaps, cells.type)))
+    # The patterns below take milliseconds to compile, and most text has nothing of a number.
+    if not pc.any(pc.match_substring_regex(cells, _HINT_OF_NUMBER)).as_py():
+        nothing = np.full(len(cells), np.nan)
+        return Readings(nothing, nothing, pa.repeat("", len(cells)), np.asarray(gap))
     found = pc.extract_regex(cells, _PARTS)
     part = {
         field.name: pc.struct_field(found, field.name).cast(pa.string()) for field in found.type
