@@ -4,7 +4,7 @@ The functions keep networkx's signatures and errors. What simnet cannot honour, 
 networkx then falls back to its own code or says so.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from random import Random
 from typing import Any, TypeAlias
@@ -15,8 +15,8 @@ from networkx.algorithms.community.quality import NotAPartition
 
 from simnet import evaluation
 from simnet.community.graph import WeightedGraph
-from simnet.community.leiden import leiden
-from simnet.community.levels import leiden_levels, louvain_levels
+from simnet.community.leiden import leiden, potts
+from simnet.community.levels import leiden_levels, louvain_levels, potts_levels
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
@@ -26,6 +26,9 @@ from simnet.layout import ForceAtlas2, compute_layout
 
 Graph: TypeAlias = "nx.Graph[Any]"
 Communities: TypeAlias = list[set[Hashable]]
+
+# The randomness of Leiden's refinement, which is the default of networkx and of igraph.
+_THETA = 0.01
 
 
 def convert_from_nx(graph: Graph, **_: Any) -> Graph:
@@ -65,20 +68,35 @@ def leiden_communities(
     resolution: float = 1,
     max_level: int | None = None,
     seed: Random | None = None,
+    metric: str = "modularity",
+    theta: float = _THETA,
 ) -> Communities:
-    """networkx's ``leiden_communities``."""
+    """networkx's ``leiden_communities``. From 3.7 it passes a metric, by default ``"cpm"``."""
+    divide, levels = _objective(metric, theta)
     ids, graph, number = _prepare(G, weight, resolution, seed)
     if max_level is None and len(graph.weights):
-        return _sets(leiden(graph, resolution, number), ids)
-    return _sets(_last(leiden_levels(graph, resolution, number), max_level), ids)
+        return _sets(divide(graph, resolution, number), ids)
+    return _sets(_last(levels(graph, resolution, number), max_level), ids)
 
 
 def leiden_partitions(
-    G: Graph, weight: Any = "weight", resolution: float = 1, seed: Random | None = None
+    G: Graph,
+    weight: Any = "weight",
+    resolution: float = 1,
+    seed: Random | None = None,
+    metric: str = "modularity",
+    theta: float = _THETA,
 ) -> Iterator[Communities]:
     """networkx's ``leiden_partitions``."""
+    _, levels = _objective(metric, theta)
     ids, graph, number = _prepare(G, weight, resolution, seed)
-    return (_sets(level, ids) for level in leiden_levels(graph, resolution, number))
+    return (_sets(level, ids) for level in levels(graph, resolution, number))
+
+
+def _objective(metric: str, theta: float) -> tuple[Callable[..., Ints], Callable[..., list[Ints]]]:
+    if metric not in ("modularity", "cpm") or theta != _THETA:
+        raise NotImplementedError("simnet takes the metric modularity or cpm, and no theta")
+    return (potts, potts_levels) if metric == "cpm" else (leiden, leiden_levels)
 
 
 def louvain_communities(

@@ -3,7 +3,8 @@
 _UNDIRECTED = "Directed graphs and weights that are negative or not finite are declined."
 _LEIDEN = (
     "Runs igraph's Leiden. The levels below the last are Louvain's passes, split along Leiden's "
-    f"final communities, so that each nests in the next. {_UNDIRECTED}"
+    "final communities, so that each nests in the next. `theta` must keep its default. "
+    f"{_UNDIRECTED}"
 )
 _LOUVAIN = (
     "Runs igraph's Louvain, and refines the last level by one iteration of Leiden. A seed gives "

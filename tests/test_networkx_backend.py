@@ -1,3 +1,4 @@
+import inspect
 import os
 import random
 import re
@@ -14,6 +15,9 @@ from simnet import networkx_backend
 from simnet.networkx_info import backend_info
 
 community = nx.community
+# From 3.7, networkx has a Leiden of its own, which takes a metric and by default maximizes CPM.
+HAS_METRIC = "metric" in inspect.signature(community.leiden_communities).parameters
+MODULARITY = {"leiden": {"metric": "modularity"} if HAS_METRIC else {}, "louvain": {}}
 
 # These Louvain tests pin the outcome of one seed. networkx's own Louvain gives the partition that
 # the first three expect for about 1 seed in 4, and passes the last for about 2 seeds in 3.
@@ -22,6 +26,13 @@ PINNED = [
     "test_undirected_selfloops",
     "test_none_weight_param",
     "test_multigraph",
+]
+# From 3.7, these pin what networkx's own Leiden gives for one seed: its partition or its levels.
+PINNED_LEIDEN = [
+    "test_expected_stable_across_code_changes",
+    "test_petersen",
+    "test_cpm_node_weights_on_G",
+    "(test_weights_matter and modularity)",
 ]
 LAYOUT_TESTS = [
     "forceatlas2",
@@ -40,6 +51,7 @@ def test_networkx_own_tests_pass_through_the_backend(tmp_path):
         "drawing.tests.test_layout",
     ]
     pinned = f"test_louvain and ({' or '.join(PINNED)})"
+    pinned += f" or test_leiden and ({' or '.join(PINNED_LEIDEN)})"
     chosen = f"not ({pinned}) and (not test_layout or {' or '.join(LAYOUT_TESTS)})"
     options = ["-q", "-p", "no:cacheprovider", "-k", chosen, "--pyargs"]
     done = subprocess.run(
@@ -121,14 +133,15 @@ def test_modularity_refuses_what_is_no_partition(groups):
 @pytest.mark.parametrize("seed", range(4))
 def test_levels_nest_and_rise_to_the_communities(method, seed):
     graph = nx.random_geometric_graph(400, 0.08, seed=seed)
-    levels = list(getattr(community, f"{method}_partitions")(graph, seed=seed, backend="simnet"))
+    options = {"seed": seed, "backend": "simnet", **MODULARITY[method]}
+    levels = list(getattr(community, f"{method}_partitions")(graph, **options))
     assert len(levels) > 1
     for finer, coarser in pairwise(levels):
         assert all(any(part <= whole for whole in coarser) for part in finer)
         assert community.modularity(graph, finer) < community.modularity(graph, coarser)
     find = getattr(community, f"{method}_communities")
-    assert find(graph, seed=seed, backend="simnet") == levels[-1]
-    assert find(graph, max_level=1, seed=seed, backend="simnet") == levels[0]
+    assert find(graph, **options) == levels[-1]
+    assert find(graph, max_level=1, **options) == levels[0]
 
 
 @pytest.mark.parametrize("method", ["leiden", "louvain"])
@@ -136,9 +149,29 @@ def test_levels_nest_and_rise_to_the_communities(method, seed):
 def test_every_kind_of_seed_repeats(method, kind):
     find = getattr(community, f"{method}_communities")
     first, again, other = (
-        find(nx.cycle_graph(300), seed=kind(seed), backend="simnet") for seed in (1, 1, 2)
+        find(nx.cycle_graph(300), seed=kind(seed), backend="simnet", **MODULARITY[method])
+        for seed in (1, 1, 2)
     )
     assert first == again != other
+
+
+@pytest.mark.parametrize(("resolution", "size"), [(3.0, 5), (1e-4, 40), (7.5, 1)])
+def test_cpm_counts_its_resolution_in_the_unit_of_the_weights(resolution, size):
+    graph = nx.ring_of_cliques(8, 5)
+    nx.set_edge_attributes(graph, 7, "weight")
+    options = {"resolution": resolution, "metric": "cpm"}
+    found = networkx_backend.leiden_communities(graph, seed=random.Random(0), **options)
+    assert sorted(map(sorted, found)) == np.arange(40).reshape(-1, size).tolist()
+    levels = list(networkx_backend.leiden_partitions(graph, seed=random.Random(0), **options))
+    assert levels[-1] == found
+    for finer, coarser in pairwise(levels):
+        assert all(any(part <= whole for whole in coarser) for part in finer)
+
+
+@pytest.mark.parametrize("options", [{"metric": "surprise"}, {"theta": 0.5}])
+def test_declines_other_objectives(options):
+    with pytest.raises(NotImplementedError):
+        networkx_backend.leiden_communities(nx.path_graph(3), **options)
 
 
 def test_a_threshold_stops_louvain_early():
@@ -173,7 +206,9 @@ def test_an_edited_weight_is_seen_without_a_warning():
         for heavy, expected in [((0, 1), [[0, 1], [2, 3]]), ((1, 2), [[0, 3], [1, 2]])]:
             for source, target in graph.edges:
                 graph[source][target]["weight"] = 9 if (source in heavy) == (target in heavy) else 1
-            found = community.leiden_communities(graph, seed=0, backend="simnet")
+            found = community.leiden_communities(
+                graph, seed=0, backend="simnet", **MODULARITY["leiden"]
+            )
             assert sorted(map(sorted, found)) == expected
 
 

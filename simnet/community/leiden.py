@@ -34,6 +34,15 @@ def leiden(
     return np.array(found.membership)
 
 
+def potts(graph: WeightedGraph, resolution: float, seed: int) -> Ints:
+    """Maximize the constant Potts model, at a resolution in the unit of the original weights."""
+    # Past the largest weight every node is alone, and the quotient could overflow.
+    resolution = min(resolution / graph.unit, 2 * graph.weights.max())
+    with seeded_igraph(seed):
+        found = graph.igraph.community_leiden("CPM", "weight", resolution, n_iterations=ITERATIONS)
+    return np.array(found.membership)
+
+
 @COMMUNITIES.register
 @dataclass(frozen=True)
 class Leiden(CommunityMethod):
@@ -108,17 +117,11 @@ class CPM(CommunityMethod):
     resolution: float | None = parameter(RESOLUTION, None)
 
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
-        if self.resolution is None:
-            between = graph.weights[graph.sources != graph.targets].sum()
-            resolution = 2 * between / max(graph.n_nodes * (graph.n_nodes - 1), 1)
-        else:
-            # Past the largest weight every node is alone, and the quotient could overflow.
-            resolution = min(self.resolution / graph.unit, 2 * graph.weights.max())
-        with seeded_igraph(seed):
-            found = graph.igraph.community_leiden(
-                "CPM", "weight", resolution, n_iterations=ITERATIONS
-            )
-        return np.array(found.membership)
+        if self.resolution is not None:
+            return potts(graph, self.resolution, seed)
+        between = graph.weights[graph.sources != graph.targets].sum()
+        density = 2 * between / max(graph.n_nodes * (graph.n_nodes - 1), 1)
+        return potts(graph, density * graph.unit, seed)
 
 
 @COMMUNITIES.register
