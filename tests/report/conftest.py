@@ -43,7 +43,7 @@ def visit(browser):
         contexts.append(browser.new_context(viewport=size, offline=True, **options))
         page, address = contexts[-1].new_page(), path.as_uri()
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url != address and faults.append(request.url))
         page.goto(address)
