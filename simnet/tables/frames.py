@@ -45,7 +45,13 @@ def frame_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
             elif (held := pd.api.types.infer_dtype(series)) == "complex":
                 raise complex_numbers(f"Column {names[position]!r}")
             elif held in {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}:
-                numbers[:, position] = objects(series).astype(np.float64)
+                try:
+                    numbers[:, position] = objects(series).astype(np.float64)
+                except OverflowError:
+                    raise SimnetError(
+                        f"Column {names[position]!r} holds a number too large for a float. "
+                        "Rescale it, or leave the column out."
+                    ) from None
             else:
                 texts[position] = _as_text(series)
                 # Beside columns of numbers, bare digits are text on purpose: codes, not amounts.

@@ -49,7 +49,7 @@ class Head:
         )
         self.number = ~np.isnan(self.values) | truth
         self.word = ~self.number & ~gap
-        self.wanted = named.any(axis=1)
+        self.wanted: Array = np.asarray(named.any(axis=1))
         self.comment = self.word[:, 0] & [bool(_COMMENT.match(text)) for text in self.texts[:, 0]]
         body = self._find_body()
         self.width = int(np.median(self.widths[body]))

@@ -94,6 +94,8 @@ def assign_roles(
                 f"The label column {sheet.names[label_at]!r} is empty. Fill it, or name another."
             )
         remarks += lookalikes(labels)
+        if "NA" in set(labels):
+            remarks.append("'NA' counts as a category. If it marks gaps, empty those cells.")
     return Table(
         ids=np.arange(len(sheet)) if ids is None else distinct_ids(ids, remarks),
         labels=labels,

@@ -47,8 +47,8 @@ class Readings:
     gap: Array
 
 
-def read_either_way(cells: Any, gaps: tuple[str, ...]) -> tuple[Floats, Array, Array]:
-    """Each cell's value under whichever mark gives one, if it is a gap, and if it is bare digits."""
+def read_either_way(cells: Any, gaps: tuple[str, ...]) -> tuple[Array, Array, Array]:
+    """Each cell's value under any mark that gives one, and masks of the gaps and plain numbers."""
     cells = cells.combine_chunks().fill_null("")
     plain = pc.and_not(
         pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$"),

@@ -70,10 +70,22 @@ def total_rows(
             found.append(row)
     once = [row for row, title in titles.items() if list(titles.values()).count(title) == 1]
     closing = [row for row in once if row > entities[-1]]
-    sure = [row for row in closing if re.match(rf"(?i)({_SURE})\b", titles[row])]
+    sure = [
+        row
+        for row in closing
+        if _is_surely_named(titles[row], numbers[row], numbers[entities])
+        and sum(words[row] for words in cells.words.values() if words[entities].any()) <= 1
+    ]
     if sure and not transposed:
         found += [row for row in closing if row >= min(sure)]
     return np.unique(np.array(found, dtype=np.int64))
+
+
+def _is_surely_named(title: str, row: Floats, entities: Floats) -> bool:
+    """Whether a title alone marks a summary. "Total Recall" does only above all other rows."""
+    if re.match(r"(?i)totals? +[^\W\d]", title):
+        return bool((row > np.fmax.reduce(entities)).any())
+    return bool(re.match(rf"(?i)({_SURE})\b", title))
 
 
 def _titles(cells: Cells, columns: list[Any], keep: Array) -> dict[int, str]:

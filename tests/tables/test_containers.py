@@ -206,3 +206,8 @@ def test_roles_can_be_chosen(kind):
 
 def test_a_row_chosen_twice_is_two_nodes():
     assert list(as_table(VALUES)[[0, 0, 1]].ids) == [0, "0 (2)", 1]
+
+
+def test_an_integer_too_large_for_a_float_is_named():
+    with pytest.raises(SimnetError, match="'a' holds a number too large"):
+        as_table(pd.DataFrame({"a": pd.Series([1, 10**400], dtype=object), "b": [0.5, 1.5]}))

@@ -61,3 +61,25 @@ def test_a_first_row_under_the_detection_limit_is_no_header(read):
 def test_a_survey_export_with_three_rows_of_headings(read):
     codes = ",".join(f'"{{""ImportId"":""QID{at}""}}"' for at in (1, 2))
     assert read(f"Q1,Q2\nHow happy?,How tired?\n{codes}\n1,2\n4,5\n").features == ["Q1", "Q2"]
+
+
+FILMS = "film,minutes,score\nAlien,117,8.5\nBrazil,132,7.8\nHeat,170,8.3\n"
+
+
+def test_a_last_row_that_only_starts_with_total_stays_unless_it_outgrows_the_rest(read):
+    assert list(read(f"{FILMS}Total Recall,113,7.5\n").ids)[-1] == "Total Recall"
+    assert len(read(f"{FILMS}Total with extras,500,\n")) == 3
+
+
+def test_a_last_entity_may_be_the_only_one_rated_average(read):
+    text = "name,a,b,rating\nAnn,1,2,good\nBob,3,7,poor\nCy,9,1,good\nDi,8,8,average\n"
+    assert list(read(text, "rating").labels) == ["good", "poor", "good", "average"]
+
+
+def test_na_is_a_category_only_among_codes_like_it(read):
+    text = "a,region\n1.5,{}\n2.5,NA\n3.5,{}\n"
+    table = read(text.format("EU", "AS"), "region")
+    assert list(table.labels) == ["EU", "NA", "AS"]
+    assert "'NA' counts as a category" in table.remarks[0]
+    assert list(read(text.format("EU", "AS"), "region", gaps="NA").labels) == ["EU", None, "AS"]
+    assert list(read(text.format("east", "west"), "region").labels) == ["east", None, "west"]
