@@ -211,7 +211,7 @@ def test_rows_of_one_group_are_never_joined():
     ("estimator", "message"),
     [
         (Normalizer("spm"), "Did you mean 'spn'"),
-        (NeighborsTransformer(0), "at least 1"),
+        (NeighborsTransformer(0), "n_neighbors must be a whole number of at least 1"),
         (NeighborsTransformer(similarity="precomputed"), "finished matrix"),
         (NeighborsTransformer(search="fast"), "Unknown search"),
         (CommunityClustering("lieden"), "Did you mean 'leiden'"),

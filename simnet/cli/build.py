@@ -6,21 +6,20 @@ import simnet as sn
 from simnet.cli import networks, terminal
 from simnet.cli.options import (
     LAYOUT,
-    MAX_EDGES,
     SKIP,
     AsJson,
     Group,
     LayoutName,
-    MaxEdges,
     Run,
+    WithFeatures,
     method,
     output,
     require_one_of,
-    running,
     unless_skipped,
 )
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
+from simnet.core.errors import SimnetError
 
 
 def build(
@@ -28,6 +27,7 @@ def build(
     source: Source,
     group: Group = None,
     files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
+    with_features: WithFeatures = False,
     as_json: AsJson = False,
     normalization: Annotated[str, method(help="Puts features on one scale.")] = "spn",
     similarity: Annotated[str, method(help="Compares two rows.")] = "coincidence:d=5,e=1",
@@ -36,10 +36,6 @@ def build(
     layout: LayoutName = LAYOUT,
     nodes: Annotated[str, method(metavar="KIND", help="rows, or features.")] = "rows",
     run: Run,
-    recall: Annotated[
-        float, running(metavar="SHARE", help="The true neighbours that approximate must find.")
-    ] = 0.95,
-    max_edges: MaxEdges = MAX_EDGES,
 ) -> None:
     """Build one network, with its communities, layout and scores.
 
@@ -47,6 +43,8 @@ def build(
     """
     outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
     require_one_of("choice of nodes", nodes, "rows", "features")
+    if nodes == "features" and (group is not None or with_features):
+        raise SimnetError("With --nodes features, leave out --group and --with-features.")
 
     from simnet.community import COMMUNITIES
     from simnet.normalization import NORMALIZATIONS
@@ -56,14 +54,15 @@ def build(
     scaling, measure = NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity)
     rule, division = SPARSIFIERS.parse(sparsifier), unless_skipped(COMMUNITIES, communities)
     placing = outputs.layout(layout, *NETWORK_KINDS)
-    with run.started(recall=recall, max_edges=max_edges) as settings:
+    with run.started() as settings:
         table = source.read(group)
         network = sn.build_network(
             table, None, scaling, measure, rule, group, nodes=nodes, **settings
         )
     partition = run.partition(network, division)
     scores = sn.evaluate(network, partition=partition)
-    outputs.write(network_writers(network, partition, run.positions(network, placing)))
+    positions, features = run.positions(network, placing), table if with_features else None
+    outputs.write(network_writers(network, partition, positions, features))
     if as_json:
         terminal.print_json(
             {

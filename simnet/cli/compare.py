@@ -8,14 +8,13 @@ import simnet as sn
 from simnet.cli import findings, terminal
 from simnet.cli.options import (
     LAYOUT,
-    MAX_EDGES,
     SKIP,
     AsJson,
     Axes,
     Group,
     LayoutName,
-    MaxEdges,
     Run,
+    WithFeatures,
     method,
     output,
     running,
@@ -40,6 +39,7 @@ def compare(
             "or the best network (.gexf, .graphml, .edges.csv)"
         ),
     ] = None,
+    with_features: WithFeatures = False,
     as_json: AsJson = False,
     axes: Axes,
     communities: Annotated[
@@ -51,7 +51,6 @@ def compare(
     ] = None,
     layout: LayoutName = LAYOUT,
     run: Run,
-    max_edges: MaxEdges = MAX_EDGES,
     permutations: Annotated[
         int, running(metavar="N", min=19, help="Shuffles for the p-value.")
     ] = 999,
@@ -70,7 +69,7 @@ def compare(
 
     choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
     placing = outputs.layout(layout, Kind.GRAPH)
-    with run.started(max_edges=max_edges) as settings:
+    with run.started() as settings:
         table = source.read(group, within)
         study = sn.compare(
             table,
@@ -90,7 +89,8 @@ def compare(
         if outputs.has(Kind.GRAPH):
             best = study.best
             parts = run.partition(best, division), run.positions(best, placing)
-            writers[Kind.GRAPH] = network_writers(best, *parts)[Kind.GRAPH]
+            features = table if with_features else None
+            writers[Kind.GRAPH] = network_writers(best, *parts, features)[Kind.GRAPH]
         outputs.write(writers)
     if as_json:
         facts = {"table": table_facts(table), **findings.facts(study), "outputs": outputs.files}

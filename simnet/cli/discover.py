@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import simnet as sn
 from simnet.cli import networks, terminal
-from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, output
+from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, WithFeatures, output
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import listing
@@ -19,6 +19,7 @@ def discover(
     source: Source,
     group: Group = None,
     files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
+    with_features: WithFeatures = False,
     as_json: AsJson = False,
     axes: Axes,
     layout: LayoutName = LAYOUT,
@@ -37,7 +38,7 @@ def discover(
         found = sn.discover(table, group=group, **choices, **settings)
     terminal.remark(*found.remarks)
     scores = sn.evaluate(found.network, partition=found.partition)
-    _write(found, outputs, run.positions(found.network, placing))
+    _write(found, outputs, run.positions(found.network, placing), table if with_features else None)
     if as_json:
         terminal.print_json(
             {
@@ -68,7 +69,9 @@ def discover(
     terminal.verdict(found.verdict)
 
 
-def _write(found: "Discovery", outputs: Outputs, positions: "Positions | None") -> None:
+def _write(
+    found: "Discovery", outputs: Outputs, positions: "Positions | None", features: "sn.Table | None"
+) -> None:
     """Write the network with each row's confidence, and with the other scales as columns."""
     from dataclasses import replace
 
@@ -80,9 +83,10 @@ def _write(found: "Discovery", outputs: Outputs, positions: "Positions | None") 
     attributes.insert(0, name, found.confidence)
     partitions = {"community": found.partition}
     for scale in found.scales:
-        title = f"community of {networks.count(scale.partition)}"
+        title = f"community of {scale.partition.n_groups}"
         partitions[free_name(title, partitions)] = scale.partition
-    outputs.write(network_writers(replace(network, attributes=attributes), partitions, positions))
+    network = replace(network, attributes=attributes)
+    outputs.write(network_writers(network, partitions, positions, features))
 
 
 def _show_groups(found: "Discovery") -> None:
@@ -100,5 +104,5 @@ def _show_groups(found: "Discovery") -> None:
     )
     networks.show_the_rest(found.partition)
     if found.scales:
-        counts = listing([networks.count(scale.partition) for scale in found.scales])
+        counts = listing([scale.partition.n_groups for scale in found.scales])
         terminal.paragraph(f"Other stable scales, best first: {counts} communities.", "  ")

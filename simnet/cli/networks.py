@@ -50,28 +50,23 @@ def show_communities(network: "Network", partition: "Partition") -> None:
     show_the_rest(partition)
 
 
-def count(partition: "Partition") -> int:
-    """Count the communities of more than one node, which come first."""
-    return int((partition.sizes > 1).sum())
-
-
 def shown(partition: "Partition") -> range:
     """The communities that get a line of their own."""
-    return range(min(count(partition), _SHOWN_COMMUNITIES))
+    return range(min(partition.n_groups, _SHOWN_COMMUNITIES))
 
 
 def communities_heading(partition: "Partition", title: str) -> None:
     """Count the communities, and apart from them the nodes that are left alone."""
-    alone = len(partition) - count(partition)
+    alone = len(partition) - partition.n_groups
     besides = f", and {counted(alone, 'node')} alone" if alone else ""
-    terminal.section(f"{title}: {count(partition):,}{besides}")
+    terminal.section(f"{title}: {partition.n_groups:,}{besides}")
 
 
 def show_the_rest(partition: "Partition") -> None:
     """Count the communities that got no line, and name the nodes that are alone."""
-    hidden = count(partition) - len(shown(partition))
+    hidden = partition.n_groups - len(shown(partition))
     terminal.more(hidden, "smaller", "-o rows.csv gives every row's community.")
-    if len(alone := partition.ids[partition.membership >= count(partition)]):
+    if len(alone := partition.ids[partition.membership >= partition.n_groups]):
         terminal.paragraph(f"Alone, by id: {listing(alone)}.", "  ")
 
 

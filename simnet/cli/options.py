@@ -44,9 +44,11 @@ Group: TypeAlias = Annotated[
     Option(metavar="COLUMN", help="Marks replicates. Rows of one group are never joined."),
 ]
 Seed: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
-MaxEdges: TypeAlias = Annotated[int, running(metavar="N", min=1, help="Refuse a larger graph.")]
+WithFeatures: TypeAlias = Annotated[
+    bool, flag("--with-features", help="Write the features too, as columns of the nodes.")
+]
 LayoutName: TypeAlias = Annotated[str, method(help=f"Places the nodes; {SKIP} skips that.")]
-LAYOUT, MAX_EDGES = "fruchterman-reingold", 100_000_000
+LAYOUT = "fruchterman-reingold"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,10 @@ class Run:
         str, method(help="What fills a gap: median or zero. error refuses gaps.")
     ] = "median"
     search: Annotated[str, running(metavar="KIND", help="exact or approximate.")] = "exact"
+    recall: Annotated[
+        float, running(metavar="SHARE", help="The true neighbours that approximate must find.")
+    ] = 0.95
+    max_edges: Annotated[int, running(metavar="N", min=1, help="Refuse a larger graph.")] = 10**8
     seed: Seed = 0
     jobs: Annotated[
         int | None, running(metavar="N", min=1, help="The threads; by default, all cores.")
@@ -87,7 +93,7 @@ class Run:
     ] = None
 
     @contextmanager
-    def started(self, **limits: float) -> Iterator[dict[str, Any]]:
+    def started(self) -> Iterator[dict[str, Any]]:
         """Check the options, connect to any cluster, and yield them as Python's keywords."""
         from simnet.core.seeds import as_seed
         from simnet.engine import Engine
@@ -107,7 +113,8 @@ class Run:
                 "n_jobs": self.jobs,
                 "device": self.device,
                 "client": client,
-                **limits,
+                "recall": self.recall,
+                "max_edges": self.max_edges,
             }
             Engine(**settings)
             yield settings | {"missing": self.missing, "rng": seed}

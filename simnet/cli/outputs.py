@@ -15,6 +15,7 @@ from simnet.core.files import as_path, check_output
 
 if TYPE_CHECKING:
     from simnet.core.network import Network
+    from simnet.core.table import Table
     from simnet.core.types import Positions
     from simnet.layout import Layout
 
@@ -96,11 +97,13 @@ def _files(path: Path, kind: Kind) -> list[Path]:
     return graph_files(path)
 
 
-def network_writers(network: "Network", partition: Any, positions: "Positions | None") -> Writers:
+def network_writers(
+    network: "Network", partition: Any, positions: "Positions | None", features: "Table | None"
+) -> Writers:
     """Write one network as a graph file, a table of its rows or a picture."""
 
     def as_graph(path: Path) -> None:
-        sn.write_graph(network, path, partition, positions)
+        sn.write_graph(network, path, partition, positions, columns=features)
 
     def as_picture(path: Path) -> None:
         first = next(iter(partition.values())) if isinstance(partition, dict) else partition

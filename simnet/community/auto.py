@@ -12,7 +12,7 @@ from simnet.community.graph import WeightedGraph
 from simnet.community.stability import HIGHEST, LOWEST, Rated, rate_scales
 from simnet.community.sweep import Candidate, Plateau
 from simnet.core.conversion import as_network
-from simnet.core.errors import SimnetError
+from simnet.core.parameters import checked
 from simnet.core.seeds import as_seed
 from simnet.core.types import Array, Ints, Seed
 
@@ -66,10 +66,7 @@ def find_scales(
     >>> [len(scale.partition) for scale in find_scales(nx.ring_of_cliques(30, 5), most=1)]
     [30]
     """
-    try:
-        limit = int(COUNT(most))
-    except (TypeError, ValueError):
-        raise SimnetError(f"most must be {COUNT}; got {most!r}.") from None
+    limit = checked("most", COUNT, most)
     seed, network = as_seed(rng), as_network(graph, weight)
     weighted = WeightedGraph.of(network)
     if not len(weighted.weights):

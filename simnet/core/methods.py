@@ -7,7 +7,7 @@ from dataclasses import MISSING, Field, dataclass, fields
 from typing import Any, ClassVar, Generic, TypeVar
 
 from simnet.core.errors import SimnetError, unknown_name
-from simnet.core.parameters import canonical, spelled
+from simnet.core.parameters import canonical, checked, spelled
 
 # Only before a letter, so that 1e+5 stays a number.
 _JOIN = re.compile(r"\+\s*(?=[A-Za-z])")
@@ -36,11 +36,8 @@ class Method:
             value, kind = getattr(self, field.name), field.metadata["kind"]
             if value is None and field.default is None:
                 continue
-            try:
-                object.__setattr__(self, field.name, kind(value))
-            except (TypeError, ValueError, OverflowError):
-                message = f"In {self.name}, {field.name} must be {kind}; got {value!r}."
-                raise SimnetError(message) from None
+            value = checked(f"In {self.name}, {field.name}", kind, value)
+            object.__setattr__(self, field.name, value)
 
     @classmethod
     def parameters(cls) -> list[Field[Any]]:

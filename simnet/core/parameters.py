@@ -6,11 +6,21 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from simnet.core.errors import SimnetError
+
 
 class Kind(Protocol):
     """Converts a value or its text, raising ValueError. ``str()`` says what is allowed."""
 
     def __call__(self, value: Any) -> Any: ...
+
+
+def checked(name: str, kind: Kind, value: Any) -> Any:
+    """Convert a value, or say what ``name`` allows."""
+    try:
+        return kind(value)
+    except (TypeError, ValueError, OverflowError):
+        raise SimnetError(f"{name} must be {kind}; got {value!r}.") from None
 
 
 @dataclass(frozen=True)

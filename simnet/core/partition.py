@@ -37,6 +37,11 @@ class Partition:
         """The number of nodes in each community."""
         return np.bincount(self.membership)
 
+    @property
+    def n_groups(self) -> int:
+        """The number of communities of more than one node. ``len`` counts lone nodes too."""
+        return int(np.count_nonzero(self.sizes > 1))
+
     @cached_property
     def communities(self) -> list[set[Hashable]]:
         """The communities as sets of node ids, as networkx takes them."""
@@ -84,8 +89,8 @@ def largest_first(membership: Array) -> Ints:
 def as_partition(partition: Any, ids: Array) -> Partition:
     """Take communities in any usual form, and put them in the order of ``ids``.
 
-    A Partition, a Series, a ``{node: community}`` mapping and a list of sets of nodes are matched
-    by id. A sequence with a label for each node, or an igraph clustering, is matched by position.
+    A Partition, a Series, a ``{node: community}`` mapping and sets of nodes, in a list or mapping,
+    are matched by id. A label for each node, or an igraph clustering, is matched by position.
     Numbers that run from 0 without a gap are kept; other labels are numbered by falling size.
 
     Examples
@@ -98,6 +103,8 @@ def as_partition(partition: Any, ids: Array) -> Partition:
             return partition
         membership = partition.membership[_positions(partition.ids, ids)]
         return Partition(membership, ids, partition.methods)
+    if isinstance(partition, Mapping) and partition and all(map(_is_group, partition.values())):
+        return as_partition(list(partition.values()), ids)
     if isinstance(partition, Mapping | pd.Series):
         column = align(partition, ids, "partition")
     elif hasattr(partition, "membership"):
@@ -106,7 +113,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
         isinstance(partition, str) or hasattr(partition, "__array__")
     ):
         items = list(partition)
-        if items and all(isinstance(item, Set | list | range | np.ndarray) for item in items):
+        if items and all(map(_is_group, items)):
             numbers = np.repeat(np.arange(len(items)), [len(item) for item in items])
             members = object_array(chain.from_iterable(items))
             return Partition(largest_first(numbers[_positions(members, ids)]), ids)
@@ -116,6 +123,10 @@ def as_partition(partition: Any, ids: Array) -> Partition:
     else:
         column = align(partition, ids, "partition")
     return Partition(_numbered(column, ids), ids)
+
+
+def _is_group(item: object) -> bool:
+    return isinstance(item, Set | list | range | np.ndarray)
 
 
 def _numbered(column: Array, ids: Array) -> Ints:

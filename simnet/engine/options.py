@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from simnet.core.errors import SimnetError, unknown_name
-from simnet.core.parameters import Number
+from simnet.core.parameters import Number, checked
 from simnet.engine.cluster import Cluster
 from simnet.engine.device import Processor, open_device
 from simnet.engine.distributed_search import DistributedSearch, SentTable, Site
@@ -36,10 +36,7 @@ class Engine:
         if self.device not in ("cpu", "cuda"):
             raise unknown_name("device", self.device, ["cpu", "cuda"])
         for name, kind in _NUMBERS.items():
-            try:
-                object.__setattr__(self, name, kind(getattr(self, name)))
-            except (TypeError, ValueError):
-                raise SimnetError(f"{name} must be {kind}; got {getattr(self, name)!r}.") from None
+            object.__setattr__(self, name, checked(name, kind, getattr(self, name)))
         if self.search == "approximate" and (self.device != "cpu" or self.client is not None):
             raise SimnetError(
                 "The approximate search runs on this machine's processor. With a GPU or a cluster, "

@@ -59,6 +59,7 @@ class _Affine:
 
     def __post_init__(self) -> None:
         self.spread[self.spread == 0] = 1.0
+        self.centre[np.isinf(self.unit)] = -0.0  # So that a constant column is 0, and never -0.
 
     def __call__(self, cells: Cells) -> Floats:
         result = cells.x / self.unit

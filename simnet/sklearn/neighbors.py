@@ -7,13 +7,13 @@ from scipy.sparse import csr_matrix
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from simnet.core.errors import SimnetError
+from simnet.core.parameters import Number, checked
 from simnet.core.seeds import as_seed
 from simnet.core.types import Floats, Ints, Matrix, Seed
 from simnet.engine import Engine, FeaturePairs, NewPairs
 from simnet.normalization import NormalizationLike, fit_normalization
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sklearn.base import TableEstimator
-from simnet.sparsification import KNN
 from simnet.study.build import SIMILARITY
 from simnet.study.space import Normalized, require_two
 
@@ -90,7 +90,7 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ta
                 f"NeighborsTransformer compares rows of features, and {self._similarity.name} is "
                 "a finished matrix. Give that to the next estimator directly."
             )
-        k = KNN(self.n_neighbors).k
+        k = checked("n_neighbors", Number(at_least=1, whole=True), self.n_neighbors)
         engine, table = self._engine(), self._fitted_rows(X, 2)
         self._normalization = fit_normalization(table, self.normalization, self.missing)
         rows = Normalized.by(self._normalization, table)

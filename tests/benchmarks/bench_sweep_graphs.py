@@ -2,7 +2,6 @@
 
 from functools import partial
 
-
 import simnet as sn
 from tests.benchmarks.sweep import on_every_shape
 

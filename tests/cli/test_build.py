@@ -154,3 +154,14 @@ def test_a_scheduler_gives_the_same_graph(simnet):
         assert cluster.scheduler.n_tasks > 0
     simnet("build wine.csv -o here.edges.csv")
     assert Path("there.edges.csv").read_bytes() == Path("here.edges.csv").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["build", "discover", "compare --permutations 19"])
+def test_the_features_go_with_the_nodes_on_request(simnet, command):
+    simnet(f"{command} wine.csv --label cultivar {PLAIN} -o w.graphml --with-features")
+    written = nx.get_node_attributes(nx.read_graphml("w.graphml"), "proline")
+    assert list(written.values()) == pd.read_csv("wine.csv")["proline"].tolist()
+
+
+def test_a_network_of_features_refuses_options_about_rows_before_reading(simnet):
+    assert "--nodes features" in simnet("build absent.csv --nodes features --group g").refusal

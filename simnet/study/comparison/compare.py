@@ -6,7 +6,7 @@ from typing import Any
 from simnet.community import COMMUNITIES, CommunityMethod
 from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError
-from simnet.core.parameters import Number
+from simnet.core.parameters import Number, checked
 from simnet.core.seeds import as_seed
 from simnet.core.types import Array, Seed
 from simnet.engine import MAX_EDGES, Engine
@@ -92,10 +92,7 @@ def compare(
     method: CommunityMethod | bool = communities is None
     if communities is not None and str(communities).lower() != "none":
         method = COMMUNITIES.parse(communities)
-    try:
-        permutations = int(_PERMUTATIONS(permutations))
-    except (TypeError, ValueError):
-        raise SimnetError(f"permutations must be {_PERMUTATIONS}; got {permutations!r}.") from None
+    permutations = checked("permutations", _PERMUTATIONS, permutations)
     table, groups, strata = as_table(data, labels), None, None
     require_two(len(table))
     if group is not None:

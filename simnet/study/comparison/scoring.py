@@ -61,11 +61,15 @@ class Scorer:
             if isinstance(rule, KNN) and rule in reported and isinstance(network, Network):
                 known = by_k[rule.k] = estimate_separation(network.adjacency, self.design)
             if rule in self.sparsifiers:
-                results[rule] = attempt(self._measure, network, known, by_k)
+                results[rule] = attempt(self._measure, network, known, by_k, engine)
         return results
 
     def _measure(
-        self, network: Network, separation: Estimate | None, by_k: dict[int, Estimate]
+        self,
+        network: Network,
+        separation: Estimate | None,
+        by_k: dict[int, Estimate],
+        engine: Engine,
     ) -> Measured:
         adjacency, design = network.adjacency, self.design
         scores = {"category_modularity": modularity(adjacency, design.codes)}
@@ -73,7 +77,8 @@ class Scorer:
             raise SimnetError("The graph has no edge between two rows with categories.")
         if self.score == "separation":
             estimate = separation or estimate_separation(adjacency, design)
-            scores["separation"], shuffled = estimate.value, self.shuffles.separation(adjacency)
+            scores["separation"] = estimate.value
+            shuffled = self.shuffles.separation(adjacency, engine.hardware.workers.threads)
         else:
             estimate = estimate_modularity(adjacency, design)
             scores["separation"] = design.separation(adjacency, design.codes)
@@ -97,7 +102,7 @@ def community_scores(
 ) -> dict[str, float]:
     partition = find_communities(network, method, seed)
     return {
-        "communities": len(partition),
+        "communities": partition.n_groups,
         "modularity": modularity(network.adjacency, partition.membership),
         **agreement(design.codes[design.labelled], partition.membership[design.labelled]),
     }

@@ -7,11 +7,14 @@ import pandas as pd
 
 from simnet.core.jit import kernel
 from simnet.core.memory import require_memory
+from simnet.core.threads import blocks, thread_map
 from simnet.core.types import Array, Floats, Ints, Sparse
 from simnet.study.comparison.design import Design, members
 
 # Scores this close are the same score, added up in another order.
 _ROUNDING = 1e-7
+
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +48,13 @@ class Shuffles:
         codes = dealt[items]
         return cls(design, codes, _totals(design, codes, design.labelled))
 
-    def separation(self, adjacency: Sparse) -> Floats:
+    def separation(self, adjacency: Sparse, threads: int = 1) -> Floats:
         """The separation under each shuffle."""
         design, sizes = self.design, self.sizes
         links = design.links(adjacency)[0]
         degrees = np.diff(links.indptr)
         weights, factors = np.ones(links.nnz), 1 / np.maximum(degrees, 1)
-        shares = _alike(design, self.codes, links.indptr, links.indices, weights, factors)
+        shares = _alike(design, self.codes, links.indptr, links.indices, weights, factors, threads)
         all_linked = degrees[design.labelled].all()
         linked = sizes if all_linked else _totals(design, self.codes, degrees > 0)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -115,17 +118,35 @@ def _totals(design: Design, codes: Array, values: Array) -> Floats:
 
 
 def _alike(
-    design: Design, codes: Array, offsets: Ints, targets: Ints, weights: Floats, factors: Floats
+    design: Design,
+    codes: Array,
+    offsets: Ints,
+    targets: Ints,
+    weights: Floats,
+    factors: Floats,
+    threads: int = 1,
 ) -> Floats:
     """Add up each row's factor times its weight to its like, by stratum, category and shuffle."""
-    sums = np.zeros((design.n_strata, len(design.names), codes.shape[1]))
+    shape, strata = (
+        (design.n_strata, len(design.names), codes.shape[1]),
+        design.strata.astype(np.int64),
+    )
     graph = offsets.astype(np.int64), targets.astype(np.int32), weights.astype(np.float32)
-    _add_alike(codes, design.strata.astype(np.int64), *graph, factors, sums)
-    return sums
+
+    def of_rows(rows: tuple[int, int]) -> Floats:
+        sums = np.zeros(shape)
+        _add_alike(rows, codes, strata, *graph, factors, sums)
+        return sums
+
+    # The blocks do not depend on the threads, and all their sums take less room than the codes.
+    parts = blocks(len(codes), max(_ROWS_AT_ONCE, 16 * shape[0] * shape[1]))
+    with thread_map(min(threads, len(parts))) as run:
+        return sum(run(of_rows, parts), np.zeros(shape))
 
 
 @kernel()
 def _add_alike(
+    rows: tuple[int, int],
     codes: Array,
     strata: Ints,
     offsets: Ints,
@@ -136,7 +157,7 @@ def _add_alike(
 ) -> None:
     count = codes.shape[1]
     alike = np.empty(count, np.float32)
-    for row in range(len(codes)):
+    for row in range(*rows):
         if offsets[row] == offsets[row + 1]:
             continue
         own, totals = codes[row], sums[strata[row]]
