@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
-from simnet.export.draft import INTEGER, Draft, Field
+from simnet.export.draft import EDGES_AT_ONCE, INTEGER, Draft, Field
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
 from simnet.export.nodes import Nodes, fitted
 from simnet.export.spreadsheet import cell, csv_text, decimal_texts, unguarded
@@ -78,18 +79,17 @@ def read_pair(edges: Path, nodes: Path | None) -> Draft:
             f"{edges.name} has no Source and Target columns, so it is no table of edges. "
             "read_table reads a table of features."
         )
-    for row in rows:
-        edge = dict(zip(header, row, strict=True))
-        if not (edge["source"] and edge["target"]):
-            raise SimnetError(f"the row {','.join(row)!r} lacks a Source or a Target. Remove it.")
-        draft.add_edge(
-            _original(edge["source"]),
-            _original(edge["target"]),
-            edge.get("type", "").strip().lower() == "directed",
-            edge,
-        )
+    original = cache(_original)
+    while some := list(islice(rows, EDGES_AT_ONCE)):
+        columns = dict(zip(header, zip(*some, strict=True), strict=True))
+        sources, targets = (list(map(original, columns[end])) for end in ("source", "target"))
+        if lacking := [end.index("") for end in (sources, targets) if "" in end]:
+            row = ",".join(some[lacking[0]])
+            raise SimnetError(f"the row {row!r} lacks a Source or a Target. Remove it.")
+        directed = [kind.strip().lower() == "directed" for kind in columns.get("type", ())]
+        draft.add_edges(sources, targets, directed, columns)
     if nodes is None:
-        draft.rows = draft.mentions
+        draft.rows = dict(draft.mentions)
     else:
         _read_nodes(nodes, draft)
     return draft

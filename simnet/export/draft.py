@@ -3,9 +3,11 @@
 import json
 import re
 from array import array
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,17 @@ from simnet.core.conversion import LABEL_KEY, assemble, checked_weights, symmetr
 from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
-from simnet.core.types import Array, Sparse
+from simnet.core.types import Array, Floats, Sparse
 from simnet.export.edges import EXACT_WEIGHT, HEAVIEST, LIGHTEST
 from simnet.export.nodes import IDS_KEY, RENAMED_KEY, VERSION_KEY
 
 # Only an integer that is written back in the same way: 007 is text.
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
+#: Edges are checked and converted this many at a time.
+EDGES_AT_ONCE = 512
+EdgeValues = Mapping[str, Sequence[str | None]]
 
 # What says which edge it is, and so cannot be its weight.
 _EDGE_NAMES = {"source", "target", "type", "id", "label", "edge label", "timeset", "networkx_key"}
@@ -66,7 +72,7 @@ class Draft:
         self.fields: list[Field] = []
         self.facts: dict[str, str] = {}
         # Edges hold a number for each name, since they may come before their nodes.
-        self.mentions: dict[str, int] = {}
+        self.mentions: dict[str, int] = defaultdict(count().__next__)
         self._ends = array("i")
         self._weights = array("d")
         self._edge_titles: dict[str, object] = {}
@@ -78,31 +84,26 @@ class Draft:
         row = self.rows[name] = len(self.rows)
         return row
 
-    def add_edge(
-        self, source: str, target: str, directed: bool, values: Mapping[str, str | None]
+    def add_edges(
+        self, sources: list[str], targets: list[str], directed: list[bool], values: EdgeValues
     ) -> None:
-        """Add an edge, with its values by their titles in lower case."""
-        weight, exact = values.get("weight"), values.get(EXACT_WEIGHT)
-        self._edge_titles.update(values)
-        if directed:
+        """Add some edges, with their columns of values by title in lower case."""
+        if any(directed):
+            at = directed.index(True)
             raise SimnetError(
-                f"the edge from {source!r} to {target!r} is directed; similarity has no "
+                f"the edge from {sources[at]!r} to {targets[at]!r} is directed; similarity has no "
                 "direction. Import the graph into Gephi as undirected, and save it again."
             )
-        try:
-            value = float(weight or 1)
+        self._edge_titles.update(dict.fromkeys(values))
+        weights = _numbers(values.get("weight", [None] * len(sources)), sources, targets)
+        if EXACT_WEIGHT in values:
+            exact = _numbers(values[EXACT_WEIGHT], sources, targets)
             # The exact weight counts only while the weight is the stand-in written for it.
-            if exact and not 1.1 * LIGHTEST < value < HEAVIEST / 1.1:
-                value = float(exact)
-        except ValueError:
-            raise SimnetError(
-                f"the edge between {source!r} and {target!r} has weight {weight!r}. "
-                "Make it a number, with a decimal point."
-            ) from None
-        mentions = self.mentions
-        self._ends.append(mentions.setdefault(source, len(mentions)))
-        self._ends.append(mentions.setdefault(target, len(mentions)))
-        self._weights.append(value)
+            stand_in = (weights <= 1.1 * LIGHTEST) | (weights >= HEAVIEST / 1.1)
+            weights = np.where(stand_in & list(map(bool, values[EXACT_WEIGHT])), exact, weights)
+        ends = chain.from_iterable(zip(sources, targets, strict=True))
+        self._ends.extend(map(self.mentions.__getitem__, ends))
+        self._weights.frombytes(weights.tobytes())
 
     def network(self) -> Network:
         """Check the graph, and undo what the format made simnet change."""
@@ -167,6 +168,20 @@ class Draft:
             )
         weights = checked_weights(self._weights, lambda edge: ids[ends[edge]])
         return symmetric(len(ids), ends[:, 0], ends[:, 1], weights)
+
+
+def _numbers(texts: Sequence[str | None], sources: list[str], targets: list[str]) -> Floats:
+    """Parse edges' weights. An edge without one weighs 1."""
+    numbers: list[float] = []
+    try:
+        numbers.extend(float(text or 1) for text in texts)
+    except ValueError:
+        at = len(numbers)
+        raise SimnetError(
+            f"the edge between {sources[at]!r} and {targets[at]!r} has weight {texts[at]!r}. "
+            "Make it a number, with a decimal point."
+        ) from None
+    return np.array(numbers)
 
 
 def json_texts(text: str) -> dict[str, str]:

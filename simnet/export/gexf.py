@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
-from simnet.export.draft import Field, json_texts
+from simnet.export.draft import EdgeValues, Field, json_texts
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
 from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
 from simnet.export.text import float_texts, wrapped, xml_text
-from simnet.export.xml_reader import XmlReader
+from simnet.export.xml_reader import XmlReader, edge_column
 
 # What Gephi, Gephi Lite or networkx keep on a node themselves.
 RESERVED: tuple[str, ...] = (
@@ -94,27 +94,36 @@ def _guard(text: str) -> str:
 class GexfReader(XmlReader):
     """Reads the nodes' columns, shown labels and positions, and the edges' weights."""
 
-    root = "gexf"
+    root, value_tag = "gexf", "attvalue"
 
     def __init__(self) -> None:
         super().__init__()
-        self._directed = False
+        self._edge_type = "undirected"
         self._declaring = "node"
         self._declared: dict[str, dict[str, Field]] = {"node": {}, "edge": {}}
         self._latest = Field("", "string")
         self._built_in = {"label": Field("label", "string")}
         self._rows: list[int] = []
-        self._edge: dict[str, str | None] | None = None
+
+    def of_edges(
+        self, edges: list[dict[str, str]], values: dict[str, dict[int, str]]
+    ) -> tuple[list[bool], EdgeValues]:
+        declared, none = self._declared["edge"], [None] * len(edges)
+        columns: dict[str, list[str | None]] = {
+            column.title.lower(): [column.default] * len(edges) for column in declared.values()
+        }
+        if any("weight" in edge for edge in edges):
+            defaults = columns.get("weight", none)
+            columns["weight"] = [edge.get("weight", defaults[0]) for edge in edges]
+        for key, texts in values.items():
+            title = (declared[key].title if key in declared else key).lower()
+            columns[title] = edge_column(texts, columns.get(title, none))
+        return [edge.get("type", self._edge_type) == "directed" for edge in edges], columns
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag == "edge":
-            self._edge = {
-                column.title.lower(): column.default for column in self._declared["edge"].values()
-            }
-            if "weight" in attributes:
-                self._edge["weight"] = attributes["weight"]
-        elif tag == "attvalue":
-            self._take_value(attributes.get("for") or attributes["id"], attributes["value"])
+        if tag == "attvalue" and self._rows:
+            column = self._declared["node"][attributes.get("for") or attributes["id"]]
+            column.texts[self._rows[-1]] = _GUARDED.sub("", attributes["value"])
         elif tag == "node":
             self._rows.append(self.draft.add_node(attributes["id"]))
             self._built_in["label"].texts[self._rows[-1]] = attributes.get("label", "")
@@ -129,28 +138,12 @@ class GexfReader(XmlReader):
         elif tag == "attributes":
             self._declaring = attributes.get("class", "node")
         elif tag == "graph":
-            self._directed = attributes.get("defaultedgetype") == "directed"
+            self._edge_type = attributes.get("defaultedgetype", "undirected")
             if attributes.get("mode") == "dynamic":
                 raise SimnetError("the graph changes over time. Save one moment of it from Gephi.")
 
-    def _take_value(self, key: str, text: str) -> None:
-        if self._edge is not None:
-            column = self._declared["edge"].get(key)
-            self._edge[(key if column is None else column.title).lower()] = text
-        elif self._rows:
-            self._declared["node"][key].texts[self._rows[-1]] = _GUARDED.sub("", text)
-
     def end(self, tag: str, attributes: dict[str, str], text: str) -> None:
-        if tag == "edge" and self._edge is not None:
-            kind = attributes.get("type")
-            self.draft.add_edge(
-                attributes["source"],
-                attributes["target"],
-                self._directed if kind is None else kind == "directed",
-                self._edge,
-            )
-            self._edge = None
-        elif tag == "node":
+        if tag == "node":
             self._rows.pop()
         elif tag == "default":
             self._latest.default = text

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
-from simnet.export.draft import Field
+from simnet.export.draft import EdgeValues, Field
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
 from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
 from simnet.export.text import float_texts, wrapped, xml_text
-from simnet.export.xml_reader import XmlReader
+from simnet.export.xml_reader import XmlReader, edge_column
 
 # What Gephi, and then Cytoscape, keep on a node themselves.
 RESERVED: tuple[str, ...] = (
@@ -61,7 +61,7 @@ def graphml_text(network: Network, nodes: Nodes) -> Iterator[str]:
 class GraphmlReader(XmlReader):
     """Reads the graph's and the nodes' data, and the edges' weights."""
 
-    root = "graphml"
+    root, value_tag = "graphml", "data"
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,12 +71,19 @@ class GraphmlReader(XmlReader):
         self._columns: dict[str, Field] = {}
         self._edge_keys: list[Field] = []
         self._row: int | None = None
-        self._edge: dict[str, str | None] | None = None
+
+    def of_edges(
+        self, edges: list[dict[str, str]], values: dict[str, dict[int, str]]
+    ) -> tuple[list[bool], EdgeValues]:
+        columns = {key.title.lower(): [key.default] * len(edges) for key in self._edge_keys}
+        for key, texts in values.items():
+            title = self._keys[key].title.lower()
+            columns[title] = edge_column(texts, columns.get(title, [None] * len(edges)))
+        default = "true" if self._directed else "false"
+        return [edge.get("directed", default) in ("true", "1") for edge in edges], columns
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag == "edge":
-            self._edge = {key.title.lower(): key.default for key in self._edge_keys}
-        elif tag == "node":
+        if tag == "node":
             self._row = self.draft.add_node(attributes["id"])
         elif tag == "key":
             key, owner = attributes["id"], attributes.get("for", "all")
@@ -94,15 +101,6 @@ class GraphmlReader(XmlReader):
     def end(self, tag: str, attributes: dict[str, str], text: str) -> None:
         if tag == "data":
             self._take_value(attributes["key"], text)
-        elif tag == "edge" and self._edge is not None:
-            directed = attributes.get("directed")
-            self.draft.add_edge(
-                attributes["source"],
-                attributes["target"],
-                bool(self._directed) if directed is None else directed in ("true", "1"),
-                self._edge,
-            )
-            self._edge = None
         elif tag == "node":
             self._row = None
         elif tag == "default":
@@ -113,9 +111,7 @@ class GraphmlReader(XmlReader):
             self.draft.fields = [kept for key, kept in self._columns.items() if key not in paint]
 
     def _take_value(self, key: str, text: str) -> None:
-        if self._edge is not None:
-            self._edge[self._keys[key].title.lower()] = text
-        elif self._row is not None:
+        if self._row is not None:
             # Cytoscape declares one id for nodes and again for edges.
             (self._columns.get(key) or self._keys[key]).texts[self._row] = text
         else:
