@@ -42,7 +42,10 @@ def each_block(
     reach = width * (1 + int(TASK_WORK / 8 / (height * width * evaluator.pair_cost)))
     tasks = []
     for first_query, last_query, start, stop in parts:
-        for top, bottom in blocks(last_query - first_query, height):
+        # The first stripe of a triangle is shorter, so that the others fill whole vectors.
+        short = -stop % 8 if triangle else 0
+        for upper, lower in blocks(last_query - first_query + short, height):
+            top, bottom = max(upper - short, 0), lower - short
             left = top if triangle else start
             tasks += [
                 (first_query + top, first_query + bottom, left + begin, left + end)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import inlined, specialized
 from simnet.engine.finishing import Rule, finish
@@ -98,8 +100,11 @@ def dense_kernels(formula: Formula) -> Kernels:
             for base in range(0, width, DEPTH):
                 depth = min(DEPTH, width - base)
                 for at in range(count):
+                    source = (start + column + at) * width + base
+                    prefetch(values, source + 2 * DEPTH)
+                    prefetch(values, source + 2 * DEPTH + 8)
                     for feature in range(depth):
-                        tile[feature * STRIP + at] = values[start + column + at, base + feature]
+                        tile[np.uint64(feature * STRIP + at)] = item(values, source + feature)
                 for row in range(len(rows)):
                     x, first = values[rows[row], base:], out[row, column:]
                     second = seconds[row * STRIP * has_second :]

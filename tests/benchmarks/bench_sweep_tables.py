@@ -12,6 +12,12 @@ from tests.benchmarks.bench_discover import scanpy_defaults
 from tests.benchmarks.sweep import on_every_shape
 
 
+def spn_by_hand(x):
+    """No library has it, so this is its definition in NumPy."""
+    up, down = (np.sqrt(np.nanmean(np.where(side, x * x, np.nan), 0)) for side in (x > 0, x < 0))
+    return np.where(x > 0, x / up, np.where(x < 0, x / down, 0))
+
+
 @on_every_shape
 def sweep_normalizing(case):
     from scipy.stats import rankdata
@@ -29,15 +35,16 @@ def sweep_normalizing(case):
         "robust": scikit.robust_scale,
         "minmax": scikit.minmax_scale,
         "complement": complement,
-        "spn": partial(scikit.normalize, axis=0),
-        "jpn": partial(scikit.normalize, axis=0),
+        "spn": spn_by_hand,
         "total": partial(scikit.normalize, norm="l1"),
         "rank": partial(rankdata, axis=0),
         "log": lambda x: scikit.scale(np.log1p(x)),
     }
     for method, rival in rivals.items():
         ours = partial(sn.normalize, x, method)
-        yield case.race(f"normalize {method}", ours, {"scikit-learn or SciPy": partial(rival, x)})
+        yield case.race(
+            f"normalize {method}", ours, {"scikit-learn, SciPy or NumPy": partial(rival, x)}
+        )
     yield case.race("normalize clr", partial(sn.normalize, x, "clr"))
     frame, scaler = case.frame.drop(columns="label"), scikit.StandardScaler()
     rival = partial(scikit.StandardScaler().set_output(transform="pandas").fit_transform, frame)
