@@ -4,8 +4,8 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from simnet.core.columns import no_columns
 from simnet.core.errors import SimnetError, unknown_name
 from simnet.core.seeds import as_seed
 from simnet.core.table import Table
@@ -93,7 +93,7 @@ def _table(values: Floats, features: list[str], label_name: str, labels: Any) ->
         ids=np.arange(len(values)),
         labels=np.array(labels).astype(object),
         label_name=label_name,
-        attributes=pd.DataFrame(index=range(len(values))),
+        attributes=no_columns(len(values)),
         values=values,
         features=list(features),
     )

@@ -100,12 +100,8 @@ def _add_up(
 ) -> None:
     for row in range(len(weights)):
         later, own = max(0, top + row + 1 - start), groups[top + row]
-        line, others, sums, counts = (
-            weights[row, later:],
-            groups[start + later :],
-            down[0, later:],
-            down[1, later:],
-        )
+        line, others = weights[row, later:], groups[start + later :]
+        sums, counts = down[0, later:], down[1, later:]
         total = count = 0.0
         for at in range(len(line)):
             joined = 1.0 if (line[at] > 0) & (others[at] != own) else 0.0

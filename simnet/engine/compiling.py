@@ -9,9 +9,11 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from simnet.core.functions import called_by
 from simnet.core.jit import jitable, kernel
+from simnet.core.types import Array
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,6 +43,13 @@ def _cached(function: F, names: Iterable[str] = (), **options: Any) -> F:
     digest = hashlib.sha256(_source_hash() + " ".join(names).encode()).hexdigest()[:16]
     function.__qualname__ = f"{function.__name__}_{digest}"
     return kernel(_nrt=False, **options)(function)
+
+
+def read_only(values: Array) -> Array:
+    """A contiguous view that cannot be written, so that Numba compiles for one kind of array."""
+    view = np.ascontiguousarray(values).view()
+    view.flags.writeable = False
+    return view
 
 
 def engine_kernel(function: F) -> F:

@@ -98,10 +98,8 @@ def _merge_best(k: int, count: int, block: Block, *parts: Edges) -> Edges:
 
 def _raised(k: int, block: Block, found: Edges) -> Block:
     """The block with each floor at the k-th key found within it. ``found`` is in ranked order."""
-    counts, floors = (
-        np.bincount(found.sources - block.start, minlength=len(block.floors)),
-        block.floors.copy(),
-    )
+    counts = np.bincount(found.sources - block.start, minlength=len(block.floors))
+    floors = block.floors.copy()
     floors[counts == k] = found.keys[np.cumsum(counts)[counts == k] - 1]
     return Block(block.start, block.groups, floors)
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from simnet.core.matrices import stored
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.compiling import engine_kernel
+from simnet.engine.compiling import engine_kernel, read_only
 from simnet.engine.evaluator import Evaluator
 from simnet.engine.nominator import Rows
 from simnet.engine.ranking import Ranking, enter, enter_pairs
@@ -101,14 +102,12 @@ def distinct_rows(rows: Rows, workers: Workers) -> Distinct:
 
 def _fingerprints(values: Matrix) -> Floats:
     """A number for each row, equal for identical rows and seldom for others."""
-    stored = np.ascontiguousarray(values if isinstance(values, np.ndarray) else values.data).view()
-    stored.flags.writeable = False
     prints = np.empty(values.shape[0])
     if isinstance(values, np.ndarray):
         offsets, features = np.arange(len(values) + 1) * values.shape[1], np.empty(0, np.int64)
     else:
         offsets, features = values.indptr.astype(np.int64), values.indices.astype(np.int64)
-    _hash_rows(stored.reshape(-1), offsets, features, prints)
+    _hash_rows(read_only(stored(values)).reshape(-1), offsets, features, prints)
     return prints
 
 

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
+from simnet.engine.compiling import read_only
 from simnet.engine.dense import DEPTH, PAIRS_WORK, STRIP, dense_kernels
 from simnet.engine.finishing import Rule
 from simnet.engine.simd import aligned
@@ -26,9 +27,7 @@ class Evaluator:
         self._table: Any
         if isinstance(values, np.ndarray):
             self._kernels = dense_kernels(similarity.formula)
-            # Always read-only, so that Numba compiles for one kind of array.
-            self._table = np.ascontiguousarray(values).view()
-            self._table.flags.writeable = False
+            self._table = read_only(values)
         else:
             self._kernels = sparse_kernels(similarity.formula)
             self._table = SparseRows.of(values, similarity.formula)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simnet.core.types import Array, Floats, Ints
-from simnet.engine.compiling import kernel_with_free_sums
+from simnet.engine.compiling import kernel_with_free_sums, read_only
 from simnet.engine.shortlists import PADDING
 from simnet.engine.workers import Workers
 from simnet.similarity.screens import SMALLEST, Screening
@@ -15,8 +15,7 @@ EXTRAS = 4
 
 def make_points(screening: Screening, groups: Ints, workers: Workers) -> tuple[Array, Floats]:
     """Return the points, followed by padding, and how far rounding can raise each one's scores."""
-    values = np.ascontiguousarray(screening.values).view()
-    values.flags.writeable = False
+    values = read_only(screening.values)
     count, width = values.shape
     points, norms = np.empty((count + PADDING, width + EXTRAS), np.float32), np.empty(count)
 

@@ -62,12 +62,8 @@ def _walk_on(
     rings: Circles, numbers: Ints, owners: Ints, sides: Ints, places: Ints, others: Ints
 ) -> None:
     for query in range(len(owners)):
-        number, side, ahead, behind = (
-            numbers[owners[query]],
-            sides[query],
-            places[query, 0],
-            places[query, 1],
-        )
+        number, side = numbers[owners[query]], sides[query]
+        ahead, behind = places[query, 0], places[query, 1]
         if ahead < 0:
             ahead, behind = start_walk(rings, side, number)
         step = 0

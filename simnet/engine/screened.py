@@ -85,9 +85,8 @@ class Screened(Nominator):
     def _tree(self) -> Layout:
         points, sides = self._unordered.points, self._rows.sides
         tree, order, points = build_tree(points, self._shape, sides, self._workers)
-        if (
-            self._screening.farthest_first
-        ):  # The gaps to a box turned inside out are to its far side.
+        if self._screening.farthest_first:
+            # The gaps to a box turned inside out are to its far side.
             tree = tree._replace(low=tree.high, high=tree.low)
         return Layout(points, order, tree)
 

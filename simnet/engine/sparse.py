@@ -131,11 +131,8 @@ def sparse_kernels(formula: Formula) -> Kernels:
             for column in range(0, len(firsts), STRIP):
                 count = min(STRIP, len(firsts) - column)
                 main, factor, y_row = firsts[column:], seconds[column:], start + column
-                y_first, y_second, y_sizes = (
-                    table.alone[0, y_row:],
-                    table.alone[1, y_row:],
-                    sizes[y_row:],
-                )
+                y_first, y_second = table.alone[0, y_row:], table.alone[1, y_row:]
+                y_sizes = sizes[y_row:]
                 for at in range(count):
                     alone = table.alone[0, x_row] + y_first[at]
                     first = max(main[at] + alone + rounding * alone, 0.0) if alone else main[at]

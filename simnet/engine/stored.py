@@ -89,18 +89,14 @@ class StoredPairs(Pairs):
         return Edges.joined(parts)
 
     def _each_part(self, queries: Ints) -> Iterator[Edges]:
-        for start, stop in blocks(
-            len(queries), 1 + _ENTRIES_AT_ONCE * self.count // max(self._matrix.size, 1)
-        ):
+        at_once = 1 + _ENTRIES_AT_ONCE * self.count // max(self._matrix.size, 1)
+        for start, stop in blocks(len(queries), at_once):
             rows = queries[start:stop]
             part = self._matrix[rows]
             targets: Ints
             if isinstance(part, np.ndarray):
-                lengths, targets = (
-                    np.full(len(rows), self.count),
-                    np.tile(np.arange(self.count), len(rows)),
-                )
-                entries = part.ravel()
+                lengths, entries = np.full(len(rows), self.count), part.ravel()
+                targets = np.tile(np.arange(self.count), len(rows))
             else:
                 lengths, targets, entries = np.diff(part.indptr), part.indices, part.data
             edges = Edges(np.repeat(rows, lengths), targets, self._keys_of(entries))

@@ -103,11 +103,8 @@ def _split(
         start, stop, child = nodes[node, START], nodes[node, STOP], nodes[node, CHILD]
         if not child:
             continue
-        axis, widest, stride = (
-            0,
-            -1.0,
-            (stop - start) // min(stop - start, 24 + (stop - start) // 64),
-        )
+        axis, widest = 0, -1.0
+        stride = (stop - start) // min(stop - start, 24 + (stop - start) // 64)
         for feature in range(width):
             # Mean absolute differences, so that a lone outlier doesn't choose the axis.
             spread, previous = 0.0, shape[entries[stop - 1] & 0xFFFFFFFF, feature]

@@ -8,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from simnet.core.errors import SimnetError, listing
+from simnet.core.matrices import stored
 from simnet.core.methods import Method
 from simnet.core.types import Array, Matrix
-from simnet.normalization.cells import Formula, cells_per_column, dense, map_cells, stored
+from simnet.normalization.cells import Formula, cells_per_column, dense, map_cells
 
 Transform = Callable[[Matrix], Matrix]
 

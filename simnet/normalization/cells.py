@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simnet.core.matrices import stored
 from simnet.core.memory import require_memory
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
@@ -64,11 +65,6 @@ class StoredCells(Cells):
 
 
 Formula = Callable[[Cells], Array]
-
-
-def stored(values: Matrix) -> Floats:
-    """The array that holds a table's values."""
-    return values if isinstance(values, np.ndarray) else values.data
 
 
 def _in_blocks(values: Matrix) -> Iterator[tuple[slice, Cells]]:

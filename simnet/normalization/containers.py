@@ -9,8 +9,8 @@ import pandas as pd
 
 from simnet.core.columns import align, object_array
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import stored
 from simnet.core.table import Table
-from simnet.normalization.cells import stored
 from simnet.normalization.family import NormalizationLike
 from simnet.normalization.fitting import fit_normalization
 from simnet.normalization.uniform import Complement

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import stored
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
-from simnet.normalization.cells import SORT_CELLS, cells_per_column, dense, stored
+from simnet.normalization.cells import SORT_CELLS, cells_per_column, dense
 
 _COPY_UP_TO_CELLS = 2**22
 

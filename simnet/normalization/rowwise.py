@@ -7,10 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import stored
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import Cells, Formula, over_columns, stored
+from simnet.normalization.cells import Cells, Formula, over_columns
 from simnet.normalization.family import NORMALIZATIONS
 
 

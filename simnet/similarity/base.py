@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from simnet.core.matrices import largest_magnitude, stored
 from simnet.core.memory import require_memory
 from simnet.core.methods import Family, Method
 from simnet.core.parameters import Number, parameter
@@ -92,11 +93,9 @@ SIMILARITIES = Family[Similarity]("similarity", Similarity)
 
 def in_safe_range(values: Matrix) -> Matrix:
     """Rescale by a power of two, which is exact, if squares could overflow or underflow."""
-    stored = values if isinstance(values, np.ndarray) else values.data
-    exponent = int(np.frexp(max(stored.max(initial=0), -stored.min(initial=0)))[1])
+    exponent = int(np.frexp(largest_magnitude(values))[1])
     if -60 < exponent <= 480:
         return values
     scaled = values.copy()
-    stored = scaled if isinstance(scaled, np.ndarray) else scaled.data
-    np.ldexp(stored, 480 - exponent, out=stored)
+    np.ldexp(stored(scaled), 480 - exponent, out=stored(scaled))
     return scaled

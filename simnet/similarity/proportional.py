@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import largest_magnitude
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.similarity import screens
@@ -89,9 +90,7 @@ def _mean_ratio(
 class _Summable(Similarity):
     def prepare(self, values: Matrix) -> Matrix:
         """Shrink, exactly, values so large that their sums would overflow."""
-        stored = values if isinstance(values, np.ndarray) else values.data
-        huge = max(stored.max(initial=0), -stored.min(initial=0)) > 2.0**980
-        return values * 2.0**-44 if huge else values
+        return values * 2.0**-44 if largest_magnitude(values) > 2.0**980 else values
 
 
 @SIMILARITIES.register

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_matrix, spmatrix
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
+from simnet.core.matrices import stored
 from simnet.core.types import Array
 from simnet.normalization import NormalizationLike, fit_normalization
-from simnet.normalization.cells import stored
 from simnet.sklearn.base import TableEstimator
 
 

@@ -104,10 +104,8 @@ def build_network(
     engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     if nodes not in ("rows", "features"):
         raise unknown_name("choice of nodes", nodes, ["rows", "features"])
-    table, groups = (
-        as_table(_whole(data) if isinstance(measure, Precomputed) else data, labels),
-        None,
-    )
+    table = as_table(_whole(data) if isinstance(measure, Precomputed) else data, labels)
+    groups = None
     if group is not None:
         if nodes == "features":
             raise SimnetError("group applies to rows. Leave it out of a network of features.")

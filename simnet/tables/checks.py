@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.matrices import stored
 from simnet.core.types import Array, Floats, Matrix
 from simnet.tables.sheet import Sheet
 
@@ -32,13 +33,12 @@ def require_numbers(sheet: Sheet, column: int) -> None:
 
 def require_finite(values: Matrix, names: list[str], place: Callable[[int], str]) -> None:
     """Refuse infinity, naming its cell."""
-    stored = values if isinstance(values, np.ndarray) else values.data
-    if not np.isinf(stored).any():
+    if not np.isinf(stored(values)).any():
         return
     if isinstance(values, np.ndarray):
         row, column = np.argwhere(np.isinf(values))[0]
     else:
-        entry = np.argmax(np.isinf(stored))
+        entry = np.argmax(np.isinf(stored(values)))
         row, column = np.searchsorted(values.indptr, entry, "right") - 1, values.indices[entry]
     raise SimnetError(
         f"Column {names[column]!r} holds infinity in {place(int(row))}. Replace it with a finite "
