@@ -123,7 +123,7 @@ def _rows(path: Path) -> Iterator[list[str]]:
                 chain([first], file), delimiter=separator, skipinitialspace=True, strict=True
             )
             yield (header := next(reader))
-            for row in filter(None, reader):
+            for row in filter(any, reader):
                 if len(row) != len(header):
                     raise csv.Error(f"line {reader.line_num:,} does not match the header")
                 yield row

@@ -251,3 +251,8 @@ def test_bad_files(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(SimnetError, match=message):
         read_graph(tmp_path / name)
+
+
+def test_blank_rows_in_a_table_of_edges_are_skipped(tmp_path):
+    (file := tmp_path / "a.csv").write_text("Source,Target,Weight\na,b,0.5\n \n,,\n\nb,c,2\n")
+    assert read_graph(file).adjacency.toarray().tolist() == [[0, 0.5, 0], [0.5, 0, 2], [0, 2, 0]]
