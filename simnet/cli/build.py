@@ -21,6 +21,9 @@ from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_wr
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import SimnetError
 
+# Up to here, a few more runs of Leiden to name the other scales go unnoticed.
+_CHEAP_EDGES = 100_000
+
 
 def build(
     *,
@@ -46,7 +49,7 @@ def build(
     if nodes == "features" and (group is not None or with_features):
         raise SimnetError("With --nodes features, leave out --group and --with-features.")
 
-    from simnet.community import COMMUNITIES
+    from simnet.community import COMMUNITIES, Auto, find_scales
     from simnet.normalization import NORMALIZATIONS
     from simnet.similarity import SIMILARITIES
     from simnet.sparsification import SPARSIFIERS
@@ -59,7 +62,12 @@ def build(
         network = sn.build_network(
             table, None, scaling, measure, rule, group, nodes=nodes, **settings
         )
-    partition = run.partition(network, division)
+    partition: sn.Partition | None
+    others: list[sn.Partition] = []
+    if isinstance(division, Auto) and network.n_edges <= _CHEAP_EDGES:
+        partition, *others = (scale.partition for scale in find_scales(network, 4, run.seed))
+    else:
+        partition = run.partition(network, division)
     scores = sn.evaluate(network, partition=partition)
     positions, features = run.positions(network, placing), table if with_features else None
     outputs.write(network_writers(network, partition, positions, features))
@@ -78,4 +86,5 @@ def build(
     networks.show_network(network, scores)
     if partition is not None:
         networks.show_communities(network, partition)
+        networks.show_scales(others, " Choose one with --communities leiden:count=N.")
     networks.show_scores(scores)

@@ -7,7 +7,6 @@ from simnet.cli import networks, terminal
 from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, WithFeatures, output
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
-from simnet.core.errors import listing
 
 if TYPE_CHECKING:
     from simnet.core.discovery import Discovery
@@ -103,6 +102,4 @@ def _show_groups(found: "Discovery") -> None:
         wrap_last=True,
     )
     networks.show_the_rest(found.partition)
-    if found.scales:
-        counts = listing([scale.partition.n_groups for scale in found.scales])
-        terminal.paragraph(f"Other stable scales, best first: {counts} communities.", "  ")
+    networks.show_scales([scale.partition for scale in found.scales])

@@ -70,6 +70,12 @@ def show_the_rest(partition: "Partition") -> None:
         terminal.paragraph(f"Alone, by id: {listing(alone)}.", "  ")
 
 
+def show_scales(others: list["Partition"], advice: str = "") -> None:
+    if others:
+        counts = listing([partition.n_groups for partition in others])
+        terminal.paragraph(f"Other stable scales, best first: {counts} communities.{advice}", "  ")
+
+
 def show_categories(network: "Network", partition: "Partition") -> None:
     import pandas as pd
 

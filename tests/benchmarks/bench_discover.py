@@ -1,38 +1,19 @@
-"""How long discover and diagnose take, and how well discover recovers known categories.
+"""How well discover recovers known categories.
 
-The second needs labelled tables: ``python -m tests.benchmarks.bench_discover TABLE.csv ...``, each
+It needs labelled tables: ``python -m tests.benchmarks.bench_discover TABLE.csv ...``, each
 with its categories in a column ``label``. Without files, scikit-learn's four tables serve.
 """
 
 import sys
 import warnings
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import simnet as sn
-from tests.benchmarks.harness import Result, benchmark, grouped, seconds
 
 MOST_ROWS = 1500
-
-
-@benchmark
-def discover(scale):
-    for rows, features in [(1500, 16), (58_000, 9)]:
-        values, _ = grouped(max(int(rows * scale), 100), features)
-        yield Result(
-            f"discover, {len(values):,} x {features}", seconds(partial(sn.discover, values))
-        )
-
-
-@benchmark
-def diagnose(scale):
-    for rows, features in [(100, 20_000), (1_000_000, 32)]:
-        values, labels = grouped(max(int(rows * scale), 100), features)
-        work = partial(sn.diagnose, values, labels)
-        yield Result(f"diagnose, {len(values):,} x {features:,}", seconds(work))
 
 
 def scanpy_defaults(values, scaled):

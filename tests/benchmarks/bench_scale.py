@@ -127,14 +127,3 @@ def share_of_peak(scale):
             f"{rate / 1e9:.0f} G pair-features/s, {rate / peak:.0%} of a peak of {peak / 1e9:.0f} G"
         )
         yield Result(f"{len(values):,} x {features:,}", taken, note=note)
-
-
-@benchmark
-def similarity_matrix(scale):
-    from scipy.spatial.distance import pdist, squareform
-
-    for rows, features in ((150, 4), (5000, 8), (5000, 32), (3000, 256), (100, 20_000)):
-        values = structureless(max(int(rows * scale), 2), features)
-        theirs = seconds(lambda values=values: squareform(pdist(values, "cityblock")))
-        ours = seconds(partial(sn.similarity_matrix, values))
-        yield Result(f"{len(values):,} x {features:,}", ours, {"pdist with squareform": theirs}, 3)

@@ -1,5 +1,6 @@
 import inspect
 import io
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -165,3 +166,12 @@ def test_the_features_go_with_the_nodes_on_request(simnet, command):
 
 def test_a_network_of_features_refuses_options_about_rows_before_reading(simnet):
     assert "--nodes features" in simnet("build absent.csv --nodes features --group g").refusal
+
+
+def test_a_division_that_a_separate_group_hides_is_named(simnet):
+    rng = np.random.default_rng(0)
+    points = np.repeat([[0, 0], [5, 0], [60, 0]], 100, axis=0) + rng.normal(size=(300, 2))
+    pd.DataFrame(points, columns=["a", "b"]).to_csv("t.csv", index=False)
+    done = simnet("build t.csv --normalization none --similarity euclidean")
+    found = re.search(r"by auto: (\d+) .* best first: (\d+)", done.prose)
+    assert {found[1], found[2]} == {"2", "3"}
