@@ -1,8 +1,10 @@
 """Small inputs, and the back ends to run them on."""
 
 import importlib.util
+import os
 import time
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -40,6 +42,8 @@ def local_cluster(workers=2):
     """A client of one-thread worker processes on loopback."""
     distributed = pytest.importorskip("distributed")
     with (
+        # Dask sets OMP_NUM_THREADS=1 in this process too, which would slow every later peer.
+        mock.patch.dict(os.environ),
         distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
