@@ -13,11 +13,12 @@ SHUTTLE = Path(__file__).resolve().parents[3] / "shared" / "tables" / "shuttle.c
 MEMORY_LIMIT_GB = 1.5
 
 SIMNET = """
-import contextlib, io
+import contextlib, io, sys
 from simnet.cli import main
 with contextlib.redirect_stderr(io.StringIO()) as log:
     try:
-        main(["build", {table!r}, "--label", "label", "-o", {output!r} + ".gexf"])
+        sys.argv[1:] = ["build", {table!r}, "--label", "label", "-o", {output!r} + ".gexf"]
+        main()
     except SystemExit as stop:
         assert not stop.code, log.getvalue()
 """
