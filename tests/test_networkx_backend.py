@@ -20,17 +20,18 @@ HAS_METRIC = "metric" in inspect.signature(community.leiden_communities).paramet
 MODULARITY = {"leiden": {"metric": "modularity"} if HAS_METRIC else {}, "louvain": {}}
 
 # These Louvain tests pin the outcome of one seed. networkx's own Louvain gives the partition that
-# the first three expect for about 1 seed in 4, and passes the last for about 2 seeds in 3.
+# the first three expect for about 1 seed in 4, and passes the fourth for about 2 seeds in 3.
+# The fifth, from networkx 3.7, names one of several equally good partitions.
 PINNED = [
     "test_karate_club_partition",
     "test_undirected_selfloops",
     "test_none_weight_param",
     "test_multigraph",
+    "test_petersen",
 ]
 # From 3.7, these pin what networkx's own Leiden gives for one seed: its partition or its levels.
 PINNED_LEIDEN = [
     "test_expected_stable_across_code_changes",
-    "test_petersen",
     "test_cpm_node_weights_on_G",
     "(test_weights_matter and modularity)",
 ]
