@@ -82,7 +82,7 @@ class Discovery:
         return pd.DataFrame(summary).assign(markers=marks.reindex(summary.index, fill_value=""))
 
     def _notes(self) -> list[str]:
-        counts = [len(scale.partition) for scale in self.scales]
+        counts = [scale.partition.n_groups for scale in self.scales]
         others = [f"Other scales: {listing(counts)} communities."] if counts else []
         return [*others, *self.remarks]
 

@@ -260,3 +260,9 @@ def test_sparse_counts_from_two_body_sites_have_groups(shared):
 def test_penguins(shared):
     table = sn.read_table(shared / "tables" / "penguins.csv", label="label")
     assert ari(table.labels, sn.discover(table)) > 0.9
+
+
+def test_other_scales_are_counted_without_rows_that_are_alone():
+    found = sn.discover(np.vstack([sn.datasets.iris().values, np.full((1, 4), np.nan)]))
+    counts = [len(set(scale.partition.membership[:-1])) for scale in found.scales]
+    assert f"Other scales: {counts[0]}" in repr(found)
