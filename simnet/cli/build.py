@@ -64,7 +64,7 @@ def build(
         )
     partition: sn.Partition | None
     others: list[sn.Partition] = []
-    if isinstance(division, Auto) and network.n_edges <= _CHEAP_EDGES:
+    if isinstance(division, Auto) and network.n_edges <= _CHEAP_EDGES and not as_json:
         partition, *others = (scale.partition for scale in find_scales(network, 4, run.seed))
     else:
         partition = run.partition(network, division)

@@ -97,8 +97,9 @@ class Run:
         """Check the options, connect to any cluster, and yield them as Python's keywords."""
         from simnet.core.seeds import as_seed
         from simnet.engine import Engine
+        from simnet.normalization.fitting import MISSING_CHOICES
 
-        require_one_of("way to fill gaps", self.missing, "median", "zero", "error")
+        require_one_of("way to fill gaps", self.missing, *MISSING_CHOICES)
         seed = as_seed(self.seed)
         import_igraph_alone()
         explain_compilation()

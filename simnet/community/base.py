@@ -28,7 +28,9 @@ class CommunityMethod(Method, ABC):
         return Partition(largest_first(membership), ids, methods)
 
 
-COMMUNITIES: Family[CommunityMethod] = Family("community method", CommunityMethod)
+COMMUNITIES: Family[CommunityMethod] = Family(
+    "community method", CommunityMethod, example="leiden:resolution=0.5"
+)
 
 
 def require_count(method: CommunityMethod, count: int, pieces: int, n_nodes: int) -> None:

@@ -10,6 +10,11 @@ def stored(values: Matrix) -> Floats:
     return values if isinstance(values, np.ndarray) else values.data
 
 
+def has_gaps(values: Matrix) -> bool:
+    """Look for a gap in one pass, with no temporary."""
+    return bool(np.isnan(stored(values).min(initial=0.0)))
+
+
 def largest_magnitude(values: Matrix) -> float:
     """The largest absolute value, found with no temporary."""
     return float(max(stored(values).max(initial=0), -stored(values).min(initial=0)))

@@ -11,13 +11,6 @@ from simnet.core.parameters import canonical, checked, spelled
 
 # Only before a letter, so that 1e+5 stays a number.
 _JOIN = re.compile(r"\+\s*(?=[A-Za-z])")
-_EXAMPLES = {
-    "normalization": "spn",
-    "similarity": "coincidence:d=5,e=1",
-    "sparsifier": "knn:15",
-    "community method": "leiden:resolution=0.5",
-    "layout": "fruchterman-reingold",
-}
 
 
 @dataclass(frozen=True)
@@ -72,15 +65,21 @@ Registered = TypeVar("Registered", bound=Method)
 class Family(Generic[M]):
     """The methods that can fill one role, by name.
 
-    ``join`` makes one method of those that a string links with ``+``.
+    ``join`` makes one method of those that a string links with ``+``. Errors show ``example``.
     """
 
     def __init__(
-        self, role: str, base: type[Method], join: Callable[[tuple[M, ...]], M] | None = None
+        self,
+        role: str,
+        base: type[Method],
+        join: Callable[[tuple[M, ...]], M] | None = None,
+        *,
+        example: str,
     ) -> None:
         self.role = role
         self._base = base
         self._join = join
+        self._example = example
         self._members: dict[str, Any] = {}
 
     def register(self, member: type[Registered]) -> type[Registered]:
@@ -95,7 +94,7 @@ class Family(Generic[M]):
         """Turn a method string into its object. An object passes through."""
         if not isinstance(method, str | self._base):
             raise SimnetError(
-                f"A {self.role} is a method string, such as {_EXAMPLES[self.role]!r}, "
+                f"A {self.role} is a method string, such as {self._example!r}, "
                 f"or a method object; got {method!r}."
             )
         if not isinstance(method, str):

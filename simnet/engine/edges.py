@@ -23,7 +23,7 @@ class Edges(NamedTuple):
         none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
         return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
-    def only(self, chosen: Array | slice) -> "Edges":
+    def only(self, chosen: Array) -> "Edges":
         return Edges(self.sources[chosen], self.targets[chosen], self.keys[chosen])
 
     def directed_codes(self) -> Ints:

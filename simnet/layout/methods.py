@@ -42,7 +42,7 @@ class Layout(Method):
         raise NotImplementedError
 
 
-LAYOUTS: Family[Layout] = Family("layout", Layout)
+LAYOUTS: Family[Layout] = Family("layout", Layout, example="fruchterman-reingold")
 
 
 @dataclass(frozen=True)

@@ -64,4 +64,4 @@ def _split(text: str, separator: str) -> list[str]:
     return [*parts, text[start:]]
 
 
-NORMALIZATIONS = _Normalizations("normalization", Normalization, join=Chain)
+NORMALIZATIONS = _Normalizations("normalization", Normalization, join=Chain, example="spn")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.matrices import has_gaps
 from simnet.core.table import Table
 from simnet.core.types import Array, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
@@ -15,13 +16,12 @@ from simnet.normalization.gaps import (
     blank_rows,
     filled,
     gaps_per_column,
-    has_gaps,
     with_blank_rows,
 )
 from simnet.normalization.matching import matched
 from simnet.tables import as_table
 
-_MISSING = ("median", "zero", "error")
+MISSING_CHOICES = ("median", "zero", "error")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,8 +126,8 @@ def fit_normalization(
 
 def check_missing(missing: str) -> None:
     """Refuse an unknown way to treat gaps."""
-    if missing not in _MISSING:
-        raise SimnetError(f"missing must be one of {listing(_MISSING)}; got {missing!r}.")
+    if missing not in MISSING_CHOICES:
+        raise SimnetError(f"missing must be one of {listing(MISSING_CHOICES)}; got {missing!r}.")
 
 
 def _allow_gaps(values: Matrix, columns: Columns, missing: str) -> None:

@@ -14,11 +14,6 @@ from simnet.normalization.cells import SORT_CELLS, cells_per_column, dense
 _COPY_UP_TO_CELLS = 2**22
 
 
-def has_gaps(values: Matrix) -> bool:
-    """Look for a gap in one pass, with no temporary."""
-    return bool(np.isnan(stored(values).min(initial=0.0)))
-
-
 def gaps_per_column(values: Matrix) -> Ints:
     """Count each column's gaps."""
     return cells_per_column(values, np.isnan(stored(values)))

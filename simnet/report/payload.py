@@ -99,7 +99,7 @@ def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
 
 def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
     best, source = findings.best, findings.source
-    # Each stratum has its own chance level, which node_separation does not know.
+    # Each stratum has its own chance level, and the findings do not keep the strata.
     scored = findings.score == "separation" and findings.settings["within"] is None
     if scored and (label := label_coloring(best)) is not None:
         scores = node_separation(best.adjacency, label.codes)

@@ -88,7 +88,7 @@ class Sharpened(Similarity):
         return Constants(self.d)
 
 
-SIMILARITIES = Family[Similarity]("similarity", Similarity)
+SIMILARITIES = Family[Similarity]("similarity", Similarity, example="coincidence:d=5,e=1")
 
 
 def in_safe_range(values: Matrix) -> Matrix:

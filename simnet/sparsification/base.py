@@ -74,7 +74,7 @@ class Union(Sparsifier):
         return "+".join(map(str, self.parts))
 
 
-SPARSIFIERS = Family[Sparsifier]("sparsifier", Sparsifier, Union)
+SPARSIFIERS = Family[Sparsifier]("sparsifier", Sparsifier, Union, example="knn:15")
 
 
 def pattern(count: int, sources: Ints, targets: Ints) -> Pattern:

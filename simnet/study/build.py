@@ -19,6 +19,7 @@ from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sparsification import SPARSIFIERS, Sparsifier
 from simnet.study.space import Normalized, Space, group_codes
 from simnet.tables import as_table, take_column
+from simnet.tables.labels import INDEX
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -132,7 +133,7 @@ def _whole(matrix: Any) -> Any:
     if matrix.shape[1] != len(matrix):
         return matrix
     table = as_table(matrix.to_numpy(float, na_value=float("nan")))
-    return replace(table, ids=object_array(matrix.index), id_name="index")
+    return replace(table, ids=object_array(matrix.index), id_name=INDEX)
 
 
 def similarity_graph(data: Any, *arguments: Any, **options: Any) -> "nx.Graph[Any]":

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import has_gaps
 from simnet.core.types import Floats
 from simnet.engine import Engine, FeaturePairs, NewPairs
 from simnet.normalization.fitting import check_missing, fit_normalization
-from simnet.normalization.gaps import has_gaps
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.study.build import SIMILARITY
 from simnet.study.space import Normalized

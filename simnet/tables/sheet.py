@@ -16,7 +16,6 @@ from simnet.core.types import Array, Floats
 from simnet.tables.spelling import PLAIN_GAPS
 
 _PLAIN_NUMBER = r"^[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?$"
-
 _CODE = re.compile("[A-Z]{2}")
 
 
@@ -110,9 +109,9 @@ def number_column(values: Floats) -> "pd.Series[Any]":
 def text_column(texts: Array, numbers: Floats, gaps: tuple[str, ...]) -> "pd.Series[Any]":
     """A file's column as an attribute: numbers if that loses nothing, else the text as typed."""
     column = pd.Series(texts, dtype=object)
-    spelled = set(column.dropna().unique())
     # Among other codes of two capitals, NA is North America or Namibia.
-    codes = len(spelled) > 1 and "NA" in spelled and all(map(_CODE.fullmatch, spelled))
+    spelled = column.dropna().unique() if "NA" in texts else []
+    codes = len(spelled) > 1 and all(map(_CODE.fullmatch, spelled))
     plain_gaps = [] if codes else PLAIN_GAPS
     missing = (column.isna() | column.isin([*plain_gaps, *gaps])).to_numpy()
     known = np.isfinite(numbers)

@@ -127,10 +127,8 @@ def _alike(
     threads: int = 1,
 ) -> Floats:
     """Add up each row's factor times its weight to its like, by stratum, category and shuffle."""
-    shape, strata = (
-        (design.n_strata, len(design.names), codes.shape[1]),
-        design.strata.astype(np.int64),
-    )
+    shape = design.n_strata, len(design.names), codes.shape[1]
+    strata = design.strata.astype(np.int64)
     graph = offsets.astype(np.int64), targets.astype(np.int32), weights.astype(np.float32)
 
     def of_rows(rows: tuple[int, int]) -> Floats:

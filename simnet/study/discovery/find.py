@@ -157,7 +157,7 @@ def discover(
         scales=tuple(others.values())[1:],
         markers=find_markers(table, membership),
         has_groups=has_groups,
-        verdict=verdict(has_groups, membership, confidence[present], cell, units),
+        verdict=verdict(has_groups, partition, confidence[present], cell, units),
         ranking=trial.ranking("score"),
         remarks=tuple(remarks),
     )

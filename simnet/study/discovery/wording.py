@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from simnet.core.errors import counted, listing
+from simnet.core.partition import Partition
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints
 from simnet.study.discovery.markers import find_markers
@@ -26,9 +27,10 @@ _SEEN_ROWS = 30
 _CONFIDENT = 0.75
 
 
-def verdict(has_groups: bool, membership: Ints, confidence: Floats, cell: Cell, units: int) -> str:
-    sizes = np.bincount(membership)
-    count, lone = int(np.count_nonzero(sizes > 1)), int(np.count_nonzero(sizes == 1))
+def verdict(
+    has_groups: bool, partition: Partition, confidence: Floats, cell: Cell, units: int
+) -> str:
+    count, lone = partition.n_groups, len(partition) - partition.n_groups
     if has_groups and count < 2:
         return "The table has groups, but the choices that were tried miss them. Try the defaults."
     if not has_groups:
