@@ -10,8 +10,8 @@ def stored(values: Matrix) -> Floats:
     return values if isinstance(values, np.ndarray) else values.data
 
 
-def has_gaps(values: Matrix) -> bool:
-    """Look for a gap in one pass, with no temporary."""
+def has_missing(values: Matrix) -> bool:
+    """Look for a missing value in one pass, with no temporary."""
     return bool(np.isnan(stored(values).min(initial=0.0)))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from simnet.core.columns import align, distinct, find_column
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import has_gaps
+from simnet.core.matrices import has_missing
 from simnet.core.types import Array, Ints, Matrix
 
 
@@ -82,7 +82,7 @@ class Table(Annotated):
     def gaps(self) -> Ints:
         """The number of gaps in each row."""
         if isinstance(self.values, np.ndarray):
-            if not has_gaps(self.values):  # Much quicker than counting.
+            if not has_missing(self.values):  # Much quicker than counting.
                 return np.zeros(len(self), np.int64)
             counts: Ints = np.count_nonzero(np.isnan(self.values), axis=1)
             return counts

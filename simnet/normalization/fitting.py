@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError, counted, listing
-from simnet.core.matrices import has_gaps
+from simnet.core.matrices import has_missing
 from simnet.core.table import Table
 from simnet.core.types import Array, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
@@ -61,7 +61,7 @@ class FittedNormalization:
                 f"Left out {counted(len(left_out), 'column')} with no value: {listing(left_out)}."
             ]
         blank = None
-        if has_gaps(values):
+        if has_missing(values):
             _allow_gaps(values, self._columns, self.missing)
             values, blank = _without_blank_rows(values)
             values, count = _fill(values, self._medians)
@@ -110,7 +110,7 @@ def fit_normalization(
     check_missing(missing)
     table = as_table(data)
     values, columns = table.values, Columns(list(table.features))
-    if gapped := has_gaps(values):
+    if gapped := has_missing(values):
         _allow_gaps(values, columns, missing)
         empty = np.flatnonzero(gaps_per_column(values) == len(table))
         columns = Columns(columns.given, tuple(empty.tolist()))

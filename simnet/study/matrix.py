@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simnet.core.errors import SimnetError
-from simnet.core.matrices import has_gaps
+from simnet.core.matrices import has_missing
 from simnet.core.types import Floats
 from simnet.engine import Engine, FeaturePairs, NewPairs
 from simnet.normalization.fitting import check_missing, fit_normalization
@@ -57,7 +57,7 @@ def similarity_matrix(
         raise SimnetError(f"{measure.name} is a matrix already. Pass it to build_network.")
     table = as_table(data)
     check_missing(missing)
-    if other is None and len(table) and not has_gaps(table.values):
+    if other is None and len(table) and not has_missing(table.values):
         return FeaturePairs(table.values, measure, engine).matrix()
     fitted = fit_normalization(table, "none", missing)
     rows = columns = Normalized.by(fitted, table)
