@@ -4,6 +4,8 @@ import numpy as np
 
 from simnet.core.types import Floats, Matrix
 
+_LONG_ROW = 512
+
 
 def stored(values: Matrix) -> Floats:
     """The array that holds a table's values."""
@@ -18,3 +20,24 @@ def has_missing(values: Matrix) -> bool:
 def largest_magnitude(values: Matrix) -> float:
     """The largest absolute value, found with no temporary."""
     return float(max(stored(values).max(initial=0), -stored(values).min(initial=0)))
+
+
+def extremes(values: Matrix) -> tuple[Floats, Floats]:
+    """Each column's minimum and maximum. Every column of a sparse table counts as holding a 0."""
+    return _fold(values, np.minimum, np.inf), _fold(values, np.maximum, -np.inf)
+
+
+def _fold(values: Matrix, combine: np.ufunc, start: float) -> Floats:
+    count, width = values.shape
+    totals: Floats = np.zeros(width)
+    if not isinstance(values, np.ndarray):
+        combine.at(totals, values.indices, values.data)
+        return totals
+    # NumPy pays for each row, so many short ones are first reduced as a few long ones.
+    abreast = _LONG_ROW // max(width, 1)
+    if abreast > 1 and count >= 4 * abreast and values.flags.c_contiguous:
+        whole = count // abreast * abreast
+        long = combine.reduce(values[:whole].reshape(whole // abreast, abreast * width))
+        values = np.concatenate([long.reshape(abreast, width), values[whole:]])
+    combine.reduce(values, initial=start, out=totals)
+    return totals

@@ -97,16 +97,6 @@ def column_sums(values: Matrix, terms: Callable[[Cells], tuple[Array, Array]]) -
     return totals
 
 
-def extremes(values: Matrix) -> tuple[Floats, Floats]:
-    """Each column's minimum and maximum. Every column of a sparse table counts as holding a 0."""
-    start = np.inf if isinstance(values, np.ndarray) else 0.0
-    low, high = np.full(values.shape[1], start), np.full(values.shape[1], -start)
-    for _, cells in _in_blocks(values):
-        cells.gather(np.minimum, cells.x, low)
-        cells.gather(np.maximum, cells.x, high)
-    return low, high
-
-
 def map_cells(values: Matrix, formula: Formula, copies: int = 1) -> Matrix:
     """Make a new table of a formula's results, which are ``copies`` times as wide as the input."""
     count, width = values.shape

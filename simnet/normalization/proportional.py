@@ -6,10 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from simnet.core.matrices import extremes
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Array, Floats, Matrix
 from simnet.normalization.base import Columns, Normalization
-from simnet.normalization.cells import Cells, Formula, column_sums, extremes
+from simnet.normalization.cells import Cells, Formula, column_sums
 from simnet.normalization.family import NORMALIZATIONS
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from simnet.core.columns import distinct, object_array
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import stored
+from simnet.core.matrices import extremes, stored
 from simnet.core.parameters import Numbers, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
@@ -17,7 +17,6 @@ from simnet.normalization.cells import (
     Cells,
     Formula,
     column_sums,
-    extremes,
     over_columns,
 )
 from simnet.normalization.family import NORMALIZATIONS

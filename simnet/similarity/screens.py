@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simnet.core.matrices import extremes
 from simnet.core.types import Floats
-from simnet.normalization.cells import extremes
 
 ZERO, HALF, ONE, TWO = np.array([0, 0.5, 1, 2], np.float32)
 ROUNDING = 2.0**-24
