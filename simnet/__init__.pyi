@@ -8,6 +8,10 @@ from . import report as report
 from . import similarity as similarity
 from . import sklearn as sklearn
 from . import sparsification as sparsification
+from .build.assignment import assign as assign
+from .build.matrix import similarity_matrix as similarity_matrix
+from .build.network import build_network as build_network
+from .build.network import similarity_graph as similarity_graph
 from .community import find_communities as find_communities
 from .core.discovery import Discovery as Discovery
 from .core.errors import SimnetError as SimnetError
@@ -23,14 +27,10 @@ from .normalization import complement_code as complement_code
 from .normalization import fit_normalization as fit_normalization
 from .normalization import normalize as normalize
 from .sparsification import sparsify as sparsify
-from .study.assignment import assign as assign
-from .study.build import build_network as build_network
-from .study.build import similarity_graph as similarity_graph
 from .study.comparison import Study as Study
 from .study.comparison import compare as compare
 from .study.diagnose import diagnose as diagnose
 from .study.discovery import discover as discover
-from .study.matrix import similarity_matrix as similarity_matrix
 from .tables import as_table as as_table
 from .tables import read_table as read_table
 

@@ -12,8 +12,8 @@ import simnet
 PACKAGE = Path(simnet.__file__).parent
 ORDER = [
     *("networkx_info", "core", "tables", "datasets", "normalization", "similarity", "engine"),
-    *("sparsification", "community", "layout", "evaluation", "export", "plot", "report", "study"),
-    *("sklearn", "networkx_backend", "cli", "__main__"),
+    *("sparsification", "build", "community", "layout", "evaluation", "export", "plot", "report"),
+    *("study", "sklearn", "networkx_backend", "cli", "__main__"),
 ]
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 

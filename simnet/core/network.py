@@ -1,17 +1,51 @@
 """The similarity network, held as a CSR array."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from simnet.core.errors import counted
-from simnet.core.table import Annotated
-from simnet.core.types import Floats, Ints, Sparse
+from simnet.core.methods import Method
+from simnet.core.table import Annotated, Table
+from simnet.core.types import Floats, Ints, Matrix, Sparse
 
 if TYPE_CHECKING:
     import igraph
     import networkx as nx
+
+
+class Transformation(Protocol):
+    """A fitted normalization, as far as a network needs to know it."""
+
+    @property
+    def method(self) -> Method:
+        """The normalization that was fitted."""
+
+    def apply(self, table: Table, /) -> Table:
+        """Normalize rows by the statistics of those that it was fitted on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The feature space that a network was built in, kept so that new rows can be placed in it.
+
+    Attributes
+    ----------
+    fitted
+        The normalization, with the statistics of the network's own rows.
+    values
+        The normalized rows that have any value.
+    present
+        The node that each of those rows is.
+    similarity
+        What the rows were compared by.
+    """
+
+    fitted: Transformation
+    values: Matrix
+    present: Ints
+    similarity: Method
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +76,7 @@ class Network(Annotated):
     methods: dict[str, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     recall: float | None = None
-    origin: Any = None
+    origin: Origin | None = None
 
     @property
     def n_nodes(self) -> int:

@@ -4,6 +4,8 @@ from typing import Any, Self
 
 from sklearn.base import ClusterMixin
 
+from simnet.build.assignment import assign
+from simnet.build.network import NORMALIZATION, SIMILARITY, SPARSIFIER, build_network
 from simnet.community import COMMUNITIES, CommunityMethod, find_communities
 from simnet.core.seeds import as_seed
 from simnet.core.types import Ints, Seed
@@ -11,8 +13,6 @@ from simnet.normalization import NormalizationLike
 from simnet.similarity import Similarity
 from simnet.sklearn.base import TableEstimator
 from simnet.sparsification import Sparsifier
-from simnet.study.assignment import assign
-from simnet.study.build import NORMALIZATION, SIMILARITY, SPARSIFIER, build_network
 
 
 class CommunityClustering(ClusterMixin, TableEstimator):  # type: ignore[misc]

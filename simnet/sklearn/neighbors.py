@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from simnet.build.network import SIMILARITY
+from simnet.build.normalized import Normalized, require_two
 from simnet.core.errors import SimnetError
 from simnet.core.parameters import Number, checked
 from simnet.core.seeds import as_seed
@@ -14,8 +16,6 @@ from simnet.engine import Engine, FeaturePairs, NewPairs
 from simnet.normalization import NormalizationLike, fit_normalization
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sklearn.base import TableEstimator
-from simnet.study.build import SIMILARITY
-from simnet.study.space import Normalized, require_two
 
 
 class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from simnet.build.normalized import Normalized
+from simnet.build.space import Space
 from simnet.core.errors import SimnetError
 from simnet.core.methods import Family, Method
 from simnet.core.table import Table
@@ -37,7 +39,6 @@ from simnet.similarity import (
 )
 from simnet.sparsification import Sparsifier
 from simnet.study.runner import Skipped, map_cells
-from simnet.study.space import Normalized, Space
 
 M = TypeVar("M", bound=Method)
 T = TypeVar("T")

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from simnet.build.normalized import Normalized
+from simnet.build.space import Space
 from simnet.core.network import Network
 from simnet.core.seeds import as_seed
 from simnet.core.types import Seed
@@ -13,7 +15,6 @@ from simnet.engine import Engine
 from simnet.evaluation import evaluate
 from simnet.similarity import SIMILARITIES
 from simnet.sparsification import KNN, Complete
-from simnet.study.space import Normalized, Space
 
 
 class Choice(NamedTuple):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import simnet as sn
+from simnet.build.normalized import Normalized
 from simnet.engine import Engine
 from simnet.study.grid import DEFAULT_NORMALIZATIONS, Grid, run_grid
-from simnet.study.space import Normalized
 from simnet.tables import as_table
 from tests.benchmarks.bench_compare import blobs
 from tests.helpers import assert_emptied

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from simnet.build.normalized import require_two
+from simnet.build.space import replicate_codes
 from simnet.community import COMMUNITIES, CommunityMethod
 from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError
@@ -16,7 +18,6 @@ from simnet.study.comparison.labelled import study_with_labels
 from simnet.study.comparison.result import Study
 from simnet.study.comparison.unlabelled import study_without_labels
 from simnet.study.grid import Grid, parse_axis
-from simnet.study.space import group_codes, require_two
 from simnet.tables import as_table, take_column
 
 # With fewer, no result could be significant at the 5% level.
@@ -97,7 +98,7 @@ def compare(
     require_two(len(table))
     if group is not None:
         table, column = take_column(table, group, "group")
-        groups, group = group_codes(column), _recorded(group, column)
+        groups, group = replicate_codes(column), _recorded(group, column)
     if within is not None:
         table, column = take_column(table, within, "within")
         strata, within = category_codes(column)[0], _recorded(within, column)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simnet.build.normalized import Normalized
 from simnet.core.columns import category_codes, free_name
 from simnet.core.network import Network
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints
 from simnet.study.comparison.design import Design
-from simnet.study.space import Normalized
 
 ROW_TOTAL = "row total"
 _MOST_BANDS = 10

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from simnet.build.normalized import Normalized
+from simnet.build.space import Space
 from simnet.core.columns import distinct, free_name
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
@@ -16,7 +18,6 @@ from simnet.similarity import Similarity
 from simnet.sparsification import Sparsifier
 from simnet.study.comparison.design import members
 from simnet.study.grid import Choice, Grid
-from simnet.study.space import Normalized, Space
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from simnet.build.normalized import Normalized, require_two
+from simnet.build.space import Space, replicate_codes
 from simnet.core.discovery import Alternative, Discovery
 from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
@@ -27,7 +29,6 @@ from simnet.study.discovery.wording import (
     verdict,
 )
 from simnet.study.grid import Cell, Grid, parse_axis
-from simnet.study.space import Normalized, Space, group_codes, require_two
 from simnet.tables import as_table, take_column
 
 
@@ -88,7 +89,7 @@ def discover(
     table, groups = as_table(data), None
     if group is not None:
         table, column = take_column(table, group, "group")
-        groups = group_codes(column)
+        groups = replicate_codes(column)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
     filler = fit_normalization(table, "none", missing)

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from simnet.build.normalized import Normalized
+from simnet.build.space import Space
 from simnet.community.graph import WeightedGraph
 from simnet.community.sweep import Candidate
 from simnet.core.errors import SimnetError
@@ -21,7 +23,6 @@ from simnet.normalization import SPN, Standard
 from simnet.similarity import Coincidence, Manhattan
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder, suited_knn
 from simnet.study.grid import Cell
-from simnet.study.space import Normalized, Space
 
 #: A choice that makes no groups of its own, as those do that compare the signs of centred values.
 PLAIN = Cell(Standard(), Manhattan())

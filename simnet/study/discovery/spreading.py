@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from simnet.build.votes import elect, nearest_voters, shares_of
 from simnet.core.network import Network
 from simnet.core.partition import largest_first
 from simnet.core.types import Floats, Ints, Sparse
-from simnet.study.votes import elect, nearest_voters, shares_of
 
 _VOTERS = 5
 
@@ -20,6 +20,7 @@ class Spreader:
 
     def __init__(self, network: Network, sample: Ints, n_jobs: int | None) -> None:
         origin, shape = network.origin, (network.n_nodes, len(sample))
+        assert origin is not None
         if len(sample) == len(origin.present):
             ends = sample, np.arange(len(sample))
             self._steps = [csr_array((np.ones(len(sample)), ends), shape)]

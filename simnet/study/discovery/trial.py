@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from simnet.build.space import Space
 from simnet.core.table import Table
 from simnet.core.types import Ints
 from simnet.engine import Engine
@@ -14,7 +15,6 @@ from simnet.study.discovery.agreement import Ensemble
 from simnet.study.discovery.ladder import RESOLUTIONS, ladder
 from simnet.study.grid import Cell, Choice, Grid, named, run_grid, sort_out
 from simnet.study.runner import Skipped, attempt
-from simnet.study.space import Space
 
 _MOST_SCALES = 5
 # Another scale is listed if it scores this share of the best one's score.

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from simnet.build.normalized import Normalized
+from simnet.build.space import Space, replicate_codes
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError, unknown_name
 from simnet.core.network import Network
@@ -17,7 +19,6 @@ from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import NORMALIZATIONS, NormalizationLike
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sparsification import SPARSIFIERS, Sparsifier
-from simnet.study.space import Normalized, Space, group_codes
 from simnet.tables import as_table, take_column
 from simnet.tables.labels import INDEX
 
@@ -111,7 +112,7 @@ def build_network(
         if nodes == "features":
             raise SimnetError("group applies to rows. Leave it out of a network of features.")
         table, column = take_column(table, group, "group")
-        groups = group_codes(column)
+        groups = replicate_codes(column)
     if not isinstance(measure, Precomputed):
         rows = Normalized.of(table, normalization, missing)
     elif str(NORMALIZATIONS.parse(normalization)) in (NORMALIZATION, "none"):

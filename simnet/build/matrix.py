@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from simnet.build.network import SIMILARITY
+from simnet.build.normalized import Normalized
 from simnet.core.errors import SimnetError
 from simnet.core.matrices import has_missing
 from simnet.core.types import Floats
 from simnet.engine import Engine, FeaturePairs, NewPairs
 from simnet.normalization.fitting import check_missing, fit_normalization
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
-from simnet.study.build import SIMILARITY
-from simnet.study.space import Normalized
 from simnet.tables import as_table
 
 

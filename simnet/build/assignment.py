@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from simnet.build.normalized import Normalized
+from simnet.build.votes import elect, nearest_voters, shares_of
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.partition import as_partition
 from simnet.sparsification import KNN
-from simnet.study.space import Normalized, Origin
-from simnet.study.votes import elect, nearest_voters, shares_of
 from simnet.tables import as_table
 
 
@@ -51,8 +51,8 @@ def assign(
     >>> placed["community"].tolist(), placed["confidence"].tolist()
     ([1, 0], [1.0, 1.0])
     """
-    origin = getattr(network, "origin", None)
-    if not isinstance(origin, Origin):
+    origin = network.origin if isinstance(network, Network) else None
+    if origin is None:
         raise SimnetError(
             "New rows can be placed only in a network that build_network made from rows of "
             "features. Build it again from its table."
