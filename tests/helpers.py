@@ -59,7 +59,7 @@ def local_cluster(workers=2):
 def has_gpu():
     if importlib.util.find_spec("numba_cuda_mlir") is None:
         return False
-    return importlib.import_module("simnet.engine.cuda").is_available()
+    return importlib.import_module("simnet.engine.gpu.cuda").is_available()
 
 
 def assert_emptied(client):

@@ -106,7 +106,7 @@ class Run:
         with ExitStack() as stack:
             client = None
             if self.scheduler is not None:
-                from simnet.engine.cluster import connect
+                from simnet.engine.dask.cluster import connect
 
                 client = stack.enter_context(connect(self.scheduler))
             settings: dict[str, Any] = {

@@ -1,12 +1,12 @@
 """The pair engine: a formula and a reduction, on the processor, a GPU or a cluster."""
 
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
+from simnet.engine.exact.finishing import LOWEST
+from simnet.engine.exact.ties import tie_rank
 from simnet.engine.features import FeaturePairs, NewPairs
-from simnet.engine.finishing import LOWEST
-from simnet.engine.options import MAX_EDGES, Engine
 from simnet.engine.pairs import Pairs
+from simnet.engine.settings import MAX_EDGES, Engine
 from simnet.engine.stored import StoredPairs
-from simnet.engine.ties import tie_rank
 
 __all__ = [
     "LOWEST",

@@ -34,7 +34,7 @@ def _register(function: FunctionType) -> None:
 @cache
 def _source_hash() -> bytes:
     package = Path(__file__).parents[1]
-    paths = sorted([*package.glob("similarity/*.py"), *package.glob("engine/*.py")])
+    paths = sorted([*package.glob("similarity/*.py"), *package.glob("engine/**/*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.blocks import pair_matrix
-from simnet.engine.diameter import largest_distance
-from simnet.engine.distributed_search import DistributedSearch
+from simnet.engine.dask.search import DistributedSearch
 from simnet.engine.edges import Edges, Neighbours
-from simnet.engine.evaluator import Evaluator, stacked
-from simnet.engine.finishing import LOWEST, Rule
-from simnet.engine.nominator import Rows, ungrouped
-from simnet.engine.options import Engine
+from simnet.engine.exact.blocks import pair_matrix
+from simnet.engine.exact.candidates import Rows, ungrouped
+from simnet.engine.exact.diameter import largest_distance
+from simnet.engine.exact.evaluator import Evaluator, stacked
+from simnet.engine.exact.finishing import LOWEST, Rule
+from simnet.engine.exact.search import Search
 from simnet.engine.pairs import Pairs
-from simnet.engine.search import Search
+from simnet.engine.settings import Engine
 from simnet.similarity import Custom, Similarity
 
 
@@ -73,7 +73,7 @@ class FeaturePairs(Pairs):
     def _whole_search(self) -> Search | DistributedSearch:
         if self._engine.search == "exact" or not isinstance(self._search, Search):
             return self._search
-        from simnet.engine.approximate import ApproximateSearch
+        from simnet.engine.screen.approximate import ApproximateSearch
 
         return ApproximateSearch(self._search, self._engine, self._record_recall)
 

@@ -8,7 +8,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
-from simnet.engine.finishing import LOWEST, Rule
+from simnet.engine.exact.finishing import LOWEST, Rule
 
 # The working memory of a search and of the graph made from it.
 _BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 80

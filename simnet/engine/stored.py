@@ -11,9 +11,9 @@ from simnet.core.threads import blocks
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.compiling import engine_kernel
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
-from simnet.engine.finishing import Rule, finish
+from simnet.engine.exact.finishing import Rule, finish
+from simnet.engine.exact.ranking import enter_pairs, new_ranking
 from simnet.engine.pairs import Pairs
-from simnet.engine.ranking import enter_pairs, new_ranking
 from simnet.similarity import Precomputed
 
 _ENTRIES_AT_ONCE = 2**20

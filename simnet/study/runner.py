@@ -92,7 +92,7 @@ def _on_cluster(
     engine: Engine,
     description: str,
 ) -> dict["Cell", T | Skipped]:
-    from simnet.engine.cluster import Cluster, task
+    from simnet.engine.dask.cluster import Cluster, task
 
     local = partial(Engine, seed=engine.seed, device=engine.device, max_edges=engine.max_edges)
     with closing(Cluster(engine.client)) as cluster:

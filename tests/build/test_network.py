@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import random_array
 
 import simnet as sn
-from simnet.engine.evaluator import Evaluator
+from simnet.engine.exact.evaluator import Evaluator
 from simnet.similarity import SIMILARITIES
 from tests import reference
 from tests.engine.tables import assert_same_graph, table

@@ -1,6 +1,7 @@
 import pytest
 
-from simnet.engine import device, screened
+from simnet.engine import plan
+from simnet.engine.screen import screened
 
 
 @pytest.fixture
@@ -8,9 +9,7 @@ def route(monkeypatch):
     """Force searches along one route, whatever suits the table."""
 
     def force(name):
-        monkeypatch.setattr(
-            device, "SMALLEST_SCREENED", float("inf") if name == "blocks" else -1e99
-        )
+        monkeypatch.setattr(plan, "SMALLEST_SCREENED", float("inf") if name == "blocks" else -1e99)
         monkeypatch.setattr(screened, "_FEW_QUERIES", 10**9 if name == "flat" else 32)
         monkeypatch.setattr(screened, "_cell_cost", lambda *_: 0 if name == "cells" else 1e99)
 

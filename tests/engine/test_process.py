@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import simnet as sn
-from simnet.engine.screened import Screened
+from simnet.engine.screen.screened import Screened
 from tests.engine.tables import table
 
 DIGEST = """

@@ -1,0 +1,1 @@
+"""The search, cut into tasks for a Dask cluster."""

@@ -1,0 +1,88 @@
+"""Each query's k best rows by their float64 keys, with ties in their fixed order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simnet.core.types import Floats, Ints
+from simnet.engine.compiling import engine_kernel, inlined
+from simnet.engine.edges import Neighbours
+from simnet.engine.exact.ties import tie_rank
+
+
+class Ranking(NamedTuple):
+    """Neighbours in the making. ``owners`` has each query's row; ``numbers`` settle ties."""
+
+    rows: Ints
+    keys: Floats
+    counts: Ints
+    floors: Floats
+    owners: Ints
+    numbers: Ints
+
+    @property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.rows, self.keys)
+
+    def bars(self) -> Floats:
+        """The key that a row must reach to enter each list."""
+        return np.maximum(self.floors, self.keys[:, -1])
+
+    def restart(self, slots: Ints) -> "Ranking":
+        """Empty some lists, keeping what is known of the keys that they will reach."""
+        self.floors[slots] = np.maximum(self.floors[slots], self.keys[slots, -1])
+        self.rows[slots], self.keys[slots], self.counts[slots] = -1, -np.inf, 0
+        return self
+
+
+def new_ranking(owners: Ints, floors: Floats, k: int, numbers: Ints) -> Ranking:
+    count = len(owners)
+    return Ranking(
+        np.full((count, k), -1, np.int32),
+        np.full((count, k), -np.inf),
+        np.zeros(count, np.int32),
+        np.array(floors, np.float64),
+        np.ascontiguousarray(owners, np.int32),
+        np.ascontiguousarray(numbers, np.int32),
+    )
+
+
+@inlined
+def _beats(ranking: Ranking, slot: int, row: int, key: float, rank: int) -> bool:
+    held = ranking.keys[slot, rank]
+    if key != held:
+        return bool(key > held)
+    numbers = ranking.numbers
+    own = numbers[ranking.owners[slot]]
+    return bool(tie_rank(own, numbers[row]) < tie_rank(own, numbers[ranking.rows[slot, rank]]))
+
+
+@inlined
+def enter(ranking: Ranking, slot: int, row: int, key: float) -> bool:
+    """Put a row in a query's list, and say whether it got in."""
+    count, k = ranking.counts[slot] + 0, ranking.keys.shape[1]
+    if not key >= ranking.floors[slot]:
+        return False
+    low, high, middle = 0, count, count - 1  # Rows mostly arrive in order, so try the end first.
+    while low < high:
+        low, high = (low, middle) if _beats(ranking, slot, row, key, middle) else (middle + 1, high)
+        middle = (low + high) // 2
+    if low == k:
+        return False
+    rows, keys = ranking.rows[slot], ranking.keys[slot]
+    for rank in range(min(count, k - 1), low, -1):
+        rows[rank], keys[rank] = rows[rank - 1], keys[rank - 1]
+    rows[low], keys[low], ranking.counts[slot] = row, key, min(count + 1, k)
+    return True
+
+
+def enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+    """Offer each row to the list of the query beside it. ``slot_of`` has each query's slot."""
+    slot_of, queries, rows = (np.ascontiguousarray(c, np.int32) for c in (slot_of, queries, rows))
+    _enter_pairs(ranking, slot_of, queries, rows, np.ascontiguousarray(keys))
+
+
+@engine_kernel
+def _enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+    for pair in range(len(keys)):
+        enter(ranking, slot_of[queries[pair]], rows[pair], keys[pair])

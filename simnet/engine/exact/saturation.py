@@ -1,0 +1,93 @@
+"""Answer the queries that tie at the highest key with a large share of all rows.
+
+Under interiority in two dimensions, half of all pairs score exactly 1. Only the order of ties then
+matters, so a query walks the rows in that order until k of them score 1.
+"""
+
+import math
+
+import numpy as np
+
+from simnet.core.types import Floats, Ints
+from simnet.engine.compiling import engine_kernel
+from simnet.engine.exact.candidates import Rows
+from simnet.engine.exact.ranking import Ranking
+from simnet.engine.exact.ties import Circles, circles, start_walk, walk
+from simnet.engine.workers import Workers
+
+_SAMPLED_PAIRS, _QUERIES_AT_ONCE = 4096, 2048
+
+
+def answer_saturated(rows: Rows, ranking: Ranking, workers: Workers) -> Ints:
+    """Fill the lists that this can, and return the slots that are left."""
+    evaluator, k, slots = rows.evaluator, ranking.keys.shape[1], np.arange(len(ranking.owners))
+    # A walk that finds a tie less often than this would take longer than listing all the ties.
+    patience = math.sqrt(rows.count / k)
+    if not evaluator.similarity.saturates or patience < 8 or not _often_saturated(rows, patience):
+        return slots
+    highest = evaluator.similarity.highest_key
+    rings = circles(np.arange(rows.count) >= (rows.split or rows.count), rows.numbers)
+    shortest = min(stop - start for start, stop in rows.sides)
+
+    def answer(start: int, stop: int) -> None:
+        active, steps, taken = slots[start:stop], k, 0
+        places = np.full((len(active), 2), -2)
+        while len(active) and taken + steps <= shortest:
+            owners, others = ranking.owners[active], np.empty((len(active), steps), np.int32)
+            sides = np.zeros(len(active), np.int64) + (owners < (rows.split or 0))
+            _walk_on(rings, rows.numbers, owners, sides, places, others)
+            keys = evaluator.pairs(np.repeat(owners, steps), others.ravel())
+            _enter_ties(ranking, rows.groups, active, others, keys.reshape(-1, steps), highest)
+            taken, counts = taken + steps, ranking.counts[active]
+            hopeful = (counts < k) & ((counts + 1) * patience > taken)
+            active, places, steps = active[hopeful], places[hopeful], min(max(k, taken // 2), 1024)
+
+    workers.over_rows(answer, len(slots), 2**19 / _QUERIES_AT_ONCE * max(1, k / 16))
+    unanswered = np.flatnonzero(ranking.counts < k)
+    ranking.restart(unanswered)
+    return unanswered
+
+
+def _often_saturated(rows: Rows, patience: float) -> bool:
+    evaluator = rows.evaluator
+    left, right = np.random.default_rng(0).integers(rows.count, size=(2, _SAMPLED_PAIRS))
+    tied = evaluator.pairs(left, right) == evaluator.similarity.highest_key
+    # Identical rows have a faster way of their own.
+    differ = (evaluator.values[left[tied]] != evaluator.values[right[tied]]).sum(axis=1)
+    return bool(np.count_nonzero(differ) * patience > 2 * _SAMPLED_PAIRS)
+
+
+@engine_kernel
+def _walk_on(
+    rings: Circles, numbers: Ints, owners: Ints, sides: Ints, places: Ints, others: Ints
+) -> None:
+    for query in range(len(owners)):
+        number, side = numbers[owners[query]], sides[query]
+        ahead, behind = places[query, 0], places[query, 1]
+        if ahead < 0:
+            ahead, behind = start_walk(rings, side, number)
+        step = 0
+        while step < others.shape[1]:
+            other, ahead, behind = walk(rings, side, number, ahead, behind)
+            others[query, step] = other
+            step += other >= 0
+        places[query, 0], places[query, 1] = ahead, behind
+
+
+@engine_kernel
+def _enter_ties(
+    ranking: Ranking, groups: Ints, slots: Ints, others: Ints, keys: Floats, highest: float
+) -> None:
+    """The rows come in tie order, so each goes at the end of its list."""
+    for query, slot in enumerate(slots):
+        row, count = ranking.owners[slot], ranking.counts[slot]
+        for step in range(others.shape[1]):
+            other = others[query, step]
+            allowed = (groups[row, 0] != groups[other, 0]) & (groups[row, 1] != groups[other, 1])
+            ranking.rows[slot, count], ranking.keys[slot, count] = other, highest
+            count += allowed & (keys[query, step] == highest) & (highest >= ranking.floors[slot])
+            if count == ranking.keys.shape[1]:
+                break
+        ranking.counts[slot] = count
+        if count < ranking.keys.shape[1]:
+            ranking.rows[slot, count], ranking.keys[slot, count] = -1, -np.inf

@@ -1,0 +1,1 @@
+"""The search for candidate pairs on an NVIDIA GPU."""

@@ -1,0 +1,247 @@
+"""Nominate pairs, and sum weights, on an NVIDIA GPU.
+
+Queries go to the card in blocks that fit it, and the other rows stream past them, so a table may be
+larger than the card's memory. The card only nominates: keys and weights come from the processor.
+"""
+
+import math
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simnet.core.errors import SimnetError
+from simnet.core.memory import require_memory
+from simnet.core.progress import progress
+from simnet.core.threads import blocks
+from simnet.core.types import Array, Floats, Ints
+from simnet.engine.exact.candidates import SEARCHING, Consumer, Nominator, Rows, Shortlisted
+from simnet.engine.exact.finishing import Rule
+from simnet.engine.exact.shortlists import Shortlists, usual_capacity
+from simnet.engine.exact.unscreened import KeyScores
+from simnet.engine.gpu import cuda
+from simnet.engine.plan import Processor
+from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points
+from simnet.engine.workers import Workers
+from simnet.similarity.screens import RUN, Screening
+
+# Pair-features in one launch: a fraction of a second, so that Ctrl-C is answered.
+_LAUNCH_WORK = 3e12
+_FOUND_AT_ONCE = 2**25
+# Enough thread blocks to keep a large card busy.
+_BUSY_BLOCKS = 1024
+
+_card = threading.RLock()
+
+
+class _Held(NamedTuple):
+    """A block of shortlists on the card. The counters are of pairs found, and of broken keys."""
+
+    identities: Any
+    counters: Any
+    entries: Any
+    limits: Any
+    slack: Any
+    found: Any
+    relative: np.float32
+    k: int
+    once: bool
+
+
+@dataclass(frozen=True)
+class _Scan:
+    """A kernel and the host's table for it. ``orders`` has each side's rows in streaming order."""
+
+    rows: Rows
+    kernel: Any
+    table: Array
+    constants: tuple[Any, ...]
+    orders: list[Ints]
+    #: The queries of one thread block, and the rows of one tile.
+    across: int
+    tile: int
+
+    def blocks(self, queries: Ints, bytes_each: int) -> Iterator[tuple[slice, Ints]]:
+        """Cut ascending queries into blocks that fit the card, each with the rows that it meets."""
+        size = self._fitting(bytes_each + 2 * self.table[0].nbytes, self.across)
+        for first, last, side in self.rows.by_side(queries):
+            for start, stop in blocks(last - first, size):
+                yield slice(first + start, first + stop), self.orders[side]
+
+    def launches(self, queries: Ints, others: Ints, description: str) -> Iterator[Ints]:
+        cost = (self.rows.evaluator.width + 16) * (1 if self.table.dtype == np.float32 else 8)
+        size = (
+            int(_LAUNCH_WORK / cost / max(len(queries), 2**17)) // self.tile * self.tile + self.tile
+        )
+        size = min(size, self._fitting(2 * self.table[0].nbytes, self.tile))
+        with progress(description, len(others)) as advance:
+            for start, stop in blocks(len(others), size):
+                yield others[start:stop]
+                advance(stop - start)
+
+    def upload(self, rows: Ints, tile: int) -> tuple[Any, Any]:
+        """Some rows in tiles, and each one's number and groups."""
+        tiled = cuda.device_array(
+            -(-len(rows) // tile) * tile * self.table.shape[1], self.table.dtype
+        )
+        chosen = cuda.to_device(np.take(self.table, rows, axis=0))
+        cuda.arrange[-(-len(tiled) // 256), 256](chosen, tile, tiled)
+        identities = np.column_stack([rows, self.rows.groups[rows]]).astype(np.int32)
+        return tiled, cuda.to_device(identities)
+
+    def launch(self, queries: Any, others: Ints, lists: tuple[Any, ...], share: bool) -> None:
+        """With ``share``, several threads may serve one query."""
+        tiles, identities = self.upload(others, self.tile)
+        count = -(-len(lists[0]) // self.across)
+        grid = (count, -(-_BUSY_BLOCKS // count) if share else 1)
+        width = self.rows.evaluator.width
+        self.kernel[grid, cuda.THREADS](queries, tiles, width, identities, self.constants, lists)
+
+    def on_card(self, lists: Shortlists, part: slice, identities: Any, once: bool) -> _Held:
+        limits = np.full(-(-len(identities) // self.across) * self.across, -np.inf, np.float32)
+        limits[: len(identities)] = lists.limits[part]
+        entries = lists.entries[part] if lists.k else np.zeros((1, 1), np.int64)
+        room = (
+            1
+            if lists.k
+            else max(self.tile * len(identities), min(_FOUND_AT_ONCE, self._fitting(8, 1)))
+        )
+        arrays = cuda.to_device(entries), cuda.to_device(limits), cuda.to_device(lists.slack[part])
+        found, counters = (
+            cuda.device_array((room, 2), np.int32),
+            cuda.to_device(np.zeros(2, np.int64)),
+        )
+        return _Held(identities, counters, *arrays, found, lists.relative, lists.k, once)
+
+    def count_found(self, counters: Any) -> int:
+        """Wait for the launch, and take its count."""
+        count, broken = counters.copy_to_host()
+        self.rows.evaluator.require_finite(not broken)
+        counters.copy_to_device(np.zeros(2, np.int64))
+        return int(count)
+
+    @staticmethod
+    def _fitting(bytes_each: int, multiple: int) -> int:
+        return max(cuda.free_memory() // 4 // bytes_each // multiple, 1) * multiple
+
+
+class _OnCard(Nominator):
+    _scan: _Scan
+    _workers: Workers
+
+    def shortlist(self, queries: Ints, floors: Floats, k: int) -> Shortlisted:
+        scan, lists = self._scan, self._lists(queries, queries, floors, k, usual_capacity(k))
+        with _card:
+            for part, others in scan.blocks(queries, lists.entries[0].nbytes + 32):
+                tiled, identities = scan.upload(queries[part], scan.across)
+                held = scan.on_card(lists, part, identities, once=False)
+                for rows in scan.launches(queries[part], others, SEARCHING):
+                    scan.launch(tiled, rows, tuple(held), share=False)
+                    scan.count_found(held.counters)
+                held.entries.copy_to_host(lists.entries[part])
+                lists.limits[part] = held.limits.copy_to_host()[: len(identities)]
+        return Shortlisted(lists, np.arange(scan.rows.count, dtype=np.int32))
+
+    def nominate(self, queries: Ints, floors: Floats, once: bool, consume: Consumer) -> None:
+        scan, lists = self._scan, self._lists(queries, queries, floors)
+
+        def list_pairs(tiled: Any, rows: Ints, held: _Held) -> None:
+            scan.launch(tiled, rows, tuple(held), share=True)
+            count = scan.count_found(held.counters)
+            if count > len(held.found):
+                for half in np.split(rows, [-(-len(rows) // scan.tile) // 2 * scan.tile]):
+                    list_pairs(tiled, half, held)
+            elif count:
+                found = held.found[:count].copy_to_host()
+                self._workers.over_rows(lambda a, b: consume(*found[a:b].T), count, 16)
+
+        with _card:
+            for part, others in scan.blocks(queries, 8 * scan.tile + 32):
+                tiled, identities = scan.upload(queries[part], scan.across)
+                held = scan.on_card(lists, part, identities, once)
+                for rows in scan.launches(queries[part], others, SEARCHING):
+                    list_pairs(tiled, rows, held)
+
+
+class _ScreenedOnCard(_OnCard):
+    def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
+        self._screening, self._workers = screening, workers
+        points, self.slack = make_points(screening, rows.groups, workers)
+        self.relative = screening.relative
+        sizes = points[:, SIZE - EXTRAS]
+        orders = [start + _tiles_by_size(sizes[start:stop]) for start, stop in rows.sides]
+        kernel = cuda.screen_kernel(screening.screen, rows.evaluator.width > RUN)
+        constants = tuple(map(np.float32, screening.constants))
+        across = cuda.THREADS * cuda.QUERIES
+        self._scan = _Scan(rows, kernel, points, constants, orders, across, cuda.ROWS)
+
+    def exact_scores(self, keys: Floats) -> Floats:
+        return exact_scores(self._screening, self._scan.rows.evaluator.similarity.highest_key, keys)
+
+
+def _tiles_by_size(sizes: Array) -> Ints:
+    """Tiles of like sizes can be ruled out whole. Shuffled, they lower the limits early."""
+    order = np.argsort(sizes)
+    whole = order[: len(order) // cuda.ROWS * cuda.ROWS].reshape(-1, cuda.ROWS)
+    shuffled = whole[np.random.default_rng(0).permutation(len(whole))]
+    return np.concatenate([shuffled.ravel(), order[whole.size :]])
+
+
+class _UnscreenedOnCard(KeyScores, _OnCard):
+    def __init__(self, rows: Rows, workers: Workers) -> None:
+        super().__init__(rows, workers, cuda.KEY_SLACK)
+        self._scan = _exact_scan(rows, rows.evaluator.rule, self._origin, self._unit)
+
+
+def _exact_scan(rows: Rows, rule: Rule, origin: float = 0.0, unit: float = 0.0) -> _Scan:
+    kernel = cuda.exact_kernel(rows.evaluator.similarity.formula, rule.as_weights)
+    table = np.column_stack([_dense(rows), rows.evaluator.sizes])
+    constants = (rule.d, rule.e, rule.alpha, rule.largest * rule.is_distance, origin, unit)
+    orders: list[Ints] = [np.arange(start, stop) for start, stop in rows.sides]
+    return _Scan(rows, kernel, table, constants, orders, cuda.THREADS, cuda.EXACT_ROWS)
+
+
+def _dense(rows: Rows) -> Floats:
+    values = rows.evaluator.values
+    if isinstance(values, np.ndarray):
+        return values
+    advice = "Leave the device as cpu, which keeps it sparse."
+    require_memory(20 * math.prod(values.shape), "This table made dense for the GPU", advice)
+    return values.toarray()
+
+
+@dataclass(frozen=True)
+class GraphicsCard(Processor):
+    def nominator(self, rows: Rows) -> Nominator:
+        screening = rows.evaluator.similarity.screening(_dense(rows))
+        if screening is None:
+            return _UnscreenedOnCard(rows, self.workers)
+        return _ScreenedOnCard(rows, screening, self.workers)
+
+    def row_sums(self, rows: Rows, rule: Rule) -> Floats:
+        scan, queries, totals = (
+            _exact_scan(rows, rule),
+            np.arange(rows.count),
+            np.zeros((rows.count, 2)),
+        )
+        with _card:
+            counters = cuda.to_device(np.zeros(2, np.int64))
+            for part, others in scan.blocks(queries, 32):
+                tiled, identities = scan.upload(queries[part], scan.across)
+                sums = cuda.to_device(totals[part])
+                for chosen in scan.launches(queries[part], others, "Summing weights"):
+                    scan.launch(tiled, chosen, (identities, counters, sums), share=False)
+                    scan.count_found(counters)
+                sums.copy_to_host(totals[part])
+        return totals.T
+
+
+def open_gpu(workers: Workers) -> GraphicsCard:
+    if not cuda.is_available():
+        raise SimnetError(
+            "The device 'cuda' needs an NVIDIA GPU and its driver, and this machine shows none. "
+            "Check that nvidia-smi lists one, or leave the device as cpu."
+        )
+    return GraphicsCard(workers)

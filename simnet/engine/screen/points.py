@@ -1,0 +1,80 @@
+"""The float32 copy of a table that screens run on."""
+
+import numpy as np
+
+from simnet.core.types import Array, Floats, Ints
+from simnet.engine.compiling import kernel_with_free_sums, read_only
+from simnet.engine.exact.shortlists import PADDING
+from simnet.engine.workers import Workers
+from simnet.similarity.screens import SMALLEST, Screening
+
+#: After its features, a point has its sum, its size, and two groups that it never joins within.
+SUM, SIZE, GROUP, APART = range(4)
+EXTRAS = 4
+
+
+def make_points(screening: Screening, groups: Ints, workers: Workers) -> tuple[Array, Floats]:
+    """Return the points, followed by padding, and how far rounding can raise each one's scores."""
+    values = read_only(screening.values)
+    count, width = values.shape
+    points, norms = np.empty((count + PADDING, width + EXTRAS), np.float32), np.empty(count)
+
+    def fill(start: int, stop: int) -> None:
+        part = slice(start, stop)
+        norm = screening.screen.norm
+        _fill(values[part], screening.centre, screening.scale, norm, points[part], norms[part])
+        # Whole numbers as the bits of floats, which keeps them distinct and in order.
+        points[part, width + GROUP :] = (groups[part] + np.int32(2**23)).view(np.float32)
+
+    workers.over_rows(fill, count, width)
+    points[count:] = points[count - 1]
+    slack = screening.slack(norms, points[:count, width + SIZE].astype(np.float64))
+    return points, slack + screening.noise * screening.unit
+
+
+def reordered(points: Array, order: Ints) -> Array:
+    """The points in a new order, with their padding."""
+    return np.take(points, np.concatenate([order, np.full(PADDING, order[-1])]), axis=0)
+
+
+def by_size(points: Array, order: Ints, starts: Ints) -> Ints:
+    """Sort each range of an order by size, since a scan tests rows of like sizes together."""
+    sizes = points[:, SIZE - EXTRAS]
+    return np.concatenate([part[np.argsort(sizes[part])] for part in np.split(order, starts[1:-1])])
+
+
+def shape_of(points: Array, screening: Screening) -> Array:
+    """The points in a space where those that the screen finds close lie close: ratios need logs."""
+    if screening.screen.norm:
+        return points[:-PADDING]
+    features = points[:-PADDING, :-EXTRAS]
+    magnitudes = np.abs(features[:: 1 + len(features) // 256])
+    typical = np.median(magnitudes, axis=0) / 8 + magnitudes.mean(axis=0) / 256 + np.float32(1)
+    shape: Array = np.arcsinh(features / typical)
+    return shape
+
+
+def exact_scores(screening: Screening, highest_key: float, keys: Floats) -> Floats:
+    """The scores that pairs with these keys would have without rounding."""
+    with np.errstate(over="ignore"):
+        gaps = (highest_key - keys) * screening.unit
+        return gaps if screening.power == 1 else gaps * np.abs(gaps)
+
+
+@kernel_with_free_sums
+def _fill(
+    values: Floats, centre: Floats, scale: Floats, norm: int, points: Array, norms: Floats
+) -> None:
+    width = values.shape[1]
+    for row in range(len(values)):
+        total = size = length = 0.0
+        for feature in range(width):
+            value = values[row, feature]
+            centred = (value - centre[feature]) * scale[feature]
+            point = np.float32(centred if abs(centred) >= SMALLEST else 0.0)
+            points[row, feature] = point
+            total += points[row, feature]
+            size += abs(value * scale[feature])
+            length += centred * centred if norm == 2 else abs(centred)
+        points[row, width + SUM], points[row, width + SIZE] = total, max(size, SMALLEST)
+        norms[row] = np.sqrt(length) if norm == 2 else length

@@ -1,0 +1,165 @@
+"""Every route through the engine finds exactly what ranking all float64 keys finds."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist
+
+from simnet.engine import LOWEST, Engine, NewPairs
+from simnet.engine.exact.evaluator import Evaluator
+from simnet.engine.screen.simd import LANES
+from simnet.similarity import SIMILARITIES
+from tests import reference
+from tests.engine.tables import FORMULAS, KINDS, pairs_of, table
+
+ROUTES = ["blocks", "flat", "tree", "cells"]
+EXPONENTS = ["coincidence:d=5,e=1", "coincidence:d=1,e=1.5", "coincidence:d=0.5,e=4"]
+
+
+def all_keys(pairs):
+    sources, targets = np.indices((pairs.count, pairs.count)).reshape(2, -1)
+    keys = pairs.keys(sources, targets).reshape(pairs.count, -1)
+    keys[pairs.groups[:, None] == pairs.groups] = -np.inf
+    return keys
+
+
+def best_rows(keys, k):
+    rows = reference.best_first(keys)[:, :k]
+    return np.where(np.take_along_axis(keys, rows, axis=1) > -np.inf, rows, -1)
+
+
+def as_mask(edges, count):
+    mask = np.zeros((count, count), int)
+    np.add.at(mask, (edges.sources, edges.targets), 1)
+    return mask
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("similarity", [*FORMULAS, *EXPONENTS, "signed-coincidence:0.8,d=2"])
+def test_screens_lose_no_pair(route, similarity, kind):
+    for features in (2, 13):
+        values = table(kind, 300, features, similarity)
+        keys = all_keys(pairs_of(values, similarity))
+        expected, floor = best_rows(keys, 6), max(np.sort(keys, axis=None)[-1500], LOWEST)
+        for name in ROUTES:
+            route(name)
+            pairs = pairs_of(values, similarity)
+            np.testing.assert_array_equal(pairs.nearest(6).rows, expected, name)
+            found = as_mask(pairs.above(floor), 300)
+            np.testing.assert_array_equal(found + found.T, keys >= floor, name)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("kind", ["grouped", "copies", "ratings"])
+@pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "interiority", "euclidean"])
+def test_groups_subsets_and_floors(route, name, kind, similarity):
+    route(name)
+    rng, count = np.random.default_rng(1), 700
+    groups, apart = rng.integers(40, size=count), rng.integers(3, size=count)
+    pairs = pairs_of(table(kind, count, 3), similarity, groups)
+    keys = all_keys(pairs)
+    np.testing.assert_array_equal(pairs.nearest(4).rows, best_rows(keys, 4))
+
+    floors = np.sort(keys, axis=1)[np.arange(count), -rng.integers(1, 30, count)]
+    floors[::7] = np.inf
+    np.testing.assert_array_equal(as_mask(pairs.above(floors), count), keys >= floors[:, None])
+
+    queries = np.flatnonzero(rng.random(count) < 0.6)
+    keys[(apart[:, None] == apart) | (keys < floors[:, None])] = -np.inf
+    found = pairs.top_k(9, queries, floors[queries], apart)
+    np.testing.assert_array_equal(found.rows, best_rows(keys, 9)[queries])
+
+
+@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("kind", ["grouped", "copies", "ratings"])
+@pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "interiority"])
+def test_new_rows_find_only_fitted_ones(route, name, kind, similarity):
+    route(name)
+    values = table(kind, 600, 3)
+    keys = all_keys(pairs_of(values, similarity))
+    keys[:, 400:] = -np.inf
+    pairs = NewPairs(values[:400], values[400:], SIMILARITIES.parse(similarity), Engine())
+    np.testing.assert_array_equal(pairs.nearest(5).rows, best_rows(keys, 5)[400:])
+
+
+@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("count", [2, 3, LANES + 1, 2 * LANES + 1, 129, 257, 513])
+def test_one_row_more_than_a_tile(route, name, count):
+    route(name)
+    values = table("signed", count, 5)
+    weights = reference.allowed(reference.similarities(values, SIMILARITIES.parse("jaccard")))
+    rows = pairs_of(values, "jaccard").nearest(3).rows
+    expected = best_rows(np.where(weights > 0, weights, -np.inf), min(3, count - 1))
+    np.testing.assert_array_equal(rows, expected)
+
+
+@pytest.mark.parametrize("k", [40, 299])
+@pytest.mark.parametrize("name", ROUTES)
+def test_long_lists_and_wide_rows(route, name, k):
+    route(name)
+    pairs = pairs_of(table("grouped", 300, 301), "coincidence:d=5,e=1")
+    np.testing.assert_array_equal(pairs.nearest(k).rows, best_rows(all_keys(pairs), k))
+
+
+@pytest.mark.parametrize("similarity", FORMULAS)
+def test_sparse_rows_give_the_bits_of_dense_ones(similarity):
+    values = table("counts", 200, 40) * table("signed", 200, 40, similarity)
+    values[:30] = values[0]
+    dense, sparse = pairs_of(values, similarity), pairs_of(csr_array(values), similarity)
+    np.testing.assert_array_equal(sparse.matrix(), dense.matrix())
+    np.testing.assert_array_equal(sparse.nearest(5).rows, dense.nearest(5).rows)
+    np.testing.assert_array_equal(sparse.nearest(5).keys, dense.nearest(5).keys)
+    np.testing.assert_allclose(sparse.row_sums(), dense.row_sums(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.parametrize("similarity", reference.METRICS)
+@pytest.mark.parametrize("features", [1, 2, 9, 70])
+def test_largest_distance_is_exact(route, name, similarity, features):
+    route(name)
+    for kind in ("uniform", "grouped", "offset", "outliers", "ratings", "sphere"):
+        values = table(kind.replace("sphere", "signed"), 400, features)
+        values /= np.linalg.norm(values, axis=1, keepdims=True) if kind == "sphere" else 1
+        expected = pdist(values, reference.METRICS[similarity]).max()
+        fresh, searched = pairs_of(values, similarity), pairs_of(values, similarity)
+        searched.nearest(3)
+        assert fresh.weighing.largest == searched.weighing.largest
+        assert fresh.weighing.largest == pytest.approx(expected, rel=1e-14)
+
+
+@pytest.mark.parametrize("kind", ["grouped", "ratings", "uniform"])
+def test_any_thread_count_gives_the_same_bits(kind):
+    values = table(kind, 6000, 12)
+    results = [pairs_of(values, "coincidence:d=5,e=1", n_jobs=jobs) for jobs in (1, 2, 7)]
+    for other in results[1:]:
+        np.testing.assert_array_equal(other.nearest(15).rows, results[0].nearest(15).rows)
+        np.testing.assert_array_equal(other.row_sums(), results[0].row_sums())
+
+
+@pytest.mark.parametrize(
+    ("similarity", "values"),
+    [
+        ("modified-jaccard", table("offset", 900, 20)),
+        ("jaccard", table("uniform", 900, 400) * (table("uniform", 900, 400, seed=1) < 0.003)),
+    ],
+)
+def test_a_screen_that_rules_out_nothing_is_dropped(route, monkeypatch, similarity, values):
+    route("cells")
+    keys, pairs = all_keys(pairs_of(values, similarity)), pairs_of(values, similarity)
+    floor = max(np.sort(keys, axis=None)[-9000], LOWEST)
+    evaluated, evaluate = [], Evaluator.pairs
+    monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or evaluate(*a))
+    np.testing.assert_array_equal(pairs.nearest(6).rows, best_rows(keys, 6))
+    assert 2 * len(pairs.above(floor).keys) == np.count_nonzero(keys >= floor)
+    assert sum(evaluated) < 60 * len(values)
+
+
+def test_identical_rows_are_not_compared_pair_by_pair(monkeypatch):
+    evaluated, pairs = [], Evaluator.pairs
+    monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or pairs(*a))
+    values = table("copies", 20_000, 3)
+    for similarity, most in (("jaccard", 30), ("interiority", 300)):
+        evaluated.clear()
+        rows = pairs_of(values, similarity).nearest(10).rows
+        assert sum(evaluated) < most * len(values)
+        assert np.bincount(rows[rows >= 0]).max() < 150  # No row becomes a hub.
