@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from simnet.core.columns import no_columns, object_array
 from simnet.core.errors import SimnetError, counted
-from simnet.core.network import Transformation
+from simnet.core.network import Origin, Transformation
 from simnet.core.table import Table
 from simnet.core.types import Ints, Matrix
 from simnet.normalization import NormalizationLike, fit_normalization
+from simnet.similarity import Similarity
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,12 @@ class Normalized:
         values = self.table.values
         values = values if len(self.present) == len(self.table) else values[self.present]
         return np.ascontiguousarray(values) if isinstance(values, np.ndarray) else values
+
+    def origin(self, similarity: Similarity) -> Origin | None:
+        """What a network of these rows keeps, so that new rows can be placed in it."""
+        if self.fitted is None:
+            return None
+        return Origin(self.fitted, self.values, self.present, similarity)
 
     def transposed(self) -> "Normalized":
         """The same values, with a row for each feature."""

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from simnet.build.normalized import Normalized, require_two
 from simnet.build.remarks import graph_remarks
 from simnet.core.columns import distinct, free_name
-from simnet.core.network import Network, Origin
+from simnet.core.network import Network
 from simnet.core.types import Array, Ints, Sparse
 from simnet.engine import Engine, FeaturePairs, Pairs, StoredPairs
 from simnet.similarity import Precomputed, Similarity
@@ -58,7 +58,7 @@ class Space:
             methods=methods,
             remarks=tuple(remarks),
             recall=recall,
-            origin=rows.fitted and Origin(rows.fitted, rows.values, rows.present, self._similarity),
+            origin=rows.origin(self._similarity),
         )
 
 

@@ -6,14 +6,15 @@ from scipy.sparse import csr_array
 from simnet.core.methods import Method
 from simnet.core.types import Floats, Ints, Matrix, Sparse
 from simnet.engine import Engine, NewPairs
-from simnet.similarity import SIMILARITIES
+from simnet.similarity import Similarity
 
 
 def nearest_voters(
     voters: Matrix, rows: Matrix, similarity: Method, k: int, n_jobs: int | None
 ) -> tuple[Ints, Ints, Floats]:
     """Link each row to its k most similar voters. Returns the rows, the voters and the weights."""
-    pairs = NewPairs(voters, rows, SIMILARITIES.parse(similarity), Engine(n_jobs=n_jobs))
+    assert isinstance(similarity, Similarity)
+    pairs = NewPairs(voters, rows, similarity, Engine(n_jobs=n_jobs))
     sources, targets, _ = pairs.nearest(k).edges(np.arange(rows.shape[0]))
     return sources, targets, pairs.weights(sources, targets)
 
