@@ -13,7 +13,6 @@ from .build.matrix import similarity_matrix as similarity_matrix
 from .build.network import build_network as build_network
 from .build.network import similarity_graph as similarity_graph
 from .community import find_communities as find_communities
-from .core.discovery import Discovery as Discovery
 from .core.errors import SimnetError as SimnetError
 from .core.network import Network as Network
 from .core.partition import Partition as Partition
@@ -27,10 +26,11 @@ from .normalization import complement_code as complement_code
 from .normalization import fit_normalization as fit_normalization
 from .normalization import normalize as normalize
 from .sparsification import sparsify as sparsify
-from .study.comparison import Study as Study
-from .study.comparison import compare as compare
+from .study.compare.result import Study as Study
+from .study.compare.run import compare as compare
 from .study.diagnose import diagnose as diagnose
-from .study.discovery import discover as discover
+from .study.discover.result import Discovery as Discovery
+from .study.discover.run import discover as discover
 from .tables import as_table as as_table
 from .tables import read_table as read_table
 

@@ -1,10 +1,12 @@
-"""Imports flow one way, and importing simnet loads nothing heavy."""
+"""Imports flow one way and never in a circle, and importing simnet loads nothing heavy."""
 
 import ast
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import simnet
@@ -12,47 +14,146 @@ import simnet
 PACKAGE = Path(simnet.__file__).parent
 ORDER = [
     *("networkx_info", "core", "tables", "datasets", "normalization", "similarity", "engine"),
-    *("sparsification", "build", "community", "layout", "evaluation", "export", "plot", "report"),
-    *("study", "sklearn", "networkx_backend", "cli", "__main__"),
+    *("sparsification", "build", "evaluation", "community", "layout", "export", "study"),
+    *("plot", "report", "sklearn", "networkx_backend"),
+    # "simnet" itself, whose names load on first use and come from all of the above.
+    *("", "cli", "__main__"),
 ]
-MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
+#: A result's convenience method may import from a later package, inside the method.
+CONVENIENCES = {"Study.write_report"}
 
 
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def sources(package):
+    """The syntax tree of each module, by its dotted name."""
+    return {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): ast.parse(path.read_text(encoding="utf-8"))
+        for path in package.rglob("*.py")
+    }
 
 
-@pytest.mark.parametrize("package", ORDER)
-def test_a_package_imports_only_from_those_before_it(package):
-    allowed = {"__version__", *ORDER[: ORDER.index(package) + 1]}
-    for path in MODULES:
-        if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == package:
-            used = {name.split(".")[1] for name in imports_of(path) if name.startswith("simnet.")}
-            assert used <= allowed, path
+def imports_of(node, scope=()):
+    """Every name that is imported, also inside functions and for type checkers."""
+    if isinstance(node, ast.Import):
+        yield from ((alias.name, ".".join(scope)) for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        assert node.level == 0, "imports are absolute"
+        yield from ((f"{node.module}.{alias.name}", ".".join(scope)) for alias in node.names)
+    elif isinstance(node, ast.ClassDef | ast.FunctionDef):
+        scope = (*scope, node.name)
+    for child in ast.iter_child_nodes(node):
+        yield from imports_of(child, scope)
+
+
+def place(module):
+    return ORDER.index([*module.split("."), ""][1])
+
+
+def import_graph(modules):
+    """Which module imports which, but for the conveniences' imports from later packages."""
+    graph = nx.DiGraph()
+    for module, tree in modules.items():
+        for name, scope in imports_of(tree):
+            target = name if name in modules else name.rpartition(".")[0]
+            if target not in modules or name == "simnet.__version__":
+                continue
+            if scope not in CONVENIENCES or place(target) <= place(module):
+                graph.add_edge(module, target)
+    return graph
+
+
+def circles(modules):
+    graph = import_graph(modules)
+    return [sorted(knot) for knot in nx.strongly_connected_components(graph) if len(knot) > 1]
+
+
+def upward_imports(modules):
+    return [edge for edge in import_graph(modules).edges if place(edge[1]) > place(edge[0])]
+
+
+def planted(**files):
+    return {
+        f"simnet.{name.replace('__', '.')}": ast.parse(text) for name, text in files.items()
+    } | {"simnet": ast.parse("")}
+
+
+MODULES = sources(PACKAGE)
 
 
 def test_every_package_has_a_place_in_the_order():
-    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in MODULES} == set(
-        ORDER
-    )
+    assert {place(module) for module in MODULES} == set(range(len(ORDER)))
+
+
+def test_a_package_imports_only_from_those_before_it():
+    assert upward_imports(MODULES) == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert circles(MODULES) == []
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "from simnet.core.a import x",
+        "from simnet.core import a",
+        "import simnet.core.a",
+        "def f():\n from simnet.core.a import x",
+        "if TYPE_CHECKING:\n from simnet.core.a import X",
+        "class Study:\n def write_report(self):\n  from simnet.core.a import x",
+    ],
+)
+def test_a_planted_circle_is_found(closing):
+    chain = {"core__a": "from simnet.core.b import y", "core__b": "from simnet.core.c import z"}
+    assert circles(planted(**chain, core__c="")) == []
+    assert circles(planted(**chain, core__c=closing)) == [
+        ["simnet.core.a", "simnet.core.b", "simnet.core.c"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("class Study:\n def write_report(self):\n  import simnet.report", True),
+        ("class Study:\n def __repr__(self):\n  import simnet.report", False),
+        ("def write_report():\n import simnet.report", False),
+        ("import simnet as sn", False),
+    ],
+)
+def test_only_a_convenience_may_import_from_a_later_package(text, allowed):
+    assert (upward_imports(planted(study=text, report="")) == []) == allowed
+
+
+def test_no_two_classes_have_one_name():
+    homes = defaultdict(list)
+    for module, tree in MODULES.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name.lstrip("_")].append(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
 
 
 def test_cuda_is_imported_in_one_file():
     users = [
-        path.name for path in MODULES if any("numba_cuda" in name for name in imports_of(path))
+        module
+        for module, tree in MODULES.items()
+        if any("numba_cuda" in name for name, _ in imports_of(tree))
     ]
-    assert users == ["cuda.py"]
+    assert users == ["simnet.engine.gpu.cuda"]
+
+
+def loaded_by(code):
+    program = f"import sys; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
 
 
 def test_importing_simnet_loads_nothing_heavy():
-    code = "import sys, simnet; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "pandas", "numba", "scipy", "networkx"} & set(loaded)
+    assert not {"numpy", "pandas", "numba", "scipy", "networkx"} & loaded_by("import simnet")
+
+
+def test_drawing_does_not_load_the_engine():
+    assert not {"numba", "simnet.engine"} & loaded_by("import simnet.plot, simnet.report")
 
 
 def test_every_public_name_loads():

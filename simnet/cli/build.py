@@ -10,7 +10,7 @@ from simnet.cli.options import (
     AsJson,
     Group,
     LayoutName,
-    Run,
+    RunOptions,
     WithFeatures,
     method,
     output,
@@ -38,7 +38,7 @@ def build(
     communities: Annotated[str, method(help=f"Divides the graph; {SKIP} skips that.")] = "auto",
     layout: LayoutName = LAYOUT,
     nodes: Annotated[str, method(metavar="KIND", help="rows, or features.")] = "rows",
-    run: Run,
+    run: RunOptions,
 ) -> None:
     """Build one network, with its communities, layout and scores.
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Context, Option
 
 import simnet as sn
-from simnet.cli import findings, terminal
+from simnet.cli import studies, terminal
 from simnet.cli.options import (
     LAYOUT,
     SKIP,
@@ -13,14 +13,14 @@ from simnet.cli.options import (
     Axes,
     Group,
     LayoutName,
-    Run,
+    RunOptions,
     WithFeatures,
     method,
     output,
     running,
     unless_skipped,
 )
-from simnet.cli.outputs import Kind, Outputs, network_writers
+from simnet.cli.outputs import OutputKind, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
 
 
@@ -50,7 +50,7 @@ def compare(
         ),
     ] = None,
     layout: LayoutName = LAYOUT,
-    run: Run,
+    run: RunOptions,
     permutations: Annotated[
         int, running(metavar="N", min=19, help="Shuffles for the p-value.")
     ] = 999,
@@ -62,13 +62,13 @@ def compare(
 
     Example: simnet compare wine.csv --label cultivar -o report.html
     """
-    outputs = Outputs.checked(files, list(Kind), source.files)
+    outputs = Outputs.checked(files, list(OutputKind), source.files)
 
     from simnet.community import COMMUNITIES
     from simnet.export import write_csv
 
     choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
-    placing = outputs.layout(layout, Kind.GRAPH)
+    placing = outputs.layout(layout, OutputKind.GRAPH)
     with run.started() as settings:
         table = source.read(group, within)
         study = sn.compare(
@@ -82,19 +82,19 @@ def compare(
         )
         terminal.remark(*study.remarks)
         writers = {
-            Kind.TABLE: lambda path: write_csv(study.table, path),
-            Kind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
-            Kind.REPORT: lambda path: study.write_report(path, context.obj),
+            OutputKind.TABLE: lambda path: write_csv(study.table, path),
+            OutputKind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
+            OutputKind.REPORT: lambda path: study.write_report(path, context.obj),
         }
-        if outputs.has(Kind.GRAPH):
+        if outputs.has(OutputKind.GRAPH):
             best = study.best
             parts = run.partition(best, division), run.positions(best, placing)
             features = table if with_features else None
-            writers[Kind.GRAPH] = network_writers(best, *parts, features)[Kind.GRAPH]
+            writers[OutputKind.GRAPH] = network_writers(best, *parts, features)[OutputKind.GRAPH]
         outputs.write(writers)
     if as_json:
-        facts = {"table": table_facts(table), **findings.facts(study), "outputs": outputs.files}
+        facts = {"table": table_facts(table), **studies.facts(study), "outputs": outputs.files}
         terminal.print_json(facts)
     else:
         terminal.separate()
-        findings.show(study)
+        studies.show(study)

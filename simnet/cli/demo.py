@@ -7,8 +7,8 @@ from typer import Option
 
 import simnet as sn
 from simnet.cli import terminal
-from simnet.cli.options import AsJson, Seed
-from simnet.cli.outputs import Kind, Outputs
+from simnet.cli.options import AsJson, SeedOption
+from simnet.cli.outputs import OutputKind, Outputs
 from simnet.cli.startup import explain_compilation, import_igraph_alone
 from simnet.cli.terminal import score
 from simnet.core.errors import SimnetError
@@ -35,7 +35,7 @@ def demo(
     folder: Annotated[
         str, Option("--output", "-o", metavar="FOLDER", help="Where the files go.")
     ] = "simnet-demo",
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     as_json: AsJson = False,
 ) -> None:
     """Run the paper's experiment on built-in data.
@@ -48,7 +48,7 @@ def demo(
 
     table = sn.datasets.two_categories(rng=seed)
     place = _made(as_path(folder))
-    outputs = Outputs.checked([str(place / name) for name in _FILES], list(Kind))
+    outputs = Outputs.checked([str(place / name) for name in _FILES], list(OutputKind))
     terminal.status(f"Drew the paper's data: {table}.")
     import_igraph_alone()
     explain_compilation()
@@ -109,13 +109,13 @@ def _write(experiment: "Experiment", table: "sn.Table", outputs: Outputs, seed: 
     )
     outputs.write(
         {
-            Kind.REPORT: lambda path: write_report(
+            OutputKind.REPORT: lambda path: write_report(
                 study, path, diagnosis, command, galleries=[gallery]
             ),
-            Kind.GRAPH: lambda path: sn.write_graph(
+            OutputKind.GRAPH: lambda path: sn.write_graph(
                 networks["9b"], path, partition, positions["9b"]
             ),
-            Kind.TABLE: lambda path: write_csv(data, path),
+            OutputKind.TABLE: lambda path: write_csv(data, path),
         }
     )
 

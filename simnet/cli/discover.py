@@ -4,13 +4,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import simnet as sn
 from simnet.cli import networks, terminal
-from simnet.cli.options import LAYOUT, AsJson, Axes, Group, LayoutName, Run, WithFeatures, output
+from simnet.cli.options import (
+    LAYOUT,
+    AsJson,
+    Axes,
+    Group,
+    LayoutName,
+    RunOptions,
+    WithFeatures,
+    output,
+)
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
 
 if TYPE_CHECKING:
-    from simnet.core.discovery import Discovery
     from simnet.core.types import Positions
+    from simnet.study.discover.result import Discovery
 
 
 def discover(
@@ -22,7 +31,7 @@ def discover(
     as_json: AsJson = False,
     axes: Axes,
     layout: LayoutName = LAYOUT,
-    run: Run,
+    run: RunOptions,
 ) -> None:
     """Find the groups in a table that has no categories.
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import simnet as sn
 from simnet.cli import terminal
 from simnet.cli.options import AsJson, flag, output
-from simnet.cli.outputs import Kind, Outputs
+from simnet.cli.outputs import OutputKind, Outputs
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import counted, listing
 
@@ -30,13 +30,13 @@ def inspect(
 
     Example: simnet inspect wine.csv --label cultivar
     """
-    outputs = Outputs.checked(files, [Kind.TABLE], source.files)
+    outputs = Outputs.checked(files, [OutputKind.TABLE], source.files)
 
     from simnet.export import write_csv
 
     table = source.read()
     diagnosis = sn.diagnose(table)
-    outputs.write({Kind.TABLE: lambda path: write_csv(diagnosis, path)})
+    outputs.write({OutputKind.TABLE: lambda path: write_csv(diagnosis, path)})
     if as_json:
         terminal.print_json(
             {

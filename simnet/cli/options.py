@@ -43,7 +43,7 @@ Group: TypeAlias = Annotated[
     str | None,
     Option(metavar="COLUMN", help="Marks replicates. Rows of one group are never joined."),
 ]
-Seed: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
+SeedOption: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
 WithFeatures: TypeAlias = Annotated[
     bool, flag("--with-features", help="Write the features too, as columns of the nodes.")
 ]
@@ -72,7 +72,7 @@ class Axes:
 
 
 @dataclass(frozen=True)
-class Run:
+class RunOptions:
     """How and where the networks are computed."""
 
     missing: Annotated[
@@ -83,7 +83,7 @@ class Run:
         float, running(metavar="SHARE", help="The true neighbours that approximate must find.")
     ] = 0.95
     max_edges: Annotated[int, running(metavar="N", min=1, help="Refuse a larger graph.")] = 10**8
-    seed: Seed = 0
+    seed: SeedOption = 0
     jobs: Annotated[
         int | None, running(metavar="N", min=1, help="The threads; by default, all cores.")
     ] = None

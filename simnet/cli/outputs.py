@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from simnet.layout import Layout
 
 
-class Kind(Enum):
+class OutputKind(Enum):
     """The kinds of output, by their suffixes. The first that fits a name holds."""
 
     GRAPH = (".gexf", ".graphml", ".edges.csv", ".nodes.csv")
@@ -29,20 +29,20 @@ class Kind(Enum):
     PICTURE = (".png", ".svg", ".pdf")
 
 
-NETWORK_KINDS = (Kind.GRAPH, Kind.TABLE, Kind.PICTURE)
+NETWORK_KINDS = (OutputKind.GRAPH, OutputKind.TABLE, OutputKind.PICTURE)
 NETWORK_FILES = "a graph (.gexf, .graphml, .edges.csv), its rows (.csv) or a .png, .svg or .pdf"
-Writers = Mapping[Kind, Callable[[Path], None]]
+Writers = Mapping[OutputKind, Callable[[Path], None]]
 
 
 @dataclass(frozen=True)
 class Outputs:
     """Each path that was asked for, with its kind."""
 
-    paths: dict[Path, Kind]
+    paths: dict[Path, OutputKind]
 
     @classmethod
     def checked(
-        cls, names: Iterable[str] | None, kinds: Sequence[Kind], inputs: Sequence[str] = ()
+        cls, names: Iterable[str] | None, kinds: Sequence[OutputKind], inputs: Sequence[str] = ()
     ) -> "Outputs":
         """Raise if a file is of another kind, cannot be written, or would replace another."""
         outputs = cls({path: _kind(path, kinds) for path in map(as_path, names or [])})
@@ -59,15 +59,15 @@ class Outputs:
         """Every file that is written. Gephi's edge table brings a node table."""
         return [file for path, kind in self.paths.items() for file in _files(path, kind)]
 
-    def has(self, *kinds: Kind) -> bool:
+    def has(self, *kinds: OutputKind) -> bool:
         return any(kind in kinds for kind in self.paths.values())
 
-    def layout(self, name: str, *kinds: Kind) -> "Layout | None":
+    def layout(self, name: str, *kinds: OutputKind) -> "Layout | None":
         """The layout to compute: none if it is skipped, or no file of these kinds is asked for."""
         from simnet.layout import LAYOUTS
 
         layout = unless_skipped(LAYOUTS, name)
-        if layout is None and Kind.PICTURE in kinds and self.has(Kind.PICTURE):
+        if layout is None and OutputKind.PICTURE in kinds and self.has(OutputKind.PICTURE):
             raise SimnetError(f"A picture needs a layout. Leave out --layout {SKIP}.")
         return layout if self.has(*kinds) else None
 
@@ -78,19 +78,19 @@ class Outputs:
             terminal.status(f"Wrote {' and '.join(map(str, _files(path, kind)))}.")
 
 
-def _kind(path: Path, kinds: Sequence[Kind]) -> Kind:
-    kind = next((kind for kind in Kind if path.name.lower().endswith(kind.value)), None)
+def _kind(path: Path, kinds: Sequence[OutputKind]) -> OutputKind:
+    kind = next((kind for kind in OutputKind if path.name.lower().endswith(kind.value)), None)
     if kind is None or kind not in kinds:
         suffixes = ", ".join(suffix for kind in kinds for suffix in kind.value)
-        hint = " simnet compare writes a report." if kind is Kind.REPORT else ""
+        hint = " simnet compare writes a report." if kind is OutputKind.REPORT else ""
         raise SimnetError(
             f"This command cannot write {path}. End the name in one of: {suffixes}.{hint}"
         )
     return kind
 
 
-def _files(path: Path, kind: Kind) -> list[Path]:
-    if kind is not Kind.GRAPH:
+def _files(path: Path, kind: OutputKind) -> list[Path]:
+    if kind is not OutputKind.GRAPH:
         return [path]
     from simnet.export import graph_files
 
@@ -109,4 +109,4 @@ def network_writers(
         first = next(iter(partition.values())) if isinstance(partition, dict) else partition
         sn.plot.save_network(network, path, first, positions)
 
-    return {Kind.GRAPH: as_graph, Kind.TABLE: as_graph, Kind.PICTURE: as_picture}
+    return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph, OutputKind.PICTURE: as_picture}

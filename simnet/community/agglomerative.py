@@ -12,7 +12,7 @@ from simnet.community.merging import best_stop
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError, counted
 from simnet.core.memory import require_memory
-from simnet.core.parameters import Choice, parameter
+from simnet.core.parameters import OneOf, parameter
 from simnet.core.types import Array, Floats, Ints
 
 
@@ -34,7 +34,7 @@ class Agglomerative(CommunityMethod):
 
     name = "agglomerative"
     count: int | None = parameter(COUNT, None)
-    linkage: str = parameter(Choice(("average", "single", "complete")), "average")
+    linkage: str = parameter(OneOf(("average", "single", "complete")), "average")
 
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
         from scipy.cluster.hierarchy import fcluster

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
-from simnet.core.conversion import bare_igraph
+from simnet.core.libraries import bare_igraph
 from simnet.core.network import Network
 from simnet.core.types import Array, Floats, Ints
 

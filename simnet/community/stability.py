@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from simnet.community.graph import WeightedGraph
 from simnet.community.leiden import leiden
 from simnet.community.sweep import Candidate, envelope, sweep
-from simnet.core.types import Floats, Ints
+from simnet.core.types import Floats, Ints, Sparse
+from simnet.evaluation.rand import adjusted_rand, indicators
 
 RUNS = 3
 LOWEST, HIGHEST = 2.0**-30, 4.0
@@ -48,7 +49,7 @@ class Rated:
 def rate_scales(graph: WeightedGraph, seed: int) -> list[Rated]:
     """Score each partition that is the best at some resolution; the highest score comes first."""
     seeds = np.random.default_rng(seed).integers(2**32, size=RUNS).tolist()
-    runs = [_Run.of(graph, one) for one in seeds]
+    runs = [_SweepRun.of(graph, one) for one in seeds]
     pooled = [(run, index) for run in runs for index in range(len(run.candidates))]
     support = np.concatenate(
         [
@@ -65,46 +66,37 @@ def rate_scales(graph: WeightedGraph, seed: int) -> list[Rated]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Run:
+class _SweepRun:
     pieces: Ints
     candidates: list[Candidate]
     #: Which pieces (rows) are in each community of each candidate (columns).
-    members: csr_array
-    #: The first column of each candidate.
-    starts: Ints
+    members: Sparse
+    #: The candidate that each column belongs to.
+    owners: Ints
     #: For each candidate, the share of the pairs of nodes that it puts together.
     together: Floats
     #: For each candidate, its modularity, summed over the resolutions at which it is the best.
     spans: Floats
 
     @classmethod
-    def of(cls, graph: WeightedGraph, seed: int) -> "_Run":
+    def of(cls, graph: WeightedGraph, seed: int) -> "_SweepRun":
         pieces, candidates = _explore(graph, seed)
-        memberships = np.array([candidate.membership for candidate in candidates])
-        counts = memberships.max(axis=1) + 1
-        starts = np.cumsum(counts) - counts
-        columns = (memberships.T + starts).ravel()
-        offsets = np.arange(0, len(columns) + 1, len(candidates))
-        members = csr_array((np.ones(len(columns)), columns, offsets))
+        members, owners = indicators(np.array([one.membership for one in candidates]))
         sizes = np.bincount(pieces) @ members
-        together = np.add.reduceat(sizes * (sizes - 1), starts) / _pairs(pieces)
+        together = np.bincount(owners, sizes * (sizes - 1)) / _pairs(pieces)
         spans = np.zeros(len(candidates))
         for best, low, high in envelope(candidates, LOWEST, HIGHEST):
             spans[best] = _span(candidates[best], low, high)
-        return cls(pieces, candidates, members, starts, together, spans)
+        return cls(pieces, candidates, members, owners, together, spans)
 
-    def support(self, other: "_Run") -> Floats:
+    def support(self, other: "_SweepRun") -> Floats:
         """Integrate each candidate's agreement with the other run over the resolutions."""
         overlaps = csr_array((np.ones(len(self.pieces)), (self.pieces, other.pieces)))
         cells = (self.members.T @ overlaps @ other.members).tocoo()
-        rows = np.searchsorted(self.starts, cells.row, side="right") - 1
-        columns = np.searchsorted(other.starts, cells.col, side="right") - 1
-        both = csr_array((cells.data * (cells.data - 1), (rows, columns))).toarray()
-        chance = np.outer(self.together, other.together)
-        most = np.add.outer(self.together, other.together) / 2
-        excess = np.maximum(both / _pairs(self.pieces) - chance, 0)
-        ari = np.divide(excess, most - chance, out=np.zeros_like(chance), where=most > chance)
-        support: Floats = ari**SHARPNESS @ other.spans
+        candidates = self.owners[cells.row], other.owners[cells.col]
+        both = csr_array((cells.data * (cells.data - 1), candidates)).toarray()
+        ari = adjusted_rand(both / _pairs(self.pieces), self.together[:, None], other.together)
+        support: Floats = np.maximum(ari, 0) ** SHARPNESS @ other.spans
         return support
 
 

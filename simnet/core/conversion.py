@@ -11,18 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from simnet.core.columns import distinct, free_name, object_array
+from simnet.core.columns import distinct, object_array
 from simnet.core.errors import SimnetError
+from simnet.core.libraries import LABEL_KEY, PREFIX, plain
 from simnet.core.network import Network
 from simnet.core.types import Array, Floats, Ints, Sparse
 
 if TYPE_CHECKING:
     import igraph
     import networkx as nx
-
-# Graph attributes with this prefix carry the methods, and the name of the label column.
-PREFIX = "simnet_"
-LABEL_KEY = PREFIX + "label"
 
 
 def as_network(graph: Any, weight: Hashable | None = "weight") -> Network:
@@ -189,80 +186,3 @@ def _typed(values: Sequence[Any]) -> "pd.Series[Any]":
             return column.astype("Int64")
         return column
     return column.infer_objects()
-
-
-def plain(values: Any) -> list[Any]:
-    """List a column as plain Python values, with None where one is missing."""
-    if isinstance(values, np.ndarray | pd.Series) and values.dtype != object:
-        column = pd.Series(values).astype(object).to_numpy(copy=True)
-    else:
-        column = object_array(values)
-    column[pd.isna(column)] = None
-    items: list[Any] = column.tolist()
-    scalars = (np.number, np.bool_, np.str_)
-    if any(issubclass(kind, scalars) for kind in set(map(type, items))):
-        return [item.item() if isinstance(item, scalars) else item for item in items]
-    return items
-
-
-def named_columns(network: Network) -> list[tuple[Any, Any]]:
-    """List the names and values of the label column, first, and of the attributes."""
-    label = [] if network.labels is None else [(network.label_name or "label", network.labels)]
-    return [*label, *network.attributes.items()]
-
-
-def _plain_columns(network: Network, reserved: Sequence[str] = ()) -> dict[Any, list[Any]]:
-    columns: dict[Any, list[Any]] = {}
-    for name, values in named_columns(network):
-        if name in reserved or name in columns:
-            name = free_name(str(name), [*reserved, *columns, *network.attributes.columns])
-        columns[name] = plain(values)
-    return columns
-
-
-def _facts(network: Network, columns: Mapping[Any, Any]) -> dict[str, str]:
-    """Make the graph attributes that record the methods and which of ``columns`` is the label."""
-    facts = {PREFIX + role: method for role, method in network.methods.items()}
-    return facts if network.labels is None else {**facts, LABEL_KEY: next(iter(columns))}
-
-
-def to_networkx(network: Network) -> "nx.Graph[Any]":
-    """Make a networkx graph of plain Python values. A node lacks the attributes that it misses."""
-    import networkx as nx
-
-    columns = _plain_columns(network)
-    nodes = network.ids.tolist()
-    graph: nx.Graph[Any] = nx.Graph()
-    graph.graph.update(_facts(network, columns))
-    graph.add_nodes_from(nodes)
-    records = [record for _, record in graph.nodes(data=True)]
-    for name, values in columns.items():
-        for record, value in zip(records, values, strict=True):
-            if value is not None:
-                record[name] = value
-    sources, targets, weights = network.edges()
-    # Taking from an object array shares one Python object between all of a node's edges.
-    shared = object_array(nodes)
-    graph.add_weighted_edges_from(
-        zip(shared[sources].tolist(), shared[targets].tolist(), weights.tolist(), strict=True)
-    )
-    return graph
-
-
-def to_igraph(network: Network) -> "igraph.Graph":
-    """Make an igraph graph with the ids as ``name``, and None where a value is missing."""
-    graph = bare_igraph(network.n_nodes, *network.edges())
-    columns = _plain_columns(network, reserved=["name"])
-    for name, values in {"name": network.ids.tolist(), **columns}.items():
-        graph.vs[str(name)] = values
-    for key, value in _facts(network, columns).items():
-        graph[key] = str(value)
-    return graph
-
-
-def bare_igraph(count: int, sources: Ints, targets: Ints, weights: Floats) -> "igraph.Graph":
-    """Make an igraph graph with the edges and their ``weight``, and nothing on the nodes."""
-    import igraph
-
-    edges = zip(sources.tolist(), targets.tolist(), strict=True)
-    return igraph.Graph(count, edges, edge_attrs={"weight": weights.tolist()})

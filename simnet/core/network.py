@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from simnet.core.errors import counted
+from simnet.core.libraries import to_igraph, to_networkx
 from simnet.core.methods import Method
 from simnet.core.table import Annotated, Table
 from simnet.core.types import Floats, Ints, Matrix, Sparse
@@ -101,15 +102,11 @@ class Network(Annotated):
 
     def to_networkx(self) -> "nx.Graph[Any]":
         """Convert to a networkx graph, with the label and the attributes on its nodes."""
-        from simnet.core.conversion import to_networkx
-
-        return to_networkx(self)
+        return to_networkx(self, self.edges(), self.methods)
 
     def to_igraph(self) -> "igraph.Graph":
         """Convert to an igraph graph, with the ids as ``name``, the label and the attributes."""
-        from simnet.core.conversion import to_igraph
-
-        return to_igraph(self)
+        return to_igraph(self, self.edges(), self.methods)
 
     def _repr_html_(self) -> str:
         from simnet.core.display import card

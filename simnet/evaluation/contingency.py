@@ -6,6 +6,7 @@ The values are scikit-learn's. Importing it would take longer than all the rest 
 import numpy as np
 
 from simnet.core.types import Floats, Ints
+from simnet.evaluation.rand import adjusted_rand
 
 
 def adjusted_rand_index(first: Ints, second: Ints) -> float:
@@ -16,7 +17,7 @@ def adjusted_rand_index(first: Ints, second: Ints) -> float:
     >>> round(adjusted_rand_index(np.array([0, 0, 1, 1]), np.array([0, 0, 1, 2])), 3)
     0.571
     """
-    return _adjusted_rand(*_counts(first, second))
+    return _index_of_counts(*_counts(first, second))
 
 
 def agreement(first: Ints, second: Ints) -> dict[str, float]:
@@ -37,7 +38,7 @@ def agreement(first: Ints, second: Ints) -> dict[str, float]:
     information = max(2 * entropy - _entropy(cells), 0.0)
     expected = _expected_information(rows, columns)
     return {
-        "ari": _adjusted_rand(rows, columns, cells),
+        "ari": _index_of_counts(rows, columns, cells),
         "ami": (information - expected) / (entropy - expected),
         "nmi": information / entropy,
     }
@@ -50,7 +51,7 @@ def _counts(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
     return rows[rows > 0], columns[columns > 0], np.unique_counts(pairs).counts
 
 
-def _adjusted_rand(rows: Ints, columns: Ints, cells: Ints) -> float:
+def _index_of_counts(rows: Ints, columns: Ints, cells: Ints) -> float:
     # Python's integers, since the products grow as n⁴.
     in_rows, in_columns, in_both, every = (
         int((sizes * (sizes - 1)).sum())
@@ -58,8 +59,7 @@ def _adjusted_rand(rows: Ints, columns: Ints, cells: Ints) -> float:
     )
     if in_rows == in_columns == in_both:
         return 1.0
-    chance = in_rows * in_columns
-    return 2 * (in_both * every - chance) / ((in_rows + in_columns) * every - 2 * chance)
+    return float(adjusted_rand(in_both, in_rows, in_columns, every))
 
 
 def _entropy(sizes: Ints) -> float:

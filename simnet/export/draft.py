@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from simnet.core.columns import free_name, object_array
-from simnet.core.conversion import LABEL_KEY, assemble, checked_weights, symmetric
+from simnet.core.conversion import assemble, checked_weights, symmetric
 from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.libraries import LABEL_KEY
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.types import Array, Floats, Sparse

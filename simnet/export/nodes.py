@@ -17,8 +17,8 @@ from simnet.core.columns import (
     free_name,
     object_array,
 )
-from simnet.core.conversion import LABEL_KEY, PREFIX, named_columns
 from simnet.core.errors import SimnetError, listing
+from simnet.core.libraries import LABEL_KEY, PREFIX, named_columns
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.palette import colors_of

@@ -7,8 +7,9 @@ import pandas as pd
 
 from simnet import __version__
 from simnet.core.columns import category_codes, free_name
-from simnet.core.conversion import as_network, named_columns
+from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError, listing, missing_extra
+from simnet.core.libraries import named_columns
 from simnet.core.network import Network
 from simnet.core.palette import palette
 from simnet.core.types import Ints

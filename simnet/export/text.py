@@ -10,10 +10,10 @@ import orjson
 import pandas as pd
 
 from simnet.core.columns import object_array
-from simnet.core.conversion import plain
+from simnet.core.libraries import plain
 from simnet.core.types import Array
 
-Kind = Literal["boolean", "long", "double", "string"]
+ColumnType = Literal["boolean", "long", "double", "string"]
 
 # No XML file may hold these. A control character becomes its picture, as in ␋.
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -45,7 +45,7 @@ class Column:
     """A value for each node, and the one type, in GEXF's and GraphML's name, that holds them."""
 
     values: Array
-    kind: Kind
+    kind: ColumnType
 
     @classmethod
     def of(cls, values: "Array | pd.Series[Any]") -> "Column":
@@ -56,7 +56,7 @@ class Column:
         types = set(map(type, items)) - {type(None)}
         largest = max((abs(item) for item in items if type(item) is int), default=0)
         if types == {bool}:
-            kind: Kind = "boolean"
+            kind: ColumnType = "boolean"
         elif types == {int} and largest < 2**63:
             kind = "long"
         elif float in types and types <= {int, float} and largest <= 2**53:

@@ -8,15 +8,15 @@ from scipy.sparse import csr_array
 
 from simnet.core.jit import kernel
 from simnet.core.types import Floats, Ints
-from simnet.layout.graph import Graph, without_loops
+from simnet.layout.graph import LayoutGraph, without_loops
 
 _MANY_EDGES = 200_000
 _LONGEST_JUMP = 20
 
 
 def hierarchy(
-    graph: Graph, smallest: int, generator: np.random.Generator
-) -> tuple[list[Graph], list[Ints]]:
+    graph: LayoutGraph, smallest: int, generator: np.random.Generator
+) -> tuple[list[LayoutGraph], list[Ints]]:
     """Coarsen until no component exceeds ``smallest`` nodes.
 
     Returns the graphs, finest first, and for all but the last each node's place in the next.
@@ -35,13 +35,13 @@ def hierarchy(
     return graphs, parents
 
 
-def _saves_little(finer: Graph, level: Graph, coarser: Graph) -> bool:
+def _saves_little(finer: LayoutGraph, level: LayoutGraph, coarser: LayoutGraph) -> bool:
     """Whether to skip a large level that has kept most edges, as in a graph without structure."""
     costly = level.adjacency.nnz > max(0.6 * finer.adjacency.nnz, _MANY_EDGES)
     return costly and len(finer) < _LONGEST_JUMP * len(coarser)
 
 
-def _contracted(graph: Graph, parent: Ints, count: int) -> Graph:
+def _contracted(graph: LayoutGraph, parent: Ints, count: int) -> LayoutGraph:
     fine = graph.adjacency
     groups = parent.astype(fine.indices.dtype)
     nodes = np.arange(len(graph), dtype=groups.dtype)
@@ -50,7 +50,7 @@ def _contracted(graph: Graph, parent: Ints, count: int) -> Graph:
     component = np.empty(count, dtype=graph.component.dtype)
     component[parent] = graph.component
     mass = np.bincount(parent, graph.mass).astype(np.float64)
-    return Graph(without_loops(members @ to_groups), mass, component, graph.frame)
+    return LayoutGraph(without_loops(members @ to_groups), mass, component, graph.frame)
 
 
 @kernel()

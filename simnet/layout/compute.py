@@ -10,8 +10,8 @@ from simnet.core.errors import SimnetError
 from simnet.core.seeds import as_seed
 from simnet.core.threads import thread_count
 from simnet.core.types import Floats, Positions, Seed
-from simnet.layout.graph import Graph, drawable
-from simnet.layout.methods import LAYOUTS, Layout, Run
+from simnet.layout.graph import LayoutGraph, drawable
+from simnet.layout.methods import LAYOUTS, Conditions, Layout
 from simnet.layout.packing import packed
 
 _MASS_RANGE = 1e6
@@ -68,13 +68,13 @@ def compute_layout(
     if not nodes:
         return {}
     drawn = drawable(network.adjacency)
-    run = Run(
+    conditions = Conditions(
         generator,
         threads,
         None if start is None else _completed(drawn, _start(start, nodes), generator),
         None if masses is None else _masses(masses, nodes),
     )
-    x, y = packed(drawn, layout.place(drawn, run)).T.tolist()
+    x, y = packed(drawn, layout.place(drawn, conditions)).T.tolist()
     return dict(zip(nodes, zip(x, y, strict=True), strict=True))
 
 
@@ -109,7 +109,7 @@ def _masses(masses: Any, nodes: list[Hashable]) -> Floats:
     return result
 
 
-def _completed(graph: Graph, start: Floats, generator: np.random.Generator) -> Floats | None:
+def _completed(graph: LayoutGraph, start: Floats, generator: np.random.Generator) -> Floats | None:
     """Put nodes without a start near their neighbours, and part any that share a point."""
     known = ~np.isnan(start[:, 0])
     if not known.any():

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from simnet.core.progress import progress
 from simnet.core.types import Array, Floats, Ints, Sparse
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 
 _DENSE_NODES = 400
 _BATCH_CELLS = 2**21
@@ -17,7 +17,7 @@ _MODES = 4
 _MOST_STEPS = 200
 
 
-def slowest_modes(graph: Graph, generator: np.random.Generator) -> Floats:
+def slowest_modes(graph: LayoutGraph, generator: np.random.Generator) -> Floats:
     """Give each node its entries in the two modes of its component."""
     points = np.zeros((len(graph), 2))
     with progress("Layout", len(graph)) as advance:
@@ -53,7 +53,9 @@ def _iterated(adjacency: Sparse, generator: np.random.Generator) -> Floats:
     from simnet.layout.coarsening import hierarchy
 
     count = adjacency.shape[0]
-    whole = Graph(adjacency, np.ones(count), np.zeros(count, dtype=np.int64), np.array([np.inf]))
+    whole = LayoutGraph(
+        adjacency, np.ones(count), np.zeros(count, dtype=np.int64), np.array([np.inf])
+    )
     cycle = partial(_cycle, *hierarchy(whole, 1, generator))
     root = np.sqrt(whole.strength)[:, None]
 
@@ -84,7 +86,7 @@ def _iterated(adjacency: Sparse, generator: np.random.Generator) -> Floats:
     return modes
 
 
-def _cycle(graphs: list[Graph], parents: list[Ints], load: Floats) -> Floats:
+def _cycle(graphs: list[LayoutGraph], parents: list[Ints], load: Floats) -> Floats:
     """Solve ``L x = load`` roughly: smooth, correct on the coarser graphs, and smooth again."""
     if not parents:
         return np.zeros_like(load)

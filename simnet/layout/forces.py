@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.core.types import Floats
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 
 # How an edge of weight 1 pulls at length d: d², d or ln(1 + d).
 QUADRATIC, LINEAR, LOGARITHMIC = range(3)
@@ -24,7 +24,7 @@ class Forces:
     gravity: float = 0.0
     strong_gravity: bool = False
 
-    def balancing_scale(self, graph: Graph, inward: Floats) -> Floats:
+    def balancing_scale(self, graph: LayoutGraph, inward: Floats) -> Floats:
         """A factor that takes each component toward the size at which it is in balance.
 
         There, Σ force × distance is the same inward as outward. ``inward`` has each node's part.
@@ -36,7 +36,7 @@ class Forces:
         scale: Floats = ratio ** (1 / 3 if self.attraction == QUADRATIC else 1 / 2)
         return scale
 
-    def energy(self, graph: Graph, points: Floats) -> Floats:
+    def energy(self, graph: LayoutGraph, points: Floats) -> Floats:
         """Each component's potential energy. It visits every pair, so components must be small."""
         places = points[:, 0] + 1j * points[:, 1]
         edges = graph.adjacency.tocoo()
@@ -58,7 +58,7 @@ class Forces:
             + self.frame_stiffness(graph) * overshoot**2 / 2
         )
 
-    def framed(self, graph: Graph) -> Graph:
+    def framed(self, graph: LayoutGraph) -> LayoutGraph:
         """Give each component a round frame that holds any layout with edges of ordinary length.
 
         A node or group that hangs by one weak edge is pushed so far that the rest would become a
@@ -75,7 +75,7 @@ class Forces:
         slack = 1.5 if self.attraction == QUADRATIC else 2.5
         return replace(graph, frame=slack * length * (graph.total(hops, np.maximum) + 1))
 
-    def frame_stiffness(self, graph: Graph) -> Floats:
+    def frame_stiffness(self, graph: LayoutGraph) -> Floats:
         """Each node's inward force for each unit past the frame. It stops one within 1.4 radii."""
         per_mass = 2 * self.repulsion * graph.total(graph.mass) / graph.frame**2
         return graph.mass * per_mass[graph.component]

@@ -15,7 +15,7 @@ WEIGHT_RANGE = 1000.0
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class LayoutGraph:
     """A symmetric adjacency without self-loops, and each node's mass and component number.
 
     ``frame`` has for each component the radius past which its nodes are drawn back.
@@ -68,7 +68,7 @@ class Graph:
         return points - (self.total(points) / self.sizes[:, None])[self.component]
 
 
-def drawable(adjacency: Sparse) -> Graph:
+def drawable(adjacency: Sparse) -> LayoutGraph:
     """Prepare a network's weights: the typical one becomes 1, and every node gets a mass of 1."""
     from scipy.sparse.csgraph import connected_components
 
@@ -83,7 +83,7 @@ def drawable(adjacency: Sparse) -> Graph:
         np.clip(tamed.data, 1 / WEIGHT_RANGE, WEIGHT_RANGE, out=tamed.data)
     # On a symmetric matrix this gives the same components, and needs no transposed copy.
     count, component = connected_components(tamed, connection="strong")
-    return Graph(tamed, np.ones(len(component)), component, np.full(count, np.inf))
+    return LayoutGraph(tamed, np.ones(len(component)), component, np.full(count, np.inf))
 
 
 def without_loops(matrix: Any) -> Sparse:

@@ -10,7 +10,7 @@ from simnet.core.methods import Family, Method
 from simnet.core.parameters import Number, canonical, parameter
 from simnet.core.types import Floats
 from simnet.layout.forces import LINEAR, LOGARITHMIC, QUADRATIC, Forces
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 from simnet.layout.packing import levelled
 
 
@@ -24,7 +24,7 @@ class _Switch:
 
 
 @dataclass(frozen=True)
-class Run:
+class Conditions:
     """What a layout is given besides the graph. ``masses`` is NaN where the user set none."""
 
     generator: np.random.Generator
@@ -37,7 +37,7 @@ class Run:
 class Layout(Method):
     """A way to place a graph's nodes in the plane."""
 
-    def place(self, graph: Graph, run: Run) -> Floats:
+    def place(self, graph: LayoutGraph, conditions: Conditions) -> Floats:
         """Lay out each component on its own, anywhere and at any scale."""
         raise NotImplementedError
 
@@ -49,17 +49,17 @@ LAYOUTS: Family[Layout] = Family("layout", Layout, example="fruchterman-reingold
 class _ForceLayout(Layout):
     iterations: int | None = parameter(Number(at_least=1, whole=True), None)
 
-    def _settle(self, graph: Graph, forces: Forces, run: Run) -> Floats:
-        from simnet.layout.multilevel import ForceLayout  # Imports Numba.
+    def _settle(self, graph: LayoutGraph, forces: Forces, conditions: Conditions) -> Floats:
+        from simnet.layout.multilevel import Multilevel  # Imports Numba.
 
-        points = ForceLayout(forces, self.iterations, run.generator).of(
-            graph, run.start, run.threads
+        points = Multilevel(forces, self.iterations, conditions.generator).of(
+            graph, conditions.start, conditions.threads
         )
-        return levelled(graph, points) if run.start is None else points
+        return levelled(graph, points) if conditions.start is None else points
 
 
-def _with_masses(graph: Graph, default: Floats, run: Run) -> Graph:
-    given = default if run.masses is None else run.masses
+def _with_masses(graph: LayoutGraph, default: Floats, conditions: Conditions) -> LayoutGraph:
+    given = default if conditions.masses is None else conditions.masses
     return replace(graph, mass=np.where(np.isnan(given), default, given))
 
 
@@ -81,8 +81,10 @@ class FruchtermanReingold(_ForceLayout):
 
     name: ClassVar[str] = "fruchterman-reingold"
 
-    def place(self, graph: Graph, run: Run) -> Floats:
-        return self._settle(_with_masses(graph, graph.mass, run), Forces(QUADRATIC), run)
+    def place(self, graph: LayoutGraph, conditions: Conditions) -> Floats:
+        return self._settle(
+            _with_masses(graph, graph.mass, conditions), Forces(QUADRATIC), conditions
+        )
 
 
 @LAYOUTS.register
@@ -109,16 +111,16 @@ class ForceAtlas2(_ForceLayout):
     linlog: bool = parameter(_Switch(), False, keyword_only=True)
     distributed_action: bool = parameter(_Switch(), False, keyword_only=True)
 
-    def place(self, graph: Graph, run: Run) -> Floats:
+    def place(self, graph: LayoutGraph, conditions: Conditions) -> Floats:
         degrees = np.diff(graph.adjacency.indptr)
-        graph = _with_masses(graph, degrees + 1.0, run)
+        graph = _with_masses(graph, degrees + 1.0, conditions)
         if self.distributed_action:
             shared, share = graph.adjacency.copy(), 0.5 / graph.mass
             shared.data *= np.repeat(share, degrees) + share[shared.indices]
             graph = replace(graph, adjacency=shared)
         attraction = LOGARITHMIC if self.linlog else LINEAR
         forces = Forces(attraction, self.scaling_ratio, self.gravity, self.strong_gravity)
-        return self._settle(graph, forces, run)
+        return self._settle(graph, forces, conditions)
 
 
 @LAYOUTS.register
@@ -139,11 +141,11 @@ class Spectral(Layout):
 
     name: ClassVar[str] = "spectral"
 
-    def place(self, graph: Graph, run: Run) -> Floats:
+    def place(self, graph: LayoutGraph, conditions: Conditions) -> Floats:
         from simnet.layout.eigenvectors import slowest_modes
 
-        if run.start is not None or run.masses is not None:
+        if conditions.start is not None or conditions.masses is not None:
             raise SimnetError(
                 "spectral takes neither start nor masses. Leave them out, or choose a force layout."
             )
-        return slowest_modes(graph, run.generator)
+        return slowest_modes(graph, conditions.generator)

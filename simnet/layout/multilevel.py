@@ -11,7 +11,7 @@ from simnet.core.threads import Mapper, thread_map
 from simnet.core.types import Floats, Ints
 from simnet.layout.coarsening import hierarchy
 from simnet.layout.forces import Forces
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 from simnet.layout.relaxation import relax
 
 _COARSEST_NODES = 4
@@ -27,19 +27,19 @@ _SCATTER = 0.1
 _FEWEST_STEPS, _MOST_STEPS = 30, 60
 
 
-def _cost(graph: Graph) -> float:
+def _cost(graph: LayoutGraph) -> float:
     return len(graph) + graph.adjacency.nnz / _EDGES_PER_NODE
 
 
 @dataclass(frozen=True)
-class ForceLayout:
+class Multilevel:
     """One run. ``iterations`` is the number of steps at each level, or None to suit its size."""
 
     forces: Forces
     iterations: int | None
     generator: np.random.Generator
 
-    def of(self, graph: Graph, start: Floats | None, threads: int) -> Floats:
+    def of(self, graph: LayoutGraph, start: Floats | None, threads: int) -> Floats:
         """Lay out every component about the origin, from ``start`` if that is given."""
         graph = self.forces.framed(graph)
         if start is not None:
@@ -52,13 +52,13 @@ class ForceLayout:
             sketch = self._sketch(graphs[-1], _cost(graph) / 2, run)
             return self._refine(graphs, parents, sketch, run, advance)
 
-    def _steps(self, graph: Graph) -> int:
+    def _steps(self, graph: LayoutGraph) -> int:
         affordable = _MOST_STEPS * (20_000 / _cost(graph)) ** 0.25
         return self.iterations or int(np.clip(affordable, _FEWEST_STEPS, _MOST_STEPS))
 
     def _relax(
         self,
-        graph: Graph,
+        graph: LayoutGraph,
         points: Floats,
         steps: int,
         run: Mapper,
@@ -69,7 +69,7 @@ class ForceLayout:
 
     def _refine(
         self,
-        graphs: list[Graph],
+        graphs: list[LayoutGraph],
         parents: list[Ints],
         points: Floats,
         run: Mapper,
@@ -83,7 +83,7 @@ class ForceLayout:
             )
         return points
 
-    def _sketch(self, graph: Graph, budget: float, run: Mapper) -> Floats:
+    def _sketch(self, graph: LayoutGraph, budget: float, run: Mapper) -> Floats:
         """Lay out several copies, and keep for each component the one of least energy.
 
         A fold or twist at this scale would never work itself out in the finer levels.
@@ -102,7 +102,7 @@ class ForceLayout:
         chosen: Floats = points[best[graph.component] * len(graph) + np.arange(len(graph))]
         return chosen
 
-    def _parted(self, graph: Graph, points: Floats) -> Floats:
+    def _parted(self, graph: LayoutGraph, points: Floats) -> Floats:
         """Part merged nodes: each moves toward its neighbours, and a little at random."""
         strength = np.where(graph.strength > 0, graph.strength, 1.0)[:, None]
         shift = graph.adjacency @ points / strength - points
@@ -113,9 +113,11 @@ class ForceLayout:
         return parted
 
 
-def _copies(graph: Graph, count: int) -> Graph:
+def _copies(graph: LayoutGraph, count: int) -> LayoutGraph:
     if count == 1:
         return graph
     component = (graph.component + len(graph.sizes) * np.arange(count)[:, None]).ravel()
     adjacency = csr_array(block_diag([graph.adjacency] * count, format="csr"))
-    return Graph(adjacency, np.tile(graph.mass, count), component, np.tile(graph.frame, count))
+    return LayoutGraph(
+        adjacency, np.tile(graph.mass, count), component, np.tile(graph.frame, count)
+    )

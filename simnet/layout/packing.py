@@ -3,14 +3,14 @@
 import numpy as np
 
 from simnet.core.types import Floats
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 
 #: A long, thin component is given the room of a box of this shape.
 _LONGEST_BOX = 3.0
 _PAGE_SHAPE = 1.3
 
 
-def levelled(graph: Graph, points: Floats) -> Floats:
+def levelled(graph: LayoutGraph, points: Floats) -> Floats:
     """Turn each component so that it is widest from left to right."""
     centred = graph.centred(points) @ np.array([1, 1j])
     turn = np.exp(-0.5j * np.angle(graph.total(centred**2)))
@@ -18,7 +18,7 @@ def levelled(graph: Graph, points: Floats) -> Floats:
     return np.column_stack([turned.real, turned.imag])
 
 
-def packed(graph: Graph, points: Floats) -> Floats:
+def packed(graph: LayoutGraph, points: Floats) -> Floats:
     """Arrange the components, largest first, and fit the whole into [-1, 1]."""
     low, high = graph.total(points, np.minimum), graph.total(points, np.maximum)
     extent = high - low
@@ -39,7 +39,7 @@ def packed(graph: Graph, points: Floats) -> Floats:
     return placed
 
 
-def _shelved(boxes: Floats, graph: Graph) -> Floats:
+def _shelved(boxes: Floats, graph: LayoutGraph) -> Floats:
     """Find each box's centre: boxes stack downward in columns, and columns stand on shelves."""
     page_width = np.sqrt(_PAGE_SHAPE * boxes.prod(axis=1).sum())
     order = np.lexsort((graph.by_component[graph.firsts], -boxes[:, 1]))

@@ -13,7 +13,7 @@ from simnet.core.jit import kernel
 from simnet.core.threads import Mapper, blocks
 from simnet.core.types import Floats, Ints
 from simnet.layout.forces import LINEAR, LOGARITHMIC, QUADRATIC, Forces
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 from simnet.layout.repulsion import Repulsion
 
 _MOMENTUM = 0.9
@@ -25,7 +25,7 @@ _RESCALINGS = {QUADRATIC: 2, LINEAR: 3, LOGARITHMIC: 6}
 
 
 def relax(
-    graph: Graph,
+    graph: LayoutGraph,
     points: Floats,
     forces: Forces,
     steps: int,

@@ -17,7 +17,7 @@ import numpy as np
 from simnet.core.jit import jitable, kernel
 from simnet.core.threads import Mapper, blocks
 from simnet.core.types import Array, Floats, Ints
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 
 _LEAF = 16
 _BATCH_LEAVES = 128
@@ -177,7 +177,7 @@ def _push(
 class Repulsion:
     """The trees over a graph's components. Lone nodes feel nothing, and are in none."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: LayoutGraph) -> None:
         sizes, firsts = graph.sizes[graph.sizes > 1], graph.firsts[graph.sizes > 1]
         counts = _cell_count(sizes)
         roots = np.cumsum(counts) - counts

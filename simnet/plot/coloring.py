@@ -32,7 +32,7 @@ SHAPES = {"o": 1.0, "s": 0.86, "^": 1.12, "D": 0.84, "v": 1.12}
 
 
 @dataclass(frozen=True)
-class Categories:
+class CategoryColoring:
     """Each node's category as a number from 0, with -1 for none, and each one's palette place."""
 
     title: str
@@ -41,7 +41,7 @@ class Categories:
     places: Ints
 
     @classmethod
-    def of(cls, title: str, values: Array) -> "Categories":
+    def of(cls, title: str, values: Array) -> "CategoryColoring":
         """Number the values in sorted order, as graph files do, so that the colours agree."""
         codes, names = category_codes(Column.of(values).categories())
         # A column of whole numbers with a gap arrives as floats.
@@ -84,7 +84,7 @@ class Categories:
 
 
 @dataclass(frozen=True)
-class Quantities:
+class QuantityColoring:
     """A number for each node, with NaN for none."""
 
     title: str
@@ -109,7 +109,7 @@ class Quantities:
         )
 
 
-Coloring = Categories | Quantities
+Coloring = CategoryColoring | QuantityColoring
 
 
 def coloring_of(title: str, values: Array, measured: bool = False) -> Coloring:
@@ -127,13 +127,13 @@ def coloring_of(title: str, values: Array, measured: bool = False) -> Coloring:
             low, high = float(distinct[0]), float(distinct[-1])
             # On a linear scale, sizes that span orders of magnitude would nearly all look alike.
             crowded = 0 < low < high / 100 and bool(np.median(finite) < high / 20)
-            return Quantities(title, numbers, low, high, crowded)
-    return Categories.of(title, values)
+            return QuantityColoring(title, numbers, low, high, crowded)
+    return CategoryColoring.of(title, values)
 
 
-def label_coloring(rows: Annotated) -> Categories | None:
+def label_coloring(rows: Annotated) -> CategoryColoring | None:
     """Colour rows or nodes by their categories, if they have any."""
-    return None if rows.labels is None else Categories.of(rows.label_name or "", rows.labels)
+    return None if rows.labels is None else CategoryColoring.of(rows.label_name or "", rows.labels)
 
 
 def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None], Coloring | None]:
@@ -141,8 +141,8 @@ def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None]
 
     Panels that mix kinds of colouring stay as they are, and nothing explains them all.
     """
-    numeric = [one for one in colorings if isinstance(one, Quantities)]
-    named = [one for one in colorings if isinstance(one, Categories)]
+    numeric = [one for one in colorings if isinstance(one, QuantityColoring)]
+    named = [one for one in colorings if isinstance(one, CategoryColoring)]
     if len(numeric) == len(colorings):
         low, high = min(one.low for one in numeric), max(one.high for one in numeric)
         logarithmic = all(one.logarithmic for one in numeric)
@@ -152,7 +152,7 @@ def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None]
         return list(colorings), None
     values = [object_array([*one.names, None])[one.codes] for one in named]
     codes, names = category_codes(np.concatenate(values))
-    whole = Categories(named[0].title, codes, names, palette_places(codes))
+    whole = CategoryColoring(named[0].title, codes, names, palette_places(codes))
     parts = np.split(whole.codes, np.cumsum([len(part) for part in values])[:-1])
     return [replace(whole, codes=part) for part in parts], whole
 

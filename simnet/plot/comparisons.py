@@ -10,16 +10,16 @@ from matplotlib.patches import Rectangle
 
 from simnet.core.columns import find_column
 from simnet.core.errors import SimnetError
-from simnet.core.findings import Findings
 from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, axes_or_new, shortened, tidy
 from simnet.plot.coloring import color_bar
+from simnet.study.compare.result import Study
 
 HEAT = LinearSegmentedColormap.from_list("heat", ["#f4f8fb", "#a9d0e8", "#2b86bd", "#08406b"])
 #: From this far along HEAT, white text is easier to read than black.
 DARK = 0.64
 
 
-def comparison(study: Findings, ax: Axes | None = None, *, score: str | None = None) -> Axes:
+def comparison(study: Study, ax: Axes | None = None, *, score: str | None = None) -> Axes:
     """Draw a study's scores, with a row for each normalization and a column for each similarity.
 
     Better rows and columns come first. The best choice has a frame, and those tied with it a star.
@@ -42,7 +42,7 @@ def comparison(study: Findings, ax: Axes | None = None, *, score: str | None = N
     >>> [label.get_text() for label in sn.plot.comparison(study).get_yticklabels()]
     ['spn', 'none']
     """
-    if not isinstance(study, Findings):
+    if not isinstance(study, Study):
         raise SimnetError(f"Expected the result of compare; got {type(study).__name__}.")
     table, ranks = study.table, rank_grid(study.table)
     numeric = table.select_dtypes("number").columns

@@ -10,7 +10,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.types import Array, Seed
 from simnet.plot.canvas import lettered, make_room, panels_or_new, set_title
-from simnet.plot.coloring import Categories, unified
+from simnet.plot.coloring import CategoryColoring, unified
 from simnet.plot.networks import draw
 from simnet.plot.scene import chosen_coloring, panel_points
 
@@ -66,7 +66,7 @@ def grid(
         shaped |= draw(ax, graph, points, colorings[index], legend=alone, square=True)
         set_title(ax, lettered(index, titles[index]), width=34)
     corner = panels.flat[min(panels.shape[-1], len(networks)) - 1]
-    if legend and isinstance(whole, Categories):
+    if legend and isinstance(whole, CategoryColoring):
         whole.explain(corner.figure if axes is None else corner, shaped)
     elif legend and whole is not None:
         whole.explain(corner)

@@ -25,7 +25,7 @@ from simnet.plot.canvas import (
     set_title,
     shortened,
 )
-from simnet.plot.coloring import SHAPES, Categories, Coloring
+from simnet.plot.coloring import SHAPES, CategoryColoring, Coloring
 from simnet.plot.scene import chosen_coloring, points_of, visible_edges
 
 _MOST_EDGES = 1_000_000
@@ -128,7 +128,7 @@ def draw(
     if len(weights) < graph.n_edges - np.count_nonzero(graph.adjacency.diagonal()):
         note = f"{len(weights):,} of {graph.n_edges:,} edges drawn: each node's strongest"
         ax.set_xlabel(note, fontsize=FONT_SIZE - 2.5, color=FAINT)
-    if legend and isinstance(coloring, Categories):
+    if legend and isinstance(coloring, CategoryColoring):
         coloring.explain(ax, shaped)
     elif legend and coloring is not None:
         coloring.explain(ax)
@@ -160,7 +160,7 @@ def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> 
     """Draw the nodes, and tell whether their shapes differ by category."""
     # In table order, the last category would cover the others.
     order = np.random.default_rng(0).permutation(len(points))
-    if isinstance(coloring, Categories):
+    if isinstance(coloring, CategoryColoring):
         rare = np.bincount(coloring.codes + 1)[coloring.codes + 1] < _RARE * len(points)
         order = order[np.argsort(rare[order], kind="stable")]
     tiny, many = size <= _TINY, len(points) > _MOST_VECTOR_NODES
@@ -180,7 +180,7 @@ def _nodes(ax: Axes, points: Floats, coloring: Coloring | None, size: float) -> 
         rasterized=many,
         gid="nodes",
     )
-    if not isinstance(coloring, Categories) or tiny:
+    if not isinstance(coloring, CategoryColoring) or tiny:
         return False
     if (shapes := coloring.shapes()).any():
         outlines = object_array(map(_outline, SHAPES))

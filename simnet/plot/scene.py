@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from simnet.core.columns import find_column
-from simnet.core.conversion import named_columns
 from simnet.core.errors import SimnetError
+from simnet.core.libraries import named_columns
 from simnet.core.network import Network
 from simnet.core.partition import as_partition
 from simnet.core.types import Floats, Ints, Seed
 from simnet.export.nodes import coordinates
-from simnet.plot.coloring import Categories, Coloring, coloring_of, label_coloring
+from simnet.plot.coloring import CategoryColoring, Coloring, coloring_of, label_coloring
 
 # Past this many edges to a node, more ink shows no more structure.
 _EDGES_PER_NODE = 20
@@ -71,9 +71,9 @@ def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
     return sources[apart], targets[apart], weights[apart]
 
 
-def community_coloring(network: Network, partition: Any) -> Categories:
+def community_coloring(network: Network, partition: Any) -> CategoryColoring:
     """Colour the nodes by a partition in any usual form."""
-    return Categories.of("community", as_partition(partition, network.ids).membership)
+    return CategoryColoring.of("community", as_partition(partition, network.ids).membership)
 
 
 def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | None:

@@ -15,7 +15,7 @@ from simnet.core.palette import palette
 from simnet.core.types import Floats, Seed
 from simnet.evaluation import adjusted_rand_index, separation
 from simnet.plot.canvas import FAINT, FONT_SIZE, RULE, axes_or_new, tidy
-from simnet.plot.coloring import SCALE, Categories, color_bar, label_coloring, legend
+from simnet.plot.coloring import SCALE, CategoryColoring, color_bar, label_coloring, legend
 
 _THRESHOLDS = 61
 
@@ -158,9 +158,13 @@ def _count_axes(ax: Axes, spread: bool) -> None:
     ax.margins(y=0.1)
 
 
-def _categories(network: Network, labels: Any) -> Categories | None:
+def _categories(network: Network, labels: Any) -> CategoryColoring | None:
     """The categories to score against, if there are at least two."""
-    found = label_coloring(network) if labels is None else Categories.of("", network.column(labels))
+    found = (
+        label_coloring(network)
+        if labels is None
+        else CategoryColoring.of("", network.column(labels))
+    )
     return found if found is not None and len(found.names) > 1 else None
 
 

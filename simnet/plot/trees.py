@@ -11,7 +11,7 @@ from matplotlib.ticker import FixedLocator, StrMethodFormatter
 from simnet.core.conversion import as_network
 from simnet.core.types import Floats, Ints
 from simnet.plot.canvas import FAINT, FONT_SIZE, LITERAL, axes_or_new, make_room, shortened, tidy
-from simnet.plot.coloring import Categories
+from simnet.plot.coloring import CategoryColoring
 from simnet.plot.scene import chosen_coloring
 
 _MOST_NAMED = 60
@@ -58,7 +58,7 @@ def dendrogram(
     tree, count = build_dendrogram(network, linkage), network.n_nodes
     order, top = leaves_list(tree.linkage), max(1.0, float(tree.similarities[0]))
     children = tree.linkage[:, :2].astype(np.int64)
-    named = coloring if isinstance(coloring, Categories) else None
+    named = coloring if isinstance(coloring, CategoryColoring) else None
     places, codes = _joined(children, np.argsort(order), named and named.codes)
     heights = np.append(np.full(count, top), tree.similarities)
     # A branch rises from its own merge to its parent's, and then turns to meet its sibling.

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from simnet.core.findings import Findings
+from simnet.study.compare.result import Study
 
 # Each panel costs a search, a layout and its graph's memory, so large networks get fewer.
 _MANY_ROWS, _MANY_EDGES = 10_000, 1_000_000
@@ -45,31 +45,31 @@ class Gallery:
     scores: pd.DataFrame | None = None
 
 
-def contenders(findings: Findings) -> list[Panel]:
+def contenders(study: Study) -> list[Panel]:
     """Choose what to compare by eye: the best, the usual, the worst and each similarity's best."""
-    table = findings.table
+    table = study.table
     original = table["same_as"].astype("Float64").fillna(table.index.to_series()).astype(int)
-    distinct = table[(original == table.index) & table[findings.score].notna()]
+    distinct = table[(original == table.index) & table[study.score].notna()]
     wishes = [(0, "Best")]
-    if findings.usual is not None:
-        wishes += [(findings.usual, "The usual choice")]
-    wishes += [(rank, "Worst") for rank in distinct[findings.score].nsmallest(1).index]
+    if study.usual is not None:
+        wishes += [(study.usual, "The usual choice")]
+    wishes += [(rank, "Worst") for rank in distinct[study.score].nsmallest(1).index]
     for rank, similarity in distinct["similarity"].drop_duplicates().items():
         wishes += [(int(str(rank)), f"Best with {similarity.partition(':')[0]}")]
     wishes += [(rank, "Next best") for rank in distinct.index[1:]]
     chosen: dict[int, tuple[int, str]] = {}
     for rank, title in wishes:
         chosen.setdefault(original[rank], (rank, title))
-    large = findings.best.n_nodes > _MANY_ROWS or findings.best.n_edges > _MANY_EDGES
+    large = study.best.n_nodes > _MANY_ROWS or study.best.n_edges > _MANY_EDGES
     most = 3 if large else 6
     return [
-        Panel(findings.network(rank), title, _caption(findings, rank))
+        Panel(study.network(rank), title, _caption(study, rank))
         for rank, title in sorted(list(chosen.values())[:most])
     ]
 
 
-def _caption(findings: Findings, rank: int) -> str:
-    table = findings.table
-    score = f"{findings.score.replace('_', ' ')} {table[findings.score][rank]:.3f}"
+def _caption(study: Study, rank: int) -> str:
+    table = study.table
+    score = f"{study.score.replace('_', ' ')} {table[study.score][rank]:.3f}"
     swept = [table["sparsifier"][rank]] if table["sparsifier"].nunique() > 1 else []
     return " · ".join([f"Rank {rank}", *swept, score])

@@ -9,10 +9,10 @@ from typing import Any
 
 from simnet import __version__
 from simnet.core.errors import SimnetError, counted
-from simnet.core.findings import Findings
 from simnet.core.methods import Family, Method
 from simnet.core.table import Table
 from simnet.report.tables import cell, present
+from simnet.study.compare.result import Study
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
 _AXES = ("normalizations", "similarities", "sparsifiers")
@@ -25,7 +25,7 @@ _CRITERIA = {
 }
 
 
-def methods_paragraph(findings: Findings) -> str:
+def methods_paragraph(study: Study) -> str:
     """Describe a study and its result in a paragraph that can be pasted into a paper.
 
     Examples
@@ -34,13 +34,13 @@ def methods_paragraph(findings: Findings) -> str:
     >>> print(methods_paragraph(sn.compare(sn.datasets.wine(), normalizations="spn")))
     Similarity networks were built with simnet ... from 178 rows of 13 features, in 3 categories...
     """
-    return " ".join([*_design(findings), *_inference(findings), _result(findings)])
+    return " ".join([*_design(study), *_inference(study), _result(study)])
 
 
-def _design(findings: Findings) -> Iterator[str]:
-    source, settings = findings.source, findings.settings
+def _design(study: Study) -> Iterator[str]:
+    source, settings = study.source, study.settings
     size = f"{counted(len(source), 'row')} of {counted(len(source.features), 'feature')}"
-    if count := len(findings.per_category):
+    if count := len(study.per_category):
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
     if source.gaps.any():
@@ -52,13 +52,13 @@ def _design(findings: Findings) -> Iterator[str]:
     ]
     yield f"We compared {' and '.join(axes)}; see Benatti and Costa (2024)."
     rules = settings["sparsifiers"]
-    rule = _defined(findings, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
+    rule = _defined(study, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
     yield f"Edges were chosen by {rule}, with an {settings['search']} search."
     if settings["group"] is not None:
         yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
     if settings["within"] is not None:
         yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
-    if skipped := len(findings.skipped):
+    if skipped := len(study.skipped):
         yield f"{skipped:,} of the combinations could not be applied to these data."
 
 
@@ -76,11 +76,11 @@ def _gaps(source: Table, missing: str) -> Iterator[str]:
         yield f"{which} values ({filled:,}) were replaced by {filler}."
 
 
-def _inference(findings: Findings) -> Iterator[str]:
-    settings = findings.settings
-    yield f"The choices were ranked by {_CRITERIA.get(findings.score, findings.score)}."
-    yield from (remark for remark in findings.remarks if "compared on a sample" in remark)
-    if not present(findings.p_value):
+def _inference(study: Study) -> Iterator[str]:
+    settings = study.settings
+    yield f"The choices were ranked by {_CRITERIA.get(study.score, study.score)}."
+    yield from (remark for remark in study.remarks if "compared on a sample" in remark)
+    if not present(study.p_value):
         return
     units = "rows, taken as independent" if settings["group"] is None else "whole sampling units"
     yield (
@@ -89,32 +89,32 @@ def _inference(findings: Findings) -> Iterator[str]:
     )
     test = f"The best score was tested against the best of each of {settings['permutations']:,} "
     test += f"permutations of the categories (seed {settings['rng']}), which allows for the search"
-    several = findings.score != "separation" and findings.table["similarity"].nunique() > 1
+    several = study.score != "separation" and study.table["similarity"].nunique() > 1
     yield test + (", with Bonferroni's correction across similarities." if several else ".")
 
 
-def _result(findings: Findings) -> str:
+def _result(study: Study) -> str:
     def scored(rank: int, *more: str) -> str:
-        row = findings.table.iloc[rank]
+        row = study.table.iloc[rank]
         notes = [f"95% CI {cell(row['low'])} to {cell(row['high'])}"] if present(row["low"]) else []
         within = "; ".join([*notes, *more])
-        return cell(row[findings.score]) + (f" ({within})" if within else "")
+        return cell(row[study.score]) + (f" ({within})" if within else "")
 
-    best = findings.table.iloc[0]
-    choice = f"{_defined(findings, best['normalization'])} with "
-    choice += _defined(findings, best["similarity"])
-    if len(findings.settings["sparsifiers"]) > 1:
+    best = study.table.iloc[0]
+    choice = f"{_defined(study, best['normalization'])} with "
+    choice += _defined(study, best["similarity"])
+    if len(study.settings["sparsifiers"]) > 1:
         choice += f" on {best['sparsifier']} graphs"
-    test = [f"p = {findings.p_value:.2g}"] if present(findings.p_value) else []
+    test = [f"p = {study.p_value:.2g}"] if present(study.p_value) else []
     text = f"The best choice was {choice}, which scored {scored(0, *test)}"
-    if findings.usual:
-        text += f", against {scored(findings.usual)} for standardization with Euclidean distance"
-    if test and (ties := int(findings.table["tied_with_best"].iloc[1:].sum())):
+    if study.usual:
+        text += f", against {scored(study.usual)} for standardization with Euclidean distance"
+    if test and (ties := int(study.table["tied_with_best"].iloc[1:].sum())):
         text += f"; {counted(ties, 'other choice was', 'other choices were')} tied with the best"
     return text + "."
 
 
-def glossary(findings: Findings) -> dict[str, str]:
+def glossary(study: Study) -> dict[str, str]:
     """Say what each of a study's method strings means, in the first sentence of its summary."""
     from simnet.normalization import NORMALIZATIONS
     from simnet.similarity import SIMILARITIES
@@ -131,7 +131,7 @@ def glossary(findings: Findings) -> dict[str, str]:
     families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
     meanings = {}
     for family, axis in zip(families, _AXES, strict=True):
-        for name in findings.settings[axis]:
+        for name in study.settings[axis]:
             # A user's own function has a name, and no method string.
             with suppress(SimnetError):
                 method = family.parse(name)
@@ -140,8 +140,8 @@ def glossary(findings: Findings) -> dict[str, str]:
     return meanings
 
 
-def _defined(findings: Findings, name: str) -> str:
-    meaning = glossary(findings).get(name)
+def _defined(study: Study, name: str) -> str:
+    meaning = glossary(study).get(name)
     return f"{name} ({meaning})" if meaning else name
 
 
@@ -149,10 +149,10 @@ def _named(column: object) -> str:
     return f" (column “{column}”)" if isinstance(column, str) else ""
 
 
-def python_call(findings: Findings) -> str:
+def python_call(study: Study) -> str:
     """Write the call that repeats the study, on a variable named ``table``."""
     lines = []
-    for name, value in findings.settings.items():
+    for name, value in study.settings.items():
         if isinstance(value, list) and len(value) > _MOST_LISTED:
             lines += [f"    {name}={name},  # the same {len(value):,} values as in this study"]
         elif isinstance(value, list):
@@ -165,7 +165,7 @@ def python_call(findings: Findings) -> str:
             lines += [text.replace("\0", " ")]
         elif value is not None:
             lines += [f"    {name}={value!r},"]
-    table = f"    table,  # {findings.source}"
+    table = f"    table,  # {study.source}"
     return "\n".join(["import simnet as sn", "", "study = sn.compare(", table, *lines, ")"])
 
 

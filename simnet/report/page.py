@@ -13,13 +13,13 @@ from simnet import __version__
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError, counted
 from simnet.core.files import PathLike, check_output, whole_file
-from simnet.core.findings import Findings
 from simnet.export.text import legible
 from simnet.plot.canvas import shortened
 from simnet.report import tables
 from simnet.report.gallery import Gallery, contenders
 from simnet.report.methods import glossary, methods_paragraph, python_call, versions
 from simnet.report.payload import payload
+from simnet.study.compare.result import Study
 
 # In the order in which they need one another.
 _SCRIPTS = ("data.js", "view.js", "gestures.js", "explorer.js", "page.js")
@@ -27,7 +27,7 @@ _STYLES = ("page.css", "tables.css", "networks.css")
 
 
 def write_report(
-    findings: Findings,
+    study: Study,
     path: PathLike,
     diagnosis: pd.DataFrame | None = None,
     command: str | None = None,
@@ -39,7 +39,7 @@ def write_report(
 
     Parameters
     ----------
-    findings
+    study
         What ``compare`` returned.
     path
         The file to write.
@@ -60,26 +60,26 @@ def write_report(
     >>> path.read_text(encoding="utf-8").startswith("<!doctype html>")
     True
     """
-    if not isinstance(findings, Findings):
-        raise SimnetError(f"Expected the result of compare; got {type(findings).__name__}.")
+    if not isinstance(study, Study):
+        raise SimnetError(f"Expected the result of compare; got {type(study).__name__}.")
     check_output(path)
-    own, more = contenders(findings), list(galleries)
-    seed = findings.settings["rng"]
-    data = payload(findings, own, [panel for one in more for panel in one.panels], seed)
+    own, more = contenders(study), list(galleries)
+    seed = study.settings["rng"]
+    data = payload(study, own, [panel for one in more for panel in one.panels], seed)
     script = f'(() => {{\n"use strict";\n{_static(_SCRIPTS)}}})();'
     page = (
         _environment()
         .get_template("report.html")
         .render(
-            findings=findings,
+            study=study,
             title=title,
             own=own,
             galleries=more,
             diagnosis=diagnosis,
             command=command,
-            call=python_call(findings),
-            methods=methods_paragraph(findings),
-            glossary=glossary(findings),
+            call=python_call(study),
+            methods=methods_paragraph(study),
+            glossary=glossary(study),
             versions=versions(),
             version=__version__,
             seed=seed,

@@ -14,15 +14,15 @@ from matplotlib.colors import to_hex
 
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
-from simnet.core.findings import Findings
 from simnet.core.network import Network
 from simnet.core.palette import GREY, palette
 from simnet.core.types import Array
 from simnet.evaluation import node_separation
 from simnet.plot.canvas import shortened
-from simnet.plot.coloring import SCALE, Categories, Coloring, coloring_of, label_coloring
+from simnet.plot.coloring import SCALE, CategoryColoring, Coloring, coloring_of, label_coloring
 from simnet.plot.scene import community_coloring, panel_points, visible_edges
 from simnet.report.gallery import Panel
+from simnet.study.compare.result import Study
 
 # The table's columns are added until the data reach this size, so that a page can be mailed.
 _MOST_BYTES = 9_000_000
@@ -31,13 +31,13 @@ _MOST_EDGES_OF_BEST, _MOST_EDGES = 800_000, 200_000
 _NAME_LENGTH = 48
 
 
-def payload(findings: Findings, own: Sequence[Panel], others: Sequence[Panel], seed: int) -> bytes:
+def payload(study: Study, own: Sequence[Panel], others: Sequence[Panel], seed: int) -> bytes:
     """Describe the study's own panels, best first, and after them any others.
 
     A *cast* is a set of nodes with their columns. The study's networks share the first.
     """
-    best = findings.best
-    casts, networks = [_cast(best, *_communities(findings, seed))], []
+    best = study.best
+    casts, networks = [_cast(best, *_communities(study, seed))], []
     panels = [*own, *others]
     graphs = [as_network(panel.graph) for panel in panels]
     layouts = panel_points(graphs, [panel.positions for panel in panels], seed)
@@ -49,13 +49,13 @@ def payload(findings: Findings, own: Sequence[Panel], others: Sequence[Panel], s
     ramp = [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 32))]
     data = {"casts": casts, "networks": networks, "ramp": ramp, "grey": GREY, "plain": palette(1)}
     room = _MOST_BYTES - len(_json(data))
-    for group, coloring in islice(_columns(findings), _MOST_COLUMNS):
+    for group, coloring in islice(_columns(study), _MOST_COLUMNS):
         column = _column(group, coloring)
         if (size := len(_json(column))) < room:
             room -= size
             casts[0]["columns"].append(column)
     offered = sum(column["group"] in ("Columns", "Features") for column in casts[0]["columns"])
-    casts[0]["omitted"] = best.attributes.shape[1] + len(findings.source.features) - offered
+    casts[0]["omitted"] = best.attributes.shape[1] + len(study.source.features) - offered
     return _json(data)
 
 
@@ -86,21 +86,21 @@ def _names(ids: Array) -> list[str] | None:
     return names
 
 
-def _communities(findings: Findings, seed: int) -> Iterator[Categories]:
+def _communities(study: Study, seed: int) -> Iterator[CategoryColoring]:
     from simnet.community import find_communities
 
-    best, method = findings.best, findings.settings["communities"] or "auto"
-    # A method that fails on this graph has its remark in the findings already.
+    best, method = study.best, study.settings["communities"] or "auto"
+    # A method that fails on this graph has its remark in the study already.
     with suppress(SimnetError):
         if method != "none":
             found = community_coloring(best, find_communities(best, method, rng=seed))
             yield replace(found, title="community (best network)")
 
 
-def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
-    best, source = findings.best, findings.source
-    # Each stratum has its own chance level, and the findings do not keep the strata.
-    scored = findings.score == "separation" and findings.settings["within"] is None
+def _columns(study: Study) -> Iterator[tuple[str, Coloring]]:
+    best, source = study.best, study.source
+    # Each stratum has its own chance level, and the study do not keep the strata.
+    scored = study.score == "separation" and study.settings["within"] is None
     if scored and (label := label_coloring(best)) is not None:
         scores = node_separation(best.adjacency, label.codes)
         yield "Groups", coloring_of("separation (best network)", scores, measured=True)
@@ -115,7 +115,7 @@ def _columns(findings: Findings) -> Iterator[tuple[str, Coloring]]:
 
 def _column(group: str, coloring: Coloring) -> dict[str, Any]:
     column = {"group": group, "title": shortened(coloring.title or "label", _NAME_LENGTH)}
-    if isinstance(coloring, Categories):
+    if isinstance(coloring, CategoryColoring):
         return column | {
             "names": [shortened(name, _NAME_LENGTH) for name in coloring.names],
             "colors": coloring.palette(),

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from simnet.core.findings import Findings
 from simnet.plot.coloring import label_coloring
 from simnet.plot.comparisons import DARK, HEAT, heat_scale, rank_grid
+from simnet.study.compare.result import Study
 
 _MOST_CONFUSED = 30
 
@@ -42,9 +42,9 @@ def present(value: Any) -> bool:
     return not pd.isna(value)
 
 
-def ticks(findings: Findings, ranks: list[int]) -> list[float]:
+def ticks(study: Study, ranks: list[int]) -> list[float]:
     """Choose two or three round numbers that span the scores and intervals of some choices."""
-    ends = findings.table.loc[ranks, ["low", findings.score, "high"]].to_numpy(np.float64)
+    ends = study.table.loc[ranks, ["low", study.score, "high"]].to_numpy(np.float64)
     locator = MaxNLocator(4, steps=[1, 2, 5, 10])
     steps = locator.tick_values(np.nanmin(ends), max(np.nanmax(ends), np.nanmin(ends) + 0.002))
     # The column can be too narrow for more.
@@ -52,10 +52,10 @@ def ticks(findings: Findings, ranks: list[int]) -> list[float]:
     return [round(float(step), 10) for step in shown]
 
 
-def heat_map(findings: Findings) -> dict[str, Any]:
+def heat_map(study: Study) -> dict[str, Any]:
     """Give the scores by normalization and similarity, each with its shade; None if skipped."""
-    table, ranks = findings.table, rank_grid(findings.table)
-    scores = table[findings.score].to_numpy(np.float64)
+    table, ranks = study.table, rank_grid(study.table)
+    scores = table[study.score].to_numpy(np.float64)
     scale = heat_scale(scores)
     cells = [
         {"rank": rank, "score": score, "tied": tied, "shade": _shade(float(scale(score)))}
@@ -65,11 +65,11 @@ def heat_map(findings: Findings) -> dict[str, Any]:
     return {"columns": list(ranks.columns), "rows": list(zip(ranks.index, rows, strict=True))}
 
 
-def confusions(findings: Findings) -> dict[str, Any]:
+def confusions(study: Study) -> dict[str, Any]:
     """Give the shares of neighbours with their shades; of many categories, the least separate."""
-    shares = findings.confusions.to_numpy(np.float64)
+    shares = study.confusions.to_numpy(np.float64)
     shown = np.sort(np.argsort(np.diag(shares), kind="stable")[:_MOST_CONFUSED])
-    names = [str(name) for name in findings.confusions.index[shown]]
+    names = [str(name) for name in study.confusions.index[shown]]
     # The square root lets a share of a few percent show beside one near 1.
     rows = [
         [{"share": share, "shade": _shade(np.sqrt(share))} for share in row]
@@ -78,17 +78,17 @@ def confusions(findings: Findings) -> dict[str, Any]:
     return {"names": names, "rows": list(zip(names, rows, strict=True)), "count": len(shares)}
 
 
-def communities(findings: Findings) -> pd.DataFrame:
+def communities(study: Study) -> pd.DataFrame:
     """Score the communities of the best and the usual network, where they were sought."""
-    names = {findings.usual: "usual", 0: "best"}
-    scores = findings.table.reindex(columns=["communities", "modularity", "ari", "ami"])
+    names = {study.usual: "usual", 0: "best"}
+    scores = study.table.reindex(columns=["communities", "modularity", "ari", "ami"])
     found = scores[scores.index.isin(names)].dropna().astype({"communities": int})
     return found.rename(index=names, columns={"ari": "ARI", "ami": "AMI"}).rename_axis("network")
 
 
-def category_colors(findings: Findings) -> dict[Any, str]:
+def category_colors(study: Study) -> dict[Any, str]:
     """Give each category the colour that it has in the pictures."""
-    label = label_coloring(findings.source)
+    label = label_coloring(study.source)
     return {} if label is None else dict(zip(label.names, label.palette(), strict=True))
 
 

@@ -1,21 +1,15 @@
 """The choices that a study tries, and a runner that visits each distinct one once."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from simnet.build.normalized import Normalized
-from simnet.build.space import Space
 from simnet.core.errors import SimnetError
 from simnet.core.methods import Family, Method
 from simnet.core.table import Table
-from simnet.core.types import Ints
-from simnet.engine import Engine
 from simnet.normalization import (
     JPN,
     NORMALIZATIONS,
@@ -38,17 +32,15 @@ from simnet.similarity import (
     Similarity,
 )
 from simnet.sparsification import Sparsifier
-from simnet.study.runner import Skipped, map_cells
 
 M = TypeVar("M", bound=Method)
-T = TypeVar("T")
 
 DEFAULT_NORMALIZATIONS = (
     *("none", "standard", "minmax", "complement", "spn", "jpn"),
     *("rank", "log", "total", "total+standard"),
 )
 DEFAULT_SIMILARITIES = ("coincidence:d=5,e=1", "modified-jaccard:d=5", "euclidean")
-_ROLES = ["normalization", "similarity", "sparsifier"]
+ROLES = ["normalization", "similarity", "sparsifier"]
 
 
 class Cell(NamedTuple):
@@ -62,7 +54,7 @@ Choice = tuple[Cell, Sparsifier]
 
 
 @dataclass(frozen=True)
-class Grid:
+class MethodGrid:
     """Every normalization with every similarity.
 
     Attributes
@@ -74,7 +66,7 @@ class Grid:
     Examples
     --------
     >>> import simnet as sn
-    >>> grid = Grid.of(sn.datasets.wine(), ["none", "spn"], "modified-jaccard")
+    >>> grid = MethodGrid.of(sn.datasets.wine(), ["none", "spn"], "modified-jaccard")
     >>> len(grid.cells), len(grid.distinct)
     (2, 1)
     """
@@ -84,7 +76,7 @@ class Grid:
     cells: dict[Cell, Cell]
 
     @classmethod
-    def of(cls, table: Table, normalizations: Any = None, similarities: Any = None) -> "Grid":
+    def of(cls, table: Table, normalizations: Any = None, similarities: Any = None) -> "MethodGrid":
         """Make the grid for a table. An axis is None for the default, one method, or several."""
         scalings = parse_axis(NORMALIZATIONS, normalizations, DEFAULT_NORMALIZATIONS)
         measures = parse_axis(SIMILARITIES, similarities, DEFAULT_SIMILARITIES)
@@ -108,6 +100,10 @@ class Grid:
         """The cells that need computing."""
         return list(dict.fromkeys(self.cells.values()))
 
+    def including(self, cell: Cell) -> "MethodGrid":
+        """The same, with one more cell at the end if it is not there."""
+        return replace(self, cells=self.cells | {cell: self.cells.get(cell, cell)})
+
 
 def parse_axis(family: Family[M], given: Any, default: Iterable[str]) -> list[M]:
     """Parse one method or several, dropping repeats. A mapping is one method, column by column."""
@@ -122,68 +118,9 @@ def parse_axis(family: Family[M], given: Any, default: Iterable[str]) -> list[M]
     return methods
 
 
-def run_grid(
-    table: Table,
-    grid: Grid,
-    work: Callable[[Space, Cell], T],
-    engine: Engine,
-    missing: str = "median",
-    groups: Ints | None = None,
-    description: str = "Comparing",
-) -> dict[Cell, T | Skipped]:
-    """Call ``work(space, cell)`` on each distinct cell, and give every cell its result.
-
-    Cells that give the same graph share one result. A cell that raises SimnetError gets a
-    ``Skipped``. ``work`` may run on several threads at once, or on the engine's Dask cluster, so
-    it should return something small.
-
-    Examples
-    --------
-    >>> import simnet as sn
-    >>> table = sn.datasets.wine()
-    >>> grid = Grid.of(table, ["none", "standard"], "bray-curtis")
-    >>> list(run_grid(table, grid, lambda space, cell: space.pairs.count, Engine()).values())
-    [178, Skipped(reason='bray-curtis compares abundances, ...')]
-    """
-    results = map_cells(
-        table,
-        grid.distinct,
-        partial(Normalized.of, missing=missing),
-        partial(_in_space, work, groups),
-        engine,
-        description,
-    )
-    return {cell: results[first] for cell, first in grid.cells.items()}
-
-
 def named(choice: Choice) -> dict[str, object]:
     """The method strings of a choice, by role."""
-    return dict(zip(_ROLES, map(str, (*choice[0], choice[1])), strict=True))
-
-
-def sort_out(results: dict[Choice, T | Skipped]) -> tuple[dict[Choice, T], pd.DataFrame]:
-    """Part the choices that applied from those that did not, which are listed with the reason."""
-    applied = {choice: own for choice, own in results.items() if not isinstance(own, Skipped)}
-    skipped = [
-        named(choice) | {"reason": own.reason}
-        for choice, own in results.items()
-        if isinstance(own, Skipped)
-    ]
-    if not applied:
-        reasons = list(dict.fromkeys(row["reason"] for row in skipped))
-        opening = "No choice applies to this table. " if len(reasons) > 1 else ""
-        raise SimnetError(f"{opening}{reasons[0]}")
-    return applied, pd.DataFrame(skipped, columns=[*_ROLES, "reason"])
-
-
-def _in_space(
-    work: Callable[[Space, Cell], T],
-    groups: Ints | None,
-    rows: Normalized,
-    cell: Cell,
-    engine: Engine,
-) -> T:
-    return work(Space(rows, cell.similarity, engine, groups), cell)
+    return dict(zip(ROLES, map(str, (*choice[0], choice[1])), strict=True))
 
 
 def _essence(cell: Cell, both_signs: bool) -> tuple[tuple[Normalization, ...], Similarity]:

@@ -17,7 +17,7 @@ from simnet.similarity import SIMILARITIES
 from simnet.sparsification import KNN, Complete
 
 
-class Choice(NamedTuple):
+class PaperFigure(NamedTuple):
     """The feature space and the methods behind one of the paper's pictures."""
 
     space: str
@@ -27,14 +27,14 @@ class Choice(NamedTuple):
 
 _COINCIDENCE, _MODIFIED_JACCARD = "coincidence:d=5,e=1", "modified-jaccard:d=5"
 FIGURES = {
-    "8a": Choice("uniform", "none", "euclidean"),
-    "8b": Choice("uniform", "standard", "euclidean"),
-    "9a": Choice("proportional", "none", _COINCIDENCE),
-    "9b": Choice("proportional", "spn", _COINCIDENCE),
-    "9c": Choice("proportional", "jpn", _COINCIDENCE),
-    "10a": Choice("proportional", "none", _MODIFIED_JACCARD),
-    "10b": Choice("proportional", "spn", _MODIFIED_JACCARD),
-    "10c": Choice("proportional", "jpn", _MODIFIED_JACCARD),
+    "8a": PaperFigure("uniform", "none", "euclidean"),
+    "8b": PaperFigure("uniform", "standard", "euclidean"),
+    "9a": PaperFigure("proportional", "none", _COINCIDENCE),
+    "9b": PaperFigure("proportional", "spn", _COINCIDENCE),
+    "9c": PaperFigure("proportional", "jpn", _COINCIDENCE),
+    "10a": PaperFigure("proportional", "none", _MODIFIED_JACCARD),
+    "10b": PaperFigure("proportional", "spn", _MODIFIED_JACCARD),
+    "10c": PaperFigure("proportional", "jpn", _MODIFIED_JACCARD),
 }
 #: Figure 8a again, with an exponent that tells near pairs from far ones.
 SHARPENED = FIGURES["8a"]._replace(similarity="euclidean:d=30")
@@ -83,6 +83,6 @@ def paper_experiment(rng: Seed = 0) -> Experiment:
     return Experiment(networks, table, sharpened["category_modularity"])
 
 
-def _space(choice: Choice, seed: int) -> Space:
+def _space(choice: PaperFigure, seed: int) -> Space:
     rows = Normalized.of(two_categories(space=choice.space, rng=seed), choice.normalization)
     return Space(rows, SIMILARITIES.parse(choice.similarity), Engine())

@@ -1,29 +1,35 @@
-"""Run one function over the cells of a grid: on threads, one by one, or on a Dask cluster."""
+"""Build and measure the network of every choice in a grid, for ``compare`` and ``discover``.
 
-from collections.abc import Callable, Sequence
+Each normalization is fitted once and each distinct cell is searched once, on threads or on a Dask
+cluster. A choice that cannot apply to the table is set aside with its reason.
+"""
+
+from collections.abc import Callable
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
+
+import pandas as pd
 
 from simnet.core.errors import SimnetError
 from simnet.core.progress import progress
-from simnet.core.table import Table
 from simnet.core.threads import thread_count, thread_map
 from simnet.engine import Engine
 from simnet.normalization import Normalization
+from simnet.sparsification import KNN, Sparsifier
+from simnet.study.grid import ROLES, Cell, Choice, named
+from simnet.study.networks import Builder, Prepared, Recipe, Spaces
 
-if TYPE_CHECKING:
-    from simnet.study.grid import Cell
-
-R = TypeVar("R")
 T = TypeVar("T")
 
 # Up to this many pair-features, one thread finishes a cell soon enough to answer Ctrl-C.
 _SMALL_WORK = 4e9
 # Up to this many values, every normalization of a table can be held at once.
 _SMALL_TABLE = 2e6
+# Past this many rows, a graph without a bound on its edges gets the memory to itself.
+_SHARED_MEMORY_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -44,59 +50,101 @@ def attempt(function: Callable[..., T], *arguments: Any) -> T | Skipped:
         return Skipped(str(error))
 
 
-def map_cells(
-    table: Table,
-    cells: Sequence["Cell"],
-    prepare: Callable[[Table, Normalization], R],
-    work: Callable[[R, "Cell", Engine], T],
-    engine: Engine,
-    description: str,
-    one_at_a_time: bool = False,
-) -> dict["Cell", T | Skipped]:
-    """Call ``work(prepare(table, normalization), cell, engine)`` on each cell.
+#: Measures the networks of one cell, and gives a result for each sparsifier.
+Work: TypeAlias = Callable[[Spaces, list[Sparsifier]], dict[Sparsifier, T | Skipped]]
 
-    Cells with one normalization, which should be adjacent, share what is prepared.
-    ``one_at_a_time`` is for work that takes much memory even on a small table.
+
+def run_grid(
+    builder: Builder, sparsifiers: list[Sparsifier], work: Work[T], description: str
+) -> dict[Choice, T | Skipped]:
+    """Call ``work(spaces, sparsifiers)`` on each distinct cell, and give every choice its result.
+
+    Cells that give the same graph share their results. A cell that raises SimnetError gets a
+    ``Skipped``. ``work`` may run on several threads at once, or on the engine's Dask cluster, so
+    it should return something small. ``description`` labels the progress bar.
     """
-    if engine.client is not None:
-        return _on_cluster(table, cells, prepare, work, engine, description)
-    with progress(description, len(cells)) as advance:
-        rows, width = table.values.shape
-        small = rows * rows * width <= _SMALL_WORK and rows * width <= _SMALL_TABLE
-        spread = small and engine.device == "cpu" and not one_at_a_time
-        cores = thread_count(engine.n_jobs)
-        threads = min(cores, len(cells)) if spread else 1
-        if threads > 1:
-            engine = replace(engine, n_jobs=cores // threads)
-        prepared = lru_cache(None if threads > 1 else 1)(partial(attempt, prepare, table))
-        context, results = copy_context(), {}
-
-        def visit(cell: "Cell") -> T | Skipped:
-            # In the caller's context, where the engine draws no progress bar of its own.
-            return context.copy().run(attempt, work, prepared(cell.normalization), cell, engine)
-
-        with thread_map(threads) as run:
-            if threads > 1:
-                list(run(prepared, dict.fromkeys(cell.normalization for cell in cells)))
-            for cell, result in zip(cells, run(visit, cells), strict=True):
-                results[cell] = result
-                advance(1)
-        return results
+    visit = partial(_visit, builder.recipe, sparsifiers, work)
+    if builder.engine.client is not None:
+        results = _on_cluster(builder, visit, description)
+    else:
+        results = _on_threads(builder, visit, description, _side_by_side(builder, sparsifiers))
+    by_cell = dict(zip(builder.grid.distinct, results, strict=True))
+    return {
+        (cell, sparsifier): result if isinstance(result, Skipped) else result[sparsifier]
+        for cell, first in builder.grid.cells.items()
+        for result in [by_cell[first]]
+        for sparsifier in sparsifiers
+    }
 
 
-def _on_cluster(
-    table: Table,
-    cells: Sequence["Cell"],
-    prepare: Callable[[Table, Normalization], R],
-    work: Callable[[R, "Cell", Engine], T],
+def sort_out(results: dict[Choice, T | Skipped]) -> tuple[dict[Choice, T], pd.DataFrame]:
+    """Part the choices that applied from those that did not, which are listed with the reason."""
+    applied = {choice: own for choice, own in results.items() if not isinstance(own, Skipped)}
+    skipped = [
+        named(choice) | {"reason": own.reason}
+        for choice, own in results.items()
+        if isinstance(own, Skipped)
+    ]
+    if not applied:
+        reasons = list(dict.fromkeys(row["reason"] for row in skipped))
+        opening = "No choice applies to this table. " if len(reasons) > 1 else ""
+        raise SimnetError(f"{opening}{reasons[0]}")
+    return applied, pd.DataFrame(skipped, columns=[*ROLES, "reason"])
+
+
+def _visit(
+    recipe: Recipe,
+    sparsifiers: list[Sparsifier],
+    work: Work[T],
+    prepared: Prepared,
+    cell: Cell,
     engine: Engine,
-    description: str,
-) -> dict["Cell", T | Skipped]:
+) -> dict[Sparsifier, T | Skipped]:
+    return work(Spaces(prepared, cell.similarity, engine, recipe.replicates), sparsifiers)
+
+
+def _side_by_side(builder: Builder, sparsifiers: list[Sparsifier]) -> bool:
+    """Whether cells are small enough to run several at once, each on its share of the cores."""
+    rows, width = builder.table.values.shape
+    small = rows * rows * width <= _SMALL_WORK and rows * width <= _SMALL_TABLE
+    bounded = rows <= _SHARED_MEMORY_ROWS or all(isinstance(one, KNN) for one in sparsifiers)
+    return small and bounded and builder.engine.device == "cpu"
+
+
+def _on_threads(
+    builder: Builder, visit: Callable[..., T], description: str, side_by_side: bool
+) -> list[T | Skipped]:
+    cells, engine = builder.grid.distinct, builder.engine
+    cores = thread_count(engine.n_jobs)
+    threads = min(cores, len(cells)) if side_by_side else 1
+    if threads > 1:
+        engine = replace(engine, n_jobs=cores // threads)
+    # Cells with one normalization are adjacent, so one at a time they need only the last.
+    prepare = partial(attempt, builder.recipe.prepare, builder.table)
+    prepared = lru_cache(None if threads > 1 else 1)(prepare)
+    with progress(description, len(cells)) as advance, thread_map(threads) as run:
+        context, results = copy_context(), []
+
+        def on_cell(cell: Cell) -> T | Skipped:
+            # In the caller's context, where the engine draws no progress bar of its own.
+            return context.copy().run(attempt, visit, prepared(cell.normalization), cell, engine)
+
+        if threads > 1:
+            list(run(prepared, dict.fromkeys(cell.normalization for cell in cells)))
+        for result in run(on_cell, cells):
+            results.append(result)
+            advance(1)
+    return results
+
+
+def _on_cluster(builder: Builder, visit: Callable[..., T], description: str) -> list[T | Skipped]:
     from simnet.engine.dask.cluster import Cluster, task
 
+    cells, engine = builder.grid.distinct, builder.engine
     local = partial(Engine, seed=engine.seed, device=engine.device, max_edges=engine.max_edges)
     with closing(Cluster(engine.client)) as cluster:
-        preparer, worker = cluster.send(partial(attempt, prepare, table)), cluster.send(work)
+        preparer = cluster.send(partial(attempt, builder.recipe.prepare, builder.table))
+        worker = cluster.send(visit)
         # Methods travel inside partials, where Dask does not take them apart.
         prepared = {
             normalization: task(partial(_prepare_on_worker, normalization), preparer)
@@ -106,16 +154,16 @@ def _on_cluster(
             task(partial(_work_on_worker, cell, local), worker, prepared[cell.normalization])
             for cell in cells
         ]
-        return dict(zip(cells, cluster.compute(tasks, tasks, description), strict=True))
+        return list(cluster.compute(tasks, tasks, description))
 
 
-def _prepare_on_worker(normalization: Normalization, prepare: Callable[[Normalization], R]) -> R:
+def _prepare_on_worker(normalization: Normalization, prepare: Callable[[Normalization], T]) -> T:
     return prepare(normalization)
 
 
 def _work_on_worker(
-    cell: "Cell", local: Callable[..., Engine], work: Callable[..., T], prepared: Any
+    cell: Cell, local: Callable[..., Engine], visit: Callable[..., T], prepared: Any
 ) -> T | Skipped:
     from distributed import get_worker
 
-    return attempt(work, prepared, cell, local(n_jobs=get_worker().state.nthreads))
+    return attempt(visit, prepared, cell, local(n_jobs=get_worker().state.nthreads))

@@ -111,7 +111,7 @@ def test_groups_are_far_more_stable_than_cuts_through_one():
 def test_the_score_follows_its_formula():
     graph = nx.les_miserables_graph()
     weighted, nodes = WeightedGraph.of(as_network(graph)), np.array(graph)
-    first, second = (stability._Run.of(weighted, seed) for seed in (0, 1))
+    first, second = (stability._SweepRun.of(weighted, seed) for seed in (0, 1))
     edges = np.linspace(stability.LOWEST**0.125, 4**0.125, 20_000)
     resolutions = ((edges[1:] + edges[:-1]) / 2) ** 8
     others = [candidate.membership[second.pieces] for candidate in second.candidates]

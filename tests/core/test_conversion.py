@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from simnet import SimnetError
-from simnet.core.conversion import as_network, bare_igraph
+from simnet.core.conversion import as_network
+from simnet.core.libraries import bare_igraph
 from simnet.core.partition import as_partition
 from tests.helpers import network_of_edges
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from simnet import compute_layout
 from simnet.layout import ForceAtlas2
-from simnet.layout.graph import Graph
+from simnet.layout.graph import LayoutGraph
 from simnet.layout.repulsion import Repulsion
 from tests.helpers import network_of
 
@@ -37,7 +37,7 @@ def test_repulsion_equals_the_direct_sum_at_every_range(count, shape):
         points[count // 2 + 1 :] = points[0]
     mass = rng.uniform(1, 5, count)
     component = np.arange(count) % (3 if count > 100 else 1)
-    graph = Graph(csr_array((count, count)), mass, component, np.full(3, np.inf))
+    graph = LayoutGraph(csr_array((count, count)), mass, component, np.full(3, np.inf))
     repulsion = Repulsion(graph)
     repulsion.sort(points)
     expected = direct_repulsion(points, mass, component[:, None] == component)

@@ -1,0 +1,132 @@
+"""What a comparison of choices found: a plain record, for plots and reports to draw."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from simnet.core.display import MOST_ROWS, card, printable
+from simnet.core.errors import SimnetError, counted
+from simnet.core.files import PathLike
+from simnet.core.network import Network
+from simnet.core.table import Table
+from simnet.study.neighbours import REPORTED_K
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The choices of normalization, similarity and sparsifier for one table, ranked.
+
+    A *rank* is a label in the index of ``table``: the best choice has rank 0. Without categories,
+    ``p_value``, ``low`` and ``high`` are NaN, ``table`` has no other scores, and the frames about
+    categories are empty.
+
+    Attributes
+    ----------
+    table
+        A row for each choice, best first: ``normalization``, ``similarity``, ``sparsifier``, the
+        column named by ``score``, its 95% interval ``low`` to ``high``, ``tied_with_best``, the
+        other scores, ``largest_degree``, and ``same_as``, the rank of an earlier choice that gives
+        the same graph by definition.
+    score
+        The column that ranks the table: ``separation``, ``category_modularity`` on complete
+        graphs, or ``agreement``, the criterion of ``discover``, without categories.
+    verdict
+        The answer in plain words.
+    p_value
+        The chance of so high a best score under shuffled categories, the search included.
+    usual
+        The rank of ``standard`` with ``euclidean``; None if it is not in the table.
+    per_category
+        By category, in the best network: ``rows``, ``separation``, the other category that it is
+        most ``confused_with``, and that one's ``share`` of its neighbours.
+    confusions
+        In the best network, the mean share of a row's neighbours that each category (columns) has,
+        for the rows of each category (index).
+    misfits
+        By id, the rows of the best network whose neighbours mostly belong to one other category:
+        ``row`` (the position), ``category``, ``neighbours_category``, and its ``share``.
+    drivers
+        By name, what else might shape the graph: its ``kind`` (``label``, ``column`` or
+        ``row total``), its number of ``levels``, its ``separation`` in the best network, the same
+        in the ``usual`` one, and whether it ``beats_label`` in the best.
+    skipped
+        The choices that could not apply: ``normalization``, ``similarity``, ``sparsifier`` and
+        the ``reason``.
+    remarks
+        What else a reader should know, a sentence or two each.
+    settings
+        The arguments of ``compare`` that repeat the study, as strings, numbers and lists of them.
+    source
+        The table that was studied.
+    builder
+        Builds the network of a rank. Call ``network``, which checks the rank.
+    """
+
+    table: pd.DataFrame
+    score: str
+    verdict: str
+    p_value: float
+    usual: int | None
+    per_category: pd.DataFrame
+    confusions: pd.DataFrame
+    misfits: pd.DataFrame
+    drivers: pd.DataFrame
+    skipped: pd.DataFrame
+    remarks: tuple[str, ...]
+    settings: dict[str, Any]
+    source: Table
+    builder: Callable[[int], Network]
+
+    @property
+    def by_k(self) -> pd.DataFrame:
+        """By rank, the separation on kNN graphs, with a column for each of k = 3, 5 and 15."""
+        names = {f"separation_k{k}": k for k in REPORTED_K if f"separation_k{k}" in self.table}
+        return self.table[list(names)].rename(columns=names)
+
+    @cached_property
+    def best(self) -> Network:
+        """The winner's network."""
+        return self.builder(0)
+
+    def network(self, rank: int) -> Network:
+        """Build the network of ``table.loc[rank]``. Ranks count from 0, which is ``best``."""
+        if not isinstance(rank, Integral) or not 0 <= int(rank) < len(self.table):
+            raise SimnetError(
+                f"rank must be a whole number from 0, the best, to {len(self.table) - 1}; "
+                f"got {rank!r}."
+            )
+        return self.builder(int(rank)) if rank else self.best
+
+    def write_report(
+        self, path: PathLike, command: str | None = None, *, title: str | None = None
+    ) -> None:
+        """Write one HTML page that works offline.
+
+        ``command`` is shown as the way to repeat the study, and ``title`` as the heading.
+        """
+        from simnet.report import write_report
+        from simnet.study.diagnose import diagnose
+
+        write_report(self, path, diagnosis=diagnose(self.source), command=command, title=title)
+
+    @property
+    def _brief(self) -> pd.DataFrame:
+        return self.table.loc[:, :"tied_with_best"].round(3)
+
+    def __repr__(self) -> str:
+        top = self._brief.head(MOST_ROWS)
+        parts = [
+            f"Study of {counted(len(self.table), 'choice')}",
+            textwrap.fill(printable(self.verdict), 100, break_on_hyphens=False),
+            top.to_string(index_names=False, formatters={"normalization": printable}),
+            *(f"- {printable(remark)}" for remark in self.remarks),
+        ]
+        return "\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        return card("Study", self.verdict, table=self._brief.reset_index(), notes=self.remarks)

@@ -1,0 +1,129 @@
+"""The intervals, the ties and the p-value. The benchmarks run the simulations at full size."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simnet as sn
+from simnet.evaluation import modularity, separation
+from simnet.study.compare.design import Design
+from simnet.study.compare.jackknife import estimate_modularity, estimate_separation
+from simnet.study.compare.shuffles import Shuffles, p_value
+from tests.benchmarks import bench_compare as simulation
+from tests.benchmarks.bench_compare import QUICK, SAMPLES, batches, blobs
+
+USUAL = {"normalizations": "standard", "similarities": "euclidean"}
+
+
+@pytest.mark.parametrize("within", [False, True])
+@pytest.mark.parametrize("categories", [3, 300])
+def test_shuffled_scores_are_those_of_the_shuffled_labels(within, categories):
+    rng, count = np.random.default_rng(0), 700
+    groups, strata = rng.integers(500, size=count), rng.integers(3, size=count) * within
+    labels = (groups % categories).astype(object)
+    labels[:9] = None
+    network = sn.build_network(rng.random((count, 2)), sparsifier="mutual-knn:3", group=groups)
+    adjacency = network.adjacency.multiply(strata[:, None] == strata).tocsr()
+    adjacency.eliminate_zeros()
+    design = Design.of(labels, groups, strata)
+    shuffles = Shuffles.of(design, 8, seed=0)
+    dealt = np.where(design.labelled, shuffles.codes.T.astype(int), -1)
+    np.testing.assert_array_equal(dealt[0], design.codes)
+    score = design.separation if within else separation
+    for fast, slow in ((shuffles.separation, score), (shuffles.modularity, modularity)):
+        np.testing.assert_allclose(fast(adjacency), [slow(adjacency, c) for c in dealt], atol=1e-7)
+
+
+def shuffled(labels, groups, strata=None):
+    return pd.DataFrame(Shuffles.of(Design.of(labels, groups, strata), 30, seed=0).codes)
+
+
+def test_shuffles_move_whole_groups_inside_their_strata():
+    groups = np.repeat(np.arange(24), np.tile([2, 3], 12))
+    codes = shuffled(groups % 3 == 0, groups, groups // 12)
+    assert (codes.groupby(groups).nunique() == 1).all(axis=None)
+    assert (codes.groupby(groups).first().groupby(np.arange(24) // 12).sum() == 4).all(axis=None)
+    assert len(codes.T.drop_duplicates()) > 25
+
+
+def test_a_group_that_spans_strata_keeps_one_category():
+    groups, strata = np.tile(np.arange(12), 2), np.repeat([0, 1], 12)
+    codes = shuffled(groups % 2, groups, strata)
+    assert (codes.groupby(groups).nunique() == 1).all(axis=None)
+    assert len(codes.T.drop_duplicates()) > 25
+
+
+def test_pairs_are_shuffled_inside_each_subject():
+    groups = np.repeat(np.arange(12), 2)
+    codes = shuffled(np.arange(24) % 2, groups)
+    assert (codes.groupby(groups).sum() == 1).all(axis=None)
+    assert len(codes.T.drop_duplicates()) > 25
+
+
+def test_the_p_value_takes_the_best_of_each_shuffle():
+    assert p_value([np.array([0.5, 0.1, 0.5, 0.2]), np.array([0.3, 0.6, 0.1, 0.2])]) == 3 / 4
+
+
+@pytest.mark.parametrize(
+    ("estimate", "score", "sparsifier"),
+    [(estimate_separation, separation, "knn:15"), (estimate_modularity, modularity, "complete")],
+)
+@pytest.mark.parametrize("replicates", [1, 3])
+def test_effects_are_those_of_leaving_each_unit_out(estimate, score, sparsifier, replicates):
+    sample = blobs(np.random.default_rng(0), (40, 60), replicates=replicates)
+    adjacency = sn.build_network(**sample, **{"sparsifier": sparsifier}).adjacency
+    labels = sample["labels"]
+    design = Design.of(labels, sample.get("group"), None)
+    without = pd.Series(
+        [score(adjacency, np.where(design.units == unit, -1, labels)) for unit in range(100)]
+    )
+    expected = without.groupby(design.kinds).transform("mean") - without
+    effects = estimate(adjacency, design).effects
+    assert np.linalg.norm(effects - expected) < 0.05 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("name", ["overlapping", "4 categories of 6", "20 groups of 8"])
+def test_intervals_cover_without_being_needlessly_wide(name):
+    covered, width = simulation.coverage(SAMPLES[name], 60)
+    assert covered >= 0.9
+    assert width < 1.5
+
+
+def test_perfect_separation_of_a_few_rows_is_not_certain():
+    samples = (blobs(np.random.default_rng(0), (size, size), shift=50) for size in (8, 200))
+    few, many = (sn.compare(**sample, **USUAL, **QUICK).table.loc[0] for sample in samples)
+    assert few["separation"] == few["high"] == many["separation"] == 1
+    assert few["low"] < 0.7 < 0.95 < many["low"] < 1
+
+
+def test_equally_good_choices_are_tied_with_a_lucky_winner():
+    assert simulation.true_ties(100, 10, runs=6) >= 0.9
+
+
+def test_shuffled_categories_are_seldom_significant():
+    wine = sn.datasets.wine()[::3]
+    grid = {"normalizations": ["none", "rank", "total"], "similarities": "euclidean"}
+    assert simulation.false_alarms(wine, np.arange(len(wine)), 60, False, **grid) <= 0.12
+
+
+def test_replicates_fool_a_test_of_rows_but_not_of_groups(shared):
+    mice = sn.read_table(shared / "tables" / "mice_protein.csv", label="label")[::3]
+    rate = partial(simulation.false_alarms, mice, np.arange(len(mice)) // 5, **USUAL)
+    assert rate(5, False) == 1
+    assert rate(30, True) <= 0.15
+
+
+def test_a_batch_effect_is_not_taken_for_the_label_within_batches():
+    sample = batches(np.random.default_rng(0))
+    sample["data"] = np.random.default_rng(1).normal(size=(160, 4)) + 9 * sample["within"][:, None]
+    inside = sn.compare(**sample, **USUAL, communities="none")
+    pooled = sn.compare(**sample | {"within": None}, **USUAL, communities="none")
+    assert pooled.p_value < 0.01 < 0.05 < inside.p_value
+    assert inside.table["low"][0] < 0 < inside.table["high"][0]
+
+
+def test_the_winner_holds_on_rows_that_it_has_not_seen(shared):
+    names = ["mice_protein", "segment", "spambase", "vehicle"]
+    assert np.mean([simulation.held_out_gain(simulation.read(n), 400, 0) for n in names]) > 0.02

@@ -1,0 +1,268 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+from sklearn.datasets import make_moons
+from sklearn.metrics import adjusted_rand_score
+
+import simnet as sn
+from simnet.study.discover.agreement import Ensemble
+from simnet.study.discover.ladder import ladder
+from simnet.study.discover.markers import find_markers
+from simnet.tables import as_table
+
+FEW = {"normalizations": ["standard", "minmax", "rank"], "similarities": "euclidean"}
+
+
+def blobs(sizes, features):
+    """Unit Gaussians whose centres are at least 15 apart."""
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    centres = 15.0 * np.column_stack([rng.permutation(len(sizes)) for _ in range(features)])
+    return centres[labels] + rng.normal(size=(len(labels), features)), labels
+
+
+def ari(labels, found):
+    return adjusted_rand_score(labels, found.partition.membership)
+
+
+@pytest.fixture(scope="module")
+def wine():
+    return sn.discover(sn.datasets.wine())
+
+
+@pytest.mark.parametrize(
+    ("sizes", "features"),
+    [([300, 300], 2), ([20] * 15, 5), ([300, 20, 20], 2), ([200, 60, 8], 10), ([10, 10], 50)],
+)
+def test_separate_groups_come_out_exactly(sizes, features):
+    values, labels = blobs(sizes, features)
+    found = sn.discover(values)
+    assert found.has_groups
+    assert ari(labels, found) == 1
+    assert f"{len(sizes)} groups" in found.verdict
+
+
+def test_curved_groups_stay_whole():
+    values, labels = make_moons(500, noise=0.05, random_state=0)
+    assert ari(labels, sn.discover(values)) == 1
+
+
+CONTINUA = {
+    "uniform": lambda rng, shape: rng.random(shape),
+    "gaussian": lambda rng, shape: rng.normal(size=shape),
+    "log-normal": lambda rng, shape: rng.lognormal(size=shape),
+    "correlated": lambda rng, shape: rng.normal(size=shape) + 2 * rng.normal(size=(shape[0], 1)),
+    "ratings": lambda rng, shape: rng.integers(1, 6, shape),
+}
+
+
+@pytest.mark.parametrize("features", [2, 100])
+@pytest.mark.parametrize("kind", CONTINUA)
+def test_a_continuum_has_no_groups(kind, features):
+    found = sn.discover(CONTINUA[kind](np.random.default_rng(0), (200, features)))
+    assert not found.has_groups
+    assert "no clear groups" in found.verdict
+
+
+def test_wine_and_iris(wine):
+    assert wine.has_groups
+    assert ari(sn.datasets.wine().labels, wine) > 0.8
+    iris = sn.discover(sn.datasets.iris())
+    assert iris.has_groups
+    assert {2, 3} <= {len(one.partition) for one in (iris, *iris.scales)}
+
+
+def test_confidence_is_lower_where_the_cultivar_is_missed(wine):
+    table = pd.crosstab(wine.partition.membership, sn.datasets.wine().labels)
+    right = table.idxmax(axis=1).to_numpy()[wine.partition.membership] == wine.network.labels
+    assert wine.confidence[~right].mean() < wine.confidence[right].mean() - 0.1
+    assert 0 < wine.confidence.min() <= wine.confidence.max() <= 1
+
+
+def test_labels_and_threads_change_nothing(wine):
+    table = sn.datasets.wine()
+    other = sn.discover(replace(table, labels=None, label_name=None), n_jobs=1)
+    assert np.array_equal(other.partition.membership, wine.partition.membership)
+    assert np.array_equal(other.confidence, wine.confidence)
+    pd.testing.assert_frame_equal(other.ranking, wine.ranking)
+
+
+def test_the_network_is_the_top_choice(wine):
+    assert len(wine.ranking) == 30
+    assert wine.ranking["score"].is_monotonic_decreasing
+    built = sn.build_network(sn.datasets.wine(), None, *wine.ranking.iloc[0, :3])
+    assert (built.adjacency != wine.network.adjacency).nnz == 0
+
+
+def test_scores_follow_the_formula():
+    table = sn.datasets.iris()
+    ladders = [ladder(sn.build_network(table, None, name)) for name in ("spn", "rank", "total")]
+
+    def score(rung, own):
+        others = [one for rungs in ladders if rungs is not own for one in rungs[:-1]]
+        apart = (rung[:, None] != rung).sum() / (150 * 149)
+        return apart * np.mean([max(adjusted_rand_score(rung, one), 0) ** 5 for one in others])
+
+    expected = [max(score(rung, own) for rung in own) for own in ladders]
+    assert Ensemble(ladders).scores.max(axis=1) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_markers_are_cliffs_delta(container):
+    rng = np.random.default_rng(0)
+    membership = np.repeat([0, 1, 2], [50, 30, 1])
+    values = rng.normal(size=(81, 2)).round() + np.outer(membership == 1, [2, 0])
+    values[0, 0] = np.nan
+    markers = find_markers(as_table(container(values)), membership)
+    inside, outside = values[50:80, 0], np.delete(values[:, 0], np.r_[0, 50:80])
+    delta = 2 * stats.mannwhitneyu(inside, outside).statistic / (30 * 50) - 1
+    assert markers["community"].tolist() == [0, 1]
+    assert markers["feature"].tolist() == ["x0", "x0"]
+    assert markers.iloc[1, 2:].tolist() == pytest.approx(
+        [delta, np.median(inside), np.median(outside)]
+    )
+
+
+def test_a_large_table_is_sampled_and_keeps_its_rare_group():
+    values, labels = blobs([4000, 3000, 20], 4)
+    values[5] = np.nan
+    labels[5] = 3
+    found = sn.discover(values, **FEW)
+    assert ari(labels, found) == 1
+    assert found.confidence[5] == 0
+    assert "3 groups and 1 lone row" in found.verdict
+    assert any("2,000 of the 7,019 rows" in remark for remark in found.remarks)
+
+
+def test_replicates_are_no_evidence_of_groups():
+    rng = np.random.default_rng(0)
+    animal = np.repeat(np.arange(40), 8)
+    values = rng.normal(size=(40, 6))[animal] + rng.normal(scale=0.05, size=(320, 6))
+    assert sn.discover(values, **FEW).has_groups
+    found = sn.discover(values, group=animal, **FEW)
+    assert not found.has_groups
+    sources, targets, _ = found.network.edges()
+    assert (animal[sources] != animal[targets]).all()
+
+
+def test_paired_samples_show_their_conditions_in_any_order():
+    rng = np.random.default_rng(0)
+    subject, after = np.divmod(np.arange(240), 2)
+    values = rng.normal(size=(120, 4))[subject] + rng.normal(size=(240, 4)) + 3 * after[:, None]
+    found = sn.discover(values, group=subject, **FEW)
+    assert found.has_groups
+    assert not found.remarks
+
+
+def test_groups_in_size_do_not_vouch_for_cuts_by_shape():
+    shapes = np.random.default_rng(0).lognormal(sigma=0.2, size=(200, 4))
+    values = shapes * np.repeat([1, 10], 100)[:, None]
+    found = sn.discover(values, normalizations=["total", "clr"], similarities="euclidean")
+    assert not found.has_groups
+    assert "does have groups under standard with manhattan" in found.remarks[0]
+
+
+def test_the_limit_on_edges_and_the_recall_are_passed_on():
+    values = blobs([20, 20], 3)[0]
+    with pytest.raises(sn.SimnetError, match="max_edges"):
+        sn.discover(values, sparsifiers="complete", max_edges=500, **FEW)
+    with pytest.raises(sn.SimnetError, match="recall must be"):
+        sn.discover(values, search="approximate", recall=2)
+
+
+def test_filled_gaps_are_no_evidence_of_groups():
+    rng = np.random.default_rng(0)
+    lacking = (np.arange(200) < 60)[:, None] & (np.arange(8) < 5)
+    found = sn.discover(np.where(lacking, np.nan, rng.normal(size=(200, 8))))
+    assert not found.has_groups
+    assert "Gaps gather in" in found.remarks[-1]
+    overlapping = rng.normal(size=(200, 8)) + 2 * (np.arange(200) % 2)[:, None]
+    assert sn.discover(np.where(lacking, np.nan, overlapping), **FEW).has_groups
+
+
+def test_rows_hold_the_labels_beside_the_communities(wine):
+    table = sn.datasets.wine()
+    assert wine.rows[table.label_name].tolist() == table.labels.tolist()
+    assert wine.rows["community"].tolist() == wine.partition.membership.tolist()
+
+
+def test_sparse_counts_of_uneven_depth_have_no_groups():
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(size=(100, 1)) * rng.lognormal(-2.5, 2, 300)
+    assert not sn.discover(rng.poisson(means * rng.gamma(0.7, size=means.shape))).has_groups
+
+
+def test_sparse_counts():
+    labels = np.repeat([0, 1, 2], 40)
+    counts = np.random.default_rng(0).poisson(3 * (labels[:, None] == np.arange(60) % 3) + 0.05)
+    found = sn.discover(sparse.csr_array(counts))
+    assert found.has_groups
+    assert ari(labels, found) == 1
+
+
+def test_choices_that_cannot_apply():
+    values, labels = blobs([30, 30], 3)
+    found = sn.discover(
+        values,
+        normalizations="standard",
+        similarities=["bray-curtis", "euclidean"],
+        sparsifiers=["knn:8", "cknn:7+mst"],
+    )
+    assert ari(labels, found) == 1
+    assert len(found.ranking) == 2
+    assert "Left out standard with bray-curtis" in found.remarks[0]
+    with pytest.raises(sn.SimnetError, match="bray-curtis compares abundances"):
+        sn.discover(values, normalizations="standard", similarities="bray-curtis")
+
+
+@pytest.mark.parametrize(
+    "values", [[[1], [2]], [[1, 2], [3, 1], [9, 9]], np.ones((30, 3)), np.zeros((8, 2))]
+)
+def test_tables_with_next_to_nothing_in_them(values):
+    found = sn.discover(values)
+    assert not found.has_groups
+    assert len(found.rows) == len(values)
+    assert "no clear groups" in repr(found)
+
+
+def test_identical_rows_are_one_community():
+    assert len(sn.discover(np.ones((30, 3)), **FEW).partition) == 1
+
+
+def test_an_empty_graph_is_not_reported_as_groups():
+    found = sn.discover(blobs([20, 20], 3)[0], sparsifiers="threshold:0.999999", **FEW)
+    assert "miss them" in found.verdict
+
+
+def test_bad_input():
+    with pytest.raises(sn.SimnetError, match="at least two rows"):
+        sn.discover([[1, 2]])
+    with pytest.raises(sn.SimnetError, match="gap"):
+        sn.discover([[1, 2], [np.nan, 3], [2, 2]], missing="error")
+
+
+def test_names_stay_text():
+    frame = pd.DataFrame(blobs([20, 20], 2)[0], columns=["<script>", "a\x1b[2J"])
+    found = sn.discover(frame, **FEW)
+    assert "&lt;script&gt;" in found._repr_html_()
+    assert "<script>" not in found._repr_html_()
+    assert "a\\x1b[2J" in repr(found)
+
+
+def test_sparse_counts_from_two_body_sites_have_groups(shared):
+    table = sn.read_table(shared / "tables" / "mouse_gut_otu.csv", label="label")
+    assert sn.discover(table).has_groups
+
+
+def test_penguins(shared):
+    table = sn.read_table(shared / "tables" / "penguins.csv", label="label")
+    assert ari(table.labels, sn.discover(table)) > 0.9
+
+
+def test_other_scales_are_counted_without_rows_that_are_alone():
+    found = sn.discover(np.vstack([sn.datasets.iris().values, np.full((1, 4), np.nan)]))
+    counts = [len(set(scale.partition.membership[:-1])) for scale in found.scales]
+    assert f"Other scales: {counts[0]}" in repr(found)
