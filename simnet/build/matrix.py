@@ -1,4 +1,4 @@
-"""All similarities, as a dense matrix."""
+"""The similarity of every pair of rows as a dense matrix, where a graph would keep only some."""
 
 from typing import Any
 
@@ -35,8 +35,8 @@ def similarity_matrix(
         New rows to compare with ``data``, instead of ``data`` itself. ``euclidean`` and
         ``manhattan`` keep the largest distance within ``data``, and stop at 0.
     missing
-        What fills a gap: the column's ``"median"`` in ``data``, or ``"zero"``. ``"error"`` refuses
-        gaps. A row with no value at all scores NaN.
+        What fills a missing value: the column's ``"median"`` in ``data``, or ``"zero"``.
+        ``"error"`` refuses them. A row with no value at all scores NaN.
     n_jobs
         The number of threads; by default, all cores.
 

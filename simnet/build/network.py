@@ -1,14 +1,17 @@
-"""From a table to one similarity network."""
+"""The similarity network of a table: a node for each row, and edges between the most alike."""
 
+import inspect
 import logging
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from simnet.build.normalized import Normalized
-from simnet.build.space import Space, replicate_codes
+from simnet.build.replicates import take_replicates
+from simnet.build.space import Space
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError, unknown_name
 from simnet.core.network import Network
@@ -19,13 +22,16 @@ from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import NORMALIZATIONS, NormalizationLike
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sparsification import SPARSIFIERS, Sparsifier
-from simnet.tables import as_table, take_column
+from simnet.tables import as_table
 from simnet.tables.labels import INDEX
 
 if TYPE_CHECKING:
     import networkx as nx
 
 NORMALIZATION, SIMILARITY, SPARSIFIER = "spn", "coincidence:d=5,e=1", "knn:15"
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 logger = logging.getLogger("simnet")
 
@@ -36,6 +42,7 @@ def build_network(
     normalization: NormalizationLike = NORMALIZATION,
     similarity: str | Similarity = SIMILARITY,
     sparsifier: str | Sparsifier = SPARSIFIER,
+    *,
     group: Any = None,
     missing: str = "median",
     search: str = "exact",
@@ -43,7 +50,6 @@ def build_network(
     n_jobs: int | None = None,
     device: str = "cpu",
     client: Any = None,
-    *,
     nodes: str = "rows",
     recall: float = 0.95,
     max_edges: int = MAX_EDGES,
@@ -64,9 +70,9 @@ def build_network(
         Method strings or objects; ``simnet methods`` lists them. A precomputed matrix is not
         normalized.
     group
-        Replicates, given like ``labels``. Rows of one group are never joined.
+        Marks replicates, and is given like ``labels``. Rows with the same value are never joined.
     missing
-        What fills a gap: ``"median"`` or ``"zero"``. ``"error"`` refuses gaps.
+        What fills a missing value: ``"median"`` or ``"zero"``. ``"error"`` refuses them.
     search
         ``"exact"``, or ``"approximate"``, which measures its recall and reports it as
         ``network.recall``. Weights are exact in both.
@@ -107,12 +113,9 @@ def build_network(
     if nodes not in ("rows", "features"):
         raise unknown_name("choice of nodes", nodes, ["rows", "features"])
     table = as_table(_whole(data) if isinstance(measure, Precomputed) else data, labels)
-    groups = None
-    if group is not None:
-        if nodes == "features":
-            raise SimnetError("group applies to rows. Leave it out of a network of features.")
-        table, column = take_column(table, group, "group")
-        groups = replicate_codes(column)
+    if group is not None and nodes == "features":
+        raise SimnetError("group applies to rows. Leave it out of a network of features.")
+    table, replicates = take_replicates(table, group)
     if not isinstance(measure, Precomputed):
         rows = Normalized.of(table, normalization, missing)
     elif str(NORMALIZATIONS.parse(normalization)) in (NORMALIZATION, "none"):
@@ -121,7 +124,7 @@ def build_network(
         raise SimnetError(f"A {measure.name} matrix is used as it is. Leave out the normalization.")
     rows = rows.transposed() if nodes == "features" else rows
     with engine:
-        network = Space(rows, measure, engine, groups).network(rule)
+        network = Space(rows, measure, engine, replicates).network(rule)
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)
     return network
@@ -137,8 +140,34 @@ def _whole(matrix: Any) -> Any:
     return replace(table, ids=object_array(matrix.index), id_name=INDEX)
 
 
-def similarity_graph(data: Any, *arguments: Any, **options: Any) -> "nx.Graph[Any]":
-    """Build a similarity network as a networkx graph. It takes what ``build_network`` takes.
+def _with_parameters_of(model: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[P, T]]:
+    """Show a function that passes its arguments on with the parameters that they go to."""
+
+    def decorate(function: Callable[..., T]) -> Callable[P, T]:
+        parameters = list(inspect.signature(model).parameters.values())
+        vars(function)["__signature__"] = inspect.signature(function).replace(parameters=parameters)
+        return function
+
+    return decorate
+
+
+@_with_parameters_of(build_network)
+def similarity_graph(*arguments: Any, **options: Any) -> "nx.Graph[Any]":
+    """Build the similarity network of a table as a networkx graph.
+
+    Parameters
+    ----------
+    data, labels
+        The rows, and their categories, in any form that ``build_network`` takes.
+    normalization, similarity, sparsifier
+        Method strings or objects; ``simnet methods`` lists them.
+    group, missing, search, rng, n_jobs, device, client, nodes, recall, max_edges
+        As in ``build_network``.
+
+    Returns
+    -------
+    networkx.Graph
+        Each edge has its similarity as ``weight``, and each node its label and other columns.
 
     Examples
     --------
@@ -147,4 +176,4 @@ def similarity_graph(data: Any, *arguments: Any, **options: Any) -> "nx.Graph[An
     >>> graph[0][1]
     {'weight': 0.75}
     """
-    return build_network(data, *arguments, **options).to_networkx()
+    return build_network(*arguments, **options).to_networkx()

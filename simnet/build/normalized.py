@@ -17,10 +17,14 @@ from simnet.similarity import Similarity
 
 @dataclass(frozen=True, eq=False)
 class Normalized:
-    """A table after normalization. ``fitted`` is None where new rows cannot be added."""
+    """A table after normalization.
+
+    ``missing`` counts the values that each row lacked before they were filled. ``fitted`` is None
+    where new rows cannot be added.
+    """
 
     table: Table
-    gaps: Ints
+    missing: Ints
     method: str
     fitted: Transformation | None = None
 
@@ -36,8 +40,8 @@ class Normalized:
     @cached_property
     def present(self) -> Ints:
         """The rows that have any value. The others stay as nodes without edges."""
-        gapped = self.gaps.any() and self.fitted is not None
-        return np.flatnonzero(self.table.gaps == 0) if gapped else np.arange(len(self.table))
+        filled = self.missing.any() and self.fitted is not None
+        return np.flatnonzero(self.table.gaps == 0) if filled else np.arange(len(self.table))
 
     @cached_property
     def values(self) -> Matrix:

@@ -1,4 +1,4 @@
-"""Remarks on a graph that is too thin to be of use."""
+"""Warnings on a graph that has no edges, or that falls into many small components."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A table under one normalization and one similarity, ready for any sparsifier."""
+"""The feature space of a network: normalized rows, and the similarity that compares them."""
 
 import numpy as np
 import pandas as pd
@@ -8,29 +8,35 @@ from simnet.build.normalized import Normalized, require_two
 from simnet.build.remarks import graph_remarks
 from simnet.core.columns import distinct, free_name
 from simnet.core.network import Network
-from simnet.core.types import Array, Ints, Sparse
+from simnet.core.table import Table
+from simnet.core.types import Ints, Sparse
 from simnet.engine import Engine, FeaturePairs, Pairs, StoredPairs
 from simnet.similarity import Precomputed, Similarity
 from simnet.sparsification import Sparsifier
 
 
 class Space:
-    """Several sparsifiers on one space share its search: ask for the largest k first.
+    """Normalized rows and a similarity, from which any sparsifier can make a network.
 
-    ``groups`` has a code for each row. Rows with the same code are never joined.
+    Networks of one space share its search for neighbours, so ask for the largest k first.
+    ``replicates`` has a code for each row. Rows with the same code are never joined.
     """
 
     def __init__(
-        self, rows: Normalized, similarity: Similarity, engine: Engine, groups: Ints | None = None
+        self,
+        rows: Normalized,
+        similarity: Similarity,
+        engine: Engine,
+        replicates: Ints | None = None,
     ) -> None:
         self._rows, self._similarity, self._engine = rows, similarity, engine
         require_two(len(rows.present))
-        groups = None if groups is None else groups[rows.present]
+        replicates = None if replicates is None else replicates[rows.present]
         self.pairs: Pairs
         if isinstance(similarity, Precomputed):
-            self.pairs = StoredPairs(rows.values, similarity, engine.max_edges, groups)
+            self.pairs = StoredPairs(rows.values, similarity, engine.max_edges, replicates)
         else:
-            self.pairs = FeaturePairs(rows.values, similarity, engine, groups)
+            self.pairs = FeaturePairs(rows.values, similarity, engine, replicates)
 
     def network(self, sparsifier: Sparsifier) -> Network:
         rows, table, engine = self._rows, self._rows.table, self._engine
@@ -45,15 +51,11 @@ class Space:
         if engine.search == "approximate":
             recall = 1.0 if self.pairs.recall is None else self.pairs.recall
             methods |= {"recall": f"{recall:.4f}", "search_seed": str(engine.seed)}
-        attributes = table.attributes
-        if rows.gaps.any():
-            name = free_name("gaps", [*attributes, table.label_name])
-            attributes = attributes.assign(**{name: rows.gaps})
         return Network(
             ids=distinct(table.ids),
             labels=table.labels,
             label_name=table.label_name,
-            attributes=attributes,
+            attributes=node_attributes(table, rows.missing),
             adjacency=_among_all(adjacency, rows.present, len(table)),
             methods=methods,
             remarks=tuple(remarks),
@@ -62,10 +64,12 @@ class Space:
         )
 
 
-def replicate_codes(groups: Array) -> Ints:
-    """Number the groups. A row without one is a group of its own."""
-    codes, names = pd.factorize(groups)
-    return np.where(codes >= 0, codes, len(names) + np.arange(len(codes)))
+def node_attributes(table: Table, missing: Ints) -> pd.DataFrame:
+    """The table's other columns, and ``gaps``, each row's number of missing values, if any has."""
+    if not missing.any():
+        return table.attributes
+    name = free_name("gaps", [*table.attributes, table.label_name])
+    return table.attributes.assign(**{name: missing})
 
 
 def _among_all(adjacency: Sparse, present: Ints, count: int) -> Sparse:

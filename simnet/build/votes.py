@@ -1,4 +1,4 @@
-"""Rows that take their community from the votes of the rows most like them."""
+"""Weighted nearest-neighbour voting, by which a row takes the community of those most like it."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -60,7 +60,7 @@ def build(
     with run.started() as settings:
         table = source.read(group)
         network = sn.build_network(
-            table, None, scaling, measure, rule, group, nodes=nodes, **settings
+            table, None, scaling, measure, rule, group=group, nodes=nodes, **settings
         )
     partition: sn.Partition | None
     others: list[sn.Partition] = []

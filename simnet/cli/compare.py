@@ -84,7 +84,7 @@ def compare(
         writers = {
             OutputKind.TABLE: lambda path: write_csv(study.table, path),
             OutputKind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
-            OutputKind.REPORT: lambda path: study.write_report(path, context.obj),
+            OutputKind.REPORT: lambda path: study.write_report(path, command=context.obj),
         }
         if outputs.has(OutputKind.GRAPH):
             best = study.best

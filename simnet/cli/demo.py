@@ -110,7 +110,7 @@ def _write(experiment: "Experiment", table: "sn.Table", outputs: Outputs, seed: 
     outputs.write(
         {
             OutputKind.REPORT: lambda path: write_report(
-                study, path, diagnosis, command, galleries=[gallery]
+                study, path, diagnosis, command=command, galleries=[gallery]
             ),
             OutputKind.GRAPH: lambda path: sn.write_graph(
                 networks["9b"], path, partition, positions["9b"]

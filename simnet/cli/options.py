@@ -126,7 +126,9 @@ class RunOptions:
         return None if method is None else sn.find_communities(network, method, self.seed)
 
     def positions(self, network: "sn.Network", layout: "Layout | None") -> "Positions | None":
-        return None if layout is None else sn.compute_layout(network, layout, self.seed, self.jobs)
+        if layout is None:
+            return None
+        return sn.compute_layout(network, layout, self.seed, n_jobs=self.jobs)
 
 
 def require_one_of(kind: str, given: str, *known: str) -> None:

@@ -103,8 +103,8 @@ def resolution_profile(
     graph: Any,
     low: float = 0.01,
     high: float = 4.0,
-    rng: Seed = 0,
     *,
+    rng: Seed = 0,
     weight: Hashable | None = "weight",
 ) -> list[Plateau]:
     """Find the Leiden partitions from resolution ``low`` to ``high``, coarsest first.

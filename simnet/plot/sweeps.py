@@ -117,7 +117,7 @@ def resolution_sweep(
 
     network = as_network(graph)
     categories = _categories(network, labels)
-    plateaus = resolution_profile(network, low, high, rng)
+    plateaus = resolution_profile(network, low, high, rng=rng)
     ends = np.array([(step.low, step.high) for step in plateaus])
     lone = np.count_nonzero(np.diff(network.adjacency.indptr) == 0)
     counts = np.repeat([len(step.partition) - lone for step in plateaus], 2)

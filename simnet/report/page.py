@@ -30,8 +30,8 @@ def write_report(
     study: Study,
     path: PathLike,
     diagnosis: pd.DataFrame | None = None,
-    command: str | None = None,
     *,
+    command: str | None = None,
     title: str | None = None,
     galleries: Iterable[Gallery] = (),
 ) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.build.normalized import Normalized
-from simnet.build.space import Space
-from simnet.core.columns import distinct, free_name
+from simnet.build.space import Space, node_attributes
+from simnet.core.columns import distinct
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.table import Table
@@ -75,13 +75,11 @@ class Spaces:
         weights, sources, targets = map(np.concatenate, zip(*pieces, strict=True))
         recalls = [network.recall for network in networks if network.recall is not None]
         made = [remark for network in networks for remark in network.remarks[len(table.remarks) :]]
-        name = free_name("gaps", [*table.attributes, table.label_name])
-        gaps = {name: table.gaps} if table.gaps.any() else {}
         return replace(
             networks[0],
             ids=distinct(table.ids),
             labels=table.labels,
-            attributes=table.attributes.assign(**gaps),
+            attributes=node_attributes(table, table.gaps),
             adjacency=csr_array((weights, (sources, targets)), shape=(len(table), len(table))),
             remarks=(*table.remarks, *dict.fromkeys(f"In one stratum: {text}" for text in made)),
             recall=min(recalls, default=None),

@@ -64,7 +64,9 @@ def wine_study():
 def wine_report(wine_study, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "wine.html"
     diagnosis = sn.diagnose(wine_study.source)
-    sn.report.write_report(wine_study, path, diagnosis, "simnet compare wine.csv --label cultivar")
+    sn.report.write_report(
+        wine_study, path, diagnosis, command="simnet compare wine.csv --label cultivar"
+    )
     return path
 
 

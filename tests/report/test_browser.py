@@ -162,7 +162,7 @@ def test_markup_stays_text(visit, marked_up, tmp_path):
     text, path = "<script>alert(5)</script>", tmp_path / "marked.html"
     scores = pd.DataFrame({text: [text]}, pd.Index([text], name="<img src=y>"))
     gallery = Gallery(text, [Panel(study.best, text, text)], text, scores)
-    write_report(study, path, sn.diagnose(marked_up), text, title=text, galleries=[gallery])
+    write_report(study, path, sn.diagnose(marked_up), command=text, title=text, galleries=[gallery])
     page = visit(path)
     assert page.title().startswith(text)
     assert page.locator("#legend span").all_inner_texts() == sorted(set(marked_up.labels))

@@ -171,7 +171,9 @@ def test_a_gallery_follows_the_verdict(wine_study, tmp_path):
 
 def test_the_same_study_gives_the_same_file(wine_study, wine_report, tmp_path):
     command = "simnet compare wine.csv --label cultivar"
-    write_report(wine_study, tmp_path / "again.html", sn.diagnose(wine_study.source), command)
+    write_report(
+        wine_study, tmp_path / "again.html", sn.diagnose(wine_study.source), command=command
+    )
     assert (tmp_path / "again.html").read_bytes() == wine_report.read_bytes()
 
 

@@ -30,7 +30,7 @@ def score_drivers(
             candidates[free_name(str(name), candidates)] = ("column", codes)
     filled = Normalized.of(table, "none", missing)
     # Filling makes rows with gaps alike.
-    gapped = np.where(filled.gaps < len(table.features), filled.gaps > 0, -1)
+    gapped = np.where(filled.missing < len(table.features), filled.missing > 0, -1)
     if repeats(gapped):
         candidates[free_name("gaps", candidates)] = ("column", gapped)
     bands = _size_bands(filled, min(len(design.names), _MOST_BANDS))

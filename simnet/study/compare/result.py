@@ -103,7 +103,7 @@ class Study:
         return self.builder(int(rank)) if rank else self.best
 
     def write_report(
-        self, path: PathLike, command: str | None = None, *, title: str | None = None
+        self, path: PathLike, title: str | None = None, *, command: str | None = None
     ) -> None:
         """Write one HTML page that works offline.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from simnet.build.normalized import require_two
-from simnet.build.space import replicate_codes
+from simnet.build.replicates import replicate_codes
 from simnet.community import COMMUNITIES, CommunityMethod
 from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError
@@ -30,10 +30,10 @@ def compare(
     normalizations: Any = None,
     similarities: Any = None,
     sparsifiers: Any = None,
+    *,
     group: Any = None,
     within: Any = None,
     rng: Seed = 0,
-    *,
     communities: str | CommunityMethod | None = None,
     permutations: int = 999,
     missing: str = "median",

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from simnet.build.normalized import Normalized, require_two
-from simnet.build.space import Space, replicate_codes
+from simnet.build.replicates import take_replicates
+from simnet.build.space import Space
 from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
 from simnet.core.types import Seed
@@ -31,7 +32,7 @@ from simnet.study.discover.wording import (
 from simnet.study.grid import Cell, MethodGrid, parse_axis
 from simnet.study.neighbours import default_k
 from simnet.study.networks import Builder, Recipe
-from simnet.tables import as_table, take_column
+from simnet.tables import as_table
 
 
 def discover(
@@ -88,10 +89,7 @@ def discover(
     """
     seed = as_seed(rng)
     engine = Engine(search, recall, seed, n_jobs, device, client, max_edges)
-    table, groups = as_table(data), None
-    if group is not None:
-        table, column = take_column(table, group, "group")
-        groups = replicate_codes(column)
+    table, groups = take_replicates(as_table(data), group)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
     filler = fit_normalization(table, "none", missing)

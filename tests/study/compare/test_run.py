@@ -226,7 +226,9 @@ def test_displays_keep_a_users_text_as_text():
 
 
 def test_the_report_holds_the_command_and_the_title(study, tmp_path):
-    study.write_report(tmp_path / "report.html", "simnet compare wine.csv", title="Three cultivars")
+    study.write_report(
+        tmp_path / "report.html", "Three cultivars", command="simnet compare wine.csv"
+    )
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "simnet compare wine.csv" in page
     assert "Three cultivars" in page
