@@ -21,7 +21,7 @@ def two_categories(n: int = 400, space: str = "proportional", rng: Seed = 0) -> 
 
     In the uniform space ``x2 ~ N(3, 1)`` for every row. Half of each category has
     ``x1 ~ N(5, 1)``; the other half has ``x1 ~ N(-1, 0.2)`` in A and ``N(-2.5, 0.2)`` in B. Half
-    the rows thus cannot be told apart, and there are three groups.
+    the rows thus cannot be told apart, and the rows form three clusters.
 
     Parameters
     ----------

@@ -54,11 +54,11 @@ def modularity(
     network = _network(G, weight)
     if not network.adjacency.nnz:
         raise NotImplementedError("modularity is undefined on a graph without weight")
-    groups = [list(community) for community in communities]
+    members = [list(community) for community in communities]
     try:
-        membership = as_partition(groups, network.ids).membership
+        membership = as_partition(members, network.ids).membership
     except SimnetError as error:
-        raise NotAPartition(G, groups) from error
+        raise NotAPartition(G, members) from error
     return evaluation.modularity(network.adjacency, membership, resolution)
 
 

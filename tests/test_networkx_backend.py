@@ -116,18 +116,18 @@ def test_modularity_equals_networkx(kind, weight):
     graph.add_edge("Valjean", "Valjean", weight=7)
     graph.add_edge("Valjean", "Javert", weight=2.5)
     graph.add_node(("alone", 1))
-    groups = [set(list(graph)[start::3]) for start in range(3)]
+    communities = [set(list(graph)[start::3]) for start in range(3)]
     assert community.modularity(
-        graph, iter(groups), weight, 0.7, backend="simnet"
+        graph, iter(communities), weight, 0.7, backend="simnet"
     ) == pytest.approx(
-        community.modularity(graph, groups, weight, 0.7, backend="networkx"), abs=1e-12
+        community.modularity(graph, communities, weight, 0.7, backend="networkx"), abs=1e-12
     )
 
 
-@pytest.mark.parametrize("groups", [[{0, 1}], [{0, 1}, {1, 2}], [{0, 1, 2, 3}], []])
-def test_modularity_refuses_what_is_no_partition(groups):
+@pytest.mark.parametrize("communities", [[{0, 1}], [{0, 1}, {1, 2}], [{0, 1, 2, 3}], []])
+def test_modularity_refuses_what_is_no_partition(communities):
     with pytest.raises(community.quality.NotAPartition):
-        community.modularity(nx.path_graph(3), groups, backend="simnet")
+        community.modularity(nx.path_graph(3), communities, backend="simnet")
 
 
 @pytest.mark.parametrize("method", ["leiden", "louvain"])

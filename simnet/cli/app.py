@@ -17,7 +17,7 @@ from simnet.cli.discover import discover
 from simnet.cli.inspect import inspect
 from simnet.cli.methods import methods
 from simnet.cli.options import flag
-from simnet.cli.signatures import with_option_groups
+from simnet.cli.signatures import with_shared_options
 from simnet.core.errors import SimnetError
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (demo, inspect, build, compare, discover, methods):
-    app.command()(with_option_groups(command))
+    app.command()(with_shared_options(command))
 
 
 @app.callback(invoke_without_command=True)

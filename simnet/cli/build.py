@@ -8,8 +8,8 @@ from simnet.cli.options import (
     LAYOUT,
     SKIP,
     AsJson,
-    Group,
     LayoutName,
+    Replicates,
     RunOptions,
     WithFeatures,
     method,
@@ -28,7 +28,7 @@ _CHEAP_EDGES = 100_000
 def build(
     *,
     source: Source,
-    group: Group = None,
+    group: Replicates = None,
     files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
     with_features: WithFeatures = False,
     as_json: AsJson = False,

@@ -11,8 +11,8 @@ from simnet.cli.options import (
     SKIP,
     AsJson,
     Axes,
-    Group,
     LayoutName,
+    Replicates,
     RunOptions,
     WithFeatures,
     method,
@@ -28,7 +28,7 @@ def compare(
     context: Context,
     *,
     source: Source,
-    group: Group = None,
+    group: Replicates = None,
     within: Annotated[
         str | None, Option(metavar="COLUMN", help="Marks strata. Rows are compared inside each.")
     ] = None,

@@ -1,4 +1,4 @@
-"""``simnet discover``: the groups in a table that has no categories."""
+"""``simnet discover``: the communities of a table that has no categories."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +8,8 @@ from simnet.cli.options import (
     LAYOUT,
     AsJson,
     Axes,
-    Group,
     LayoutName,
+    Replicates,
     RunOptions,
     WithFeatures,
     output,
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def discover(
     *,
     source: Source,
-    group: Group = None,
+    group: Replicates = None,
     files: Annotated[list[str] | None, output(NETWORK_FILES)] = None,
     with_features: WithFeatures = False,
     as_json: AsJson = False,
@@ -33,11 +33,11 @@ def discover(
     layout: LayoutName = LAYOUT,
     run: RunOptions,
 ) -> None:
-    """Find the groups in a table that has no categories.
+    """Find the communities of a table that has no categories.
 
     It chooses the methods and the scale itself. --label only scores the result.
 
-    Example: simnet discover wine.csv -o groups.gexf -o groups.csv
+    Example: simnet discover wine.csv -o found.gexf -o found.csv
     """
     outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
     choices, placing = axes.parsed(), outputs.layout(layout, *NETWORK_KINDS)
@@ -69,7 +69,7 @@ def discover(
         return
     terminal.separate()
     networks.show_network(found.network, scores)
-    _show_groups(found)
+    _show_communities(found)
     if table.labels is not None:
         terminal.section("Their categories")
         networks.show_categories(found.network, found.partition)
@@ -97,8 +97,8 @@ def _write(
     outputs.write(network_writers(network, partitions, positions, features))
 
 
-def _show_groups(found: "Discovery") -> None:
-    title = "Groups" if found.has_groups else "Tentative communities"
+def _show_communities(found: "Discovery") -> None:
+    title = "Communities" if found.has_groups else "Tentative communities"
     networks.communities_heading(found.partition, title)
     shown = found.summary.head(len(networks.shown(found.partition)))
     terminal.table(

@@ -39,9 +39,9 @@ def _axis(name: str) -> Any:
 
 
 AsJson: TypeAlias = Annotated[bool, flag("--json", help="Print the results as JSON.")]
-Group: TypeAlias = Annotated[
+Replicates: TypeAlias = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="Marks replicates. Rows of one group are never joined."),
+    Option(metavar="COLUMN", help="Marks replicates: rows that share a value are never joined."),
 ]
 SeedOption: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
 WithFeatures: TypeAlias = Annotated[
@@ -76,7 +76,7 @@ class RunOptions:
     """How and where the networks are computed."""
 
     missing: Annotated[
-        str, method(help="What fills a gap: median or zero. error refuses gaps.")
+        str, method(help="What fills a missing value: median or zero. error refuses them.")
     ] = "median"
     search: Annotated[str, running(metavar="KIND", help="exact or approximate.")] = "exact"
     recall: Annotated[
@@ -99,7 +99,7 @@ class RunOptions:
         from simnet.engine import Engine
         from simnet.normalization.fitting import MISSING_CHOICES
 
-        require_one_of("way to fill gaps", self.missing, *MISSING_CHOICES)
+        require_one_of("way to fill missing values", self.missing, *MISSING_CHOICES)
         seed = as_seed(self.seed)
         import_igraph_alone()
         explain_compilation()

@@ -7,25 +7,25 @@ from functools import wraps
 from typing import Any
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter, and hand the command its instance."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
+    bundles: dict[str, Any] = {
         name: parameter.annotation
         for name, parameter in own.items()
         if is_dataclass(parameter.annotation)
     }
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
     flat = [
         field.replace(kind=field.KEYWORD_ONLY)
         for name, parameter in own.items()
-        for field in (fields[name].values() if name in groups else [parameter])
+        for field in (fields[name].values() if name in bundles else [parameter])
     ]
 
     @wraps(command)
     def run(**options: Any) -> None:
-        for name, group in groups.items():
-            options[name] = group(**{field: options.pop(field) for field in fields[name]})
+        for name, bundle in bundles.items():
+            options[name] = bundle(**{field: options.pop(field) for field in fields[name]})
         command(**options)
 
     run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]

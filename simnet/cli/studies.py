@@ -1,4 +1,4 @@
-"""What a comparison found, as text and as JSON."""
+"""What ``compare`` found, as text for a terminal and as JSON."""
 
 from typing import TYPE_CHECKING, Any
 

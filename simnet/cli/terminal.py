@@ -73,8 +73,8 @@ def table(
     for number, row in enumerate(cells):
         padded = []
         for at, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            gap = " " * (width - cell_len(cell))
-            padded.append(gap + cell if right[at : at + 1] == ">" else cell + gap)
+            padding = " " * (width - cell_len(cell))
+            padded.append(padding + cell if right[at : at + 1] == ">" else cell + padding)
         start = "  ".join(["", *padded[:-1], ""])
         line = start + padded[-1]
         is_header = bool(header) and not number

@@ -19,11 +19,11 @@ from simnet.core.types import Array, Floats, Ints
 @COMMUNITIES.register
 @dataclass(frozen=True)
 class Agglomerative(CommunityMethod):
-    """Merge the two most similar groups, again and again. Needs 8 N² bytes.
+    """Merge the two most similar communities, again and again. Needs 8 N² bytes.
 
-    The similarity of two groups is the mean (``average``), the largest (``single``) or the least
-    (``complete``) weight over their pairs of nodes, with 0 for a pair without an edge. Merging
-    stops at ``count`` communities, or else at the highest modularity.
+    The similarity of two communities is the mean (``average``), the largest (``single``) or the
+    least (``complete``) weight over their pairs of nodes, with 0 for a pair without an edge.
+    Merging stops at ``count`` communities, or else at the highest modularity.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""What every community method is, and the family that lists them."""
+"""The base class of community detection methods, and the list of them by name."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

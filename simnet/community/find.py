@@ -1,4 +1,4 @@
-"""The one call that finds communities."""
+"""``find_communities``: divide any undirected weighted graph by the method that is named."""
 
 from collections.abc import Hashable
 from typing import Any

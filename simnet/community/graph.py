@@ -1,4 +1,4 @@
-"""The graph as the community methods see it, and the seeding of igraph."""
+"""The weighted edge list that community methods work on, its aggregation, and igraph's seed."""
 
 import random
 import threading

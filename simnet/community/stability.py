@@ -1,8 +1,9 @@
-"""Score the scales of a graph by how long and how surely Leiden returns to them.
+"""The stability of a graph's scales: how long and how surely Leiden returns to each partition.
 
-Chance cuts through a group last for a short range of resolutions and differ from run to run. Real
-groups last, and every run finds them. Each run sweeps the resolutions on a small graph whose nodes
-are the communities of one fine partition, so that it costs little more than that partition.
+Chance cuts through a community last for a short range of resolutions and differ from run to run.
+Real communities last, and every run finds them. Each run sweeps the resolutions on a small graph
+whose nodes are the communities of one fine partition, so that it costs little more than that
+partition.
 """
 
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ RUNS = 3
 LOWEST, HIGHEST = 2.0**-30, 4.0
 # The power of the ARI. Nested partitions agree in part, and must not vouch for each other.
 SHARPNESS = 8
-# Resolutions are weighed by d(resolution^TILT), so that a gap's endless plateau is finite.
+# Resolutions are weighed by d(resolution^TILT), so that a valley's endless plateau is finite.
 TILT = 1 / 8
 # A sweep is some 50 runs of Leiden, so its graph keeps this share of the edges, or else few.
 _SWEPT_SHARE, _FEW_EDGES = 0.01, 3000
@@ -136,8 +137,8 @@ def _explore(graph: WeightedGraph, seed: int) -> tuple[Ints, list[Candidate]]:
         start = leiden(small, resolution, seed, iterations=1)[level]
         level = leiden(graph, resolution, seed, iterations=1, start=start)
         pieces, small = _crossed(pieces, level), graph.merged(level)
-    # A piece can straddle the border of two larger groups, and does so elsewhere in each run. The
-    # runs would then disagree on groups that Leiden always finds, so cut along those borders too.
+    # A piece can straddle the border of two communities, and does so elsewhere in each run. The
+    # runs would then disagree on what Leiden always finds, so cut along those borders too.
     for coarser in (resolution / 4, resolution / 16) if len(graph.weights) <= _CHEAP_EDGES else ():
         split = _crossed(level, leiden(graph, coarser, seed, iterations=1))
         if _links(merged := graph.merged(split)) <= budget:

@@ -1,4 +1,4 @@
-"""Leiden over a range of resolutions, and the partition that is best at each."""
+"""The resolution profile: which Leiden partition has the highest modularity at each resolution."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

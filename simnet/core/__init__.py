@@ -1,1 +1,1 @@
-"""The records, errors and plumbing that every other package shares."""
+"""What every other package shares: ``Table``, ``Network``, ``Partition``, errors and plumbing."""

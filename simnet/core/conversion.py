@@ -1,4 +1,4 @@
-"""Conversions between a Network and the graphs of networkx and igraph."""
+"""Users' networkx and igraph graphs, and the edges read from files, taken in as a Network."""
 
 import sys
 from array import array

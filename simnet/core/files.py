@@ -122,5 +122,5 @@ def _cannot_write(paths: list[Path], error: Exception) -> SimnetError:
     cause = getattr(error, "strerror", None) or error
     return SimnetError(
         f"Cannot write {' and '.join(map(str, paths))}: {cause}. Nothing was changed. "
-        "Mend that, or choose another place."
+        "Correct that, or choose another place."
     )

@@ -1,4 +1,4 @@
-"""The similarity network, held as a CSR array."""
+"""The similarity network: a weighted adjacency matrix, with ids and attributes for its nodes."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
@@ -66,7 +66,7 @@ class Network(Annotated):
     methods
         What made the network: the method strings, the search and the seed.
     remarks
-        What a user should know about it, such as the gaps that were filled.
+        What a user should know about it, such as the missing values that were filled.
     recall
         The share of the true neighbours that an approximate search found; None if exact.
     origin

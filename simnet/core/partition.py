@@ -91,7 +91,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
 
     A Partition, a Series, a ``{node: community}`` mapping and sets of nodes, in a list or mapping,
     are matched by id. A label for each node, or an igraph clustering, is matched by position.
-    Numbers that run from 0 without a gap are kept; other labels are numbered by falling size.
+    Numbers that run from 0 and skip none are kept; other labels are numbered by falling size.
 
     Examples
     --------
@@ -103,7 +103,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
             return partition
         membership = partition.membership[_positions(partition.ids, ids)]
         return Partition(membership, ids, partition.methods)
-    if isinstance(partition, Mapping) and partition and all(map(_is_group, partition.values())):
+    if isinstance(partition, Mapping) and partition and all(map(_is_node_set, partition.values())):
         return as_partition(list(partition.values()), ids)
     if isinstance(partition, Mapping | pd.Series):
         column = align(partition, ids, "partition")
@@ -113,7 +113,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
         isinstance(partition, str) or hasattr(partition, "__array__")
     ):
         items = list(partition)
-        if items and all(map(_is_group, items)):
+        if items and all(map(_is_node_set, items)):
             numbers = np.repeat(np.arange(len(items)), [len(item) for item in items])
             members = object_array(chain.from_iterable(items))
             return Partition(largest_first(numbers[_positions(members, ids)]), ids)
@@ -125,7 +125,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
     return Partition(_numbered(column, ids), ids)
 
 
-def _is_group(item: object) -> bool:
+def _is_node_set(item: object) -> bool:
     return isinstance(item, Set | list | range | np.ndarray)
 
 

@@ -1,4 +1,4 @@
-"""Seeds, taken and recorded in one way."""
+"""Random seeds, reduced to a number that is recorded with a result and repeats it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Agreement between two divisions of the same nodes.
+"""Agreement between two partitions of the same nodes: ARI, AMI and NMI.
 
 The values are scikit-learn's. Importing it would take longer than all the rest of a small build.
 """

@@ -1,4 +1,4 @@
-"""Every score that applies to a graph, in one call."""
+"""``evaluate``: a graph's separation and modularity, and how communities match categories."""
 
 from collections.abc import Hashable
 from typing import Any

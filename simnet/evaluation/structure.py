@@ -1,4 +1,4 @@
-"""How well a graph's edges keep to given groups: separation and modularity."""
+"""How well a graph's edges keep within categories or communities: separation and modularity."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""A graph as a file tells it, checked and made into a Network."""
+"""The nodes, columns and edges read from a graph file, checked and made into a Network."""
 
 import json
 import re
@@ -60,7 +60,7 @@ class Field:
             except (KeyError, ValueError):
                 raise SimnetError(
                     f"the {self.kind} column {self.title!r} holds {text!r}. "
-                    "Mend that value, or make it a column of text."
+                    "Correct that value, or make it a column of text."
                 ) from None
         return values
 

@@ -1,4 +1,4 @@
-"""Edges as lines of text, a block at a time."""
+"""The edge list of a graph file, written a block at a time, with weights that Gephi can read."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

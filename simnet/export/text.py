@@ -1,4 +1,4 @@
-"""Columns of any values as typed text that every reader takes back."""
+"""Node attributes as typed text that Gephi, Cytoscape and networkx all read back."""
 
 import re
 from collections.abc import Callable

@@ -43,14 +43,16 @@ def _saves_little(finer: LayoutGraph, level: LayoutGraph, coarser: LayoutGraph) 
 
 def _contracted(graph: LayoutGraph, parent: Ints, count: int) -> LayoutGraph:
     fine = graph.adjacency
-    groups = parent.astype(fine.indices.dtype)
-    nodes = np.arange(len(graph), dtype=groups.dtype)
-    members = csr_array((np.ones(len(graph)), (groups, nodes)), shape=(count, len(graph)))
-    to_groups = csr_array((fine.data, groups[fine.indices], fine.indptr), shape=(len(graph), count))
+    parents = parent.astype(fine.indices.dtype)
+    nodes = np.arange(len(graph), dtype=parents.dtype)
+    members = csr_array((np.ones(len(graph)), (parents, nodes)), shape=(count, len(graph)))
+    to_parents = csr_array(
+        (fine.data, parents[fine.indices], fine.indptr), shape=(len(graph), count)
+    )
     component = np.empty(count, dtype=graph.component.dtype)
     component[parent] = graph.component
     mass = np.bincount(parent, graph.mass).astype(np.float64)
-    return LayoutGraph(without_loops(members @ to_groups), mass, component, graph.frame)
+    return LayoutGraph(without_loops(members @ to_parents), mass, component, graph.frame)
 
 
 @kernel()

@@ -1,4 +1,4 @@
-"""From any graph to a position for each node."""
+"""``compute_layout``: lay out each component of a graph, and pack the components side by side."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The two slowest modes of each component: ``L v = λ D v``, for the smallest λ above 0."""
+"""The spectral layout's Laplacian eigenvectors: ``L v = λ D v``, for the two least λ above 0."""
 
 import warnings
 from functools import partial

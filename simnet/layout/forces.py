@@ -47,8 +47,8 @@ class Forces:
             stretch = length**3 / 3 if self.attraction == QUADRATIC else length**2 / 2
         members = csr_array((graph.mass, graph.component, np.arange(len(graph) + 1)))
         pairs = (members @ members.T).tocoo()
-        gap = np.abs(places[pairs.row] - places[pairs.col])
-        crowding = -self.repulsion * pairs.data * np.log(np.where(gap > 0, gap, 1.0))
+        distance = np.abs(places[pairs.row] - places[pairs.col])
+        crowding = -self.repulsion * pairs.data * np.log(np.where(distance > 0, distance, 1.0))
         height = np.abs(places) ** 2 / 2 if self.strong_gravity else np.abs(places)
         overshoot = np.maximum(np.abs(places) - graph.frame[graph.component], 0.0)
         return graph.total(
@@ -61,8 +61,8 @@ class Forces:
     def framed(self, graph: LayoutGraph) -> LayoutGraph:
         """Give each component a round frame that holds any layout with edges of ordinary length.
 
-        A node or group that hangs by one weak edge is pushed so far that the rest would become a
-        dot. The frame stops it, and has no effect on the nodes inside.
+        A node or community that hangs by one weak edge is pushed so far that the rest would become
+        a dot. The frame stops it, and has no effect on the nodes inside.
         """
         from scipy.sparse.csgraph import dijkstra
 
@@ -71,7 +71,7 @@ class Forces:
         length = self.balancing_scale(graph, graph.strength / 2)  # If all edges were equally long.
         if self.attraction == LOGARITHMIC:
             length = length**2 / np.log1p(length)
-        # The weaker laws stretch the edges between groups further.
+        # The weaker laws stretch the edges between communities further.
         slack = 1.5 if self.attraction == QUADRATIC else 2.5
         return replace(graph, frame=slack * length * (graph.total(hops, np.maximum) + 1))
 

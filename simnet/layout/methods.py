@@ -1,4 +1,4 @@
-"""The layouts that a user can choose."""
+"""The layouts that a user can choose: Fruchterman-Reingold, ForceAtlas2 and spectral."""
 
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -129,7 +129,7 @@ class Spectral(Layout):
     """The two slowest eigenvectors of the degree-normalized Laplacian.
 
     x and y solve ``L v = λ D v`` for the two smallest λ above 0, where D holds each node's sum of
-    weights W, and ``L = D - W``. It shows the overall shape, and draws tight groups as points.
+    weights W, and ``L = D - W``. It shows the overall shape, and a tight community as a point.
 
     Examples
     --------

@@ -44,7 +44,7 @@ class CategoryColoring:
     def of(cls, title: str, values: Array) -> "CategoryColoring":
         """Number the values in sorted order, as graph files do, so that the colours agree."""
         codes, names = category_codes(Column.of(values).categories())
-        # A column of whole numbers with a gap arrives as floats.
+        # A column of whole numbers with a missing value arrives as floats.
         names = [int(name) if _is_whole(name) else name for name in names]
         return cls(title, codes, names, palette_places(codes))
 

@@ -1,4 +1,4 @@
-"""Sets of networks that a report shows side by side."""
+"""The sets of networks that a report shows side by side, and the choice of a study's own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

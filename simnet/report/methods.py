@@ -44,7 +44,7 @@ def _design(study: Study) -> Iterator[str]:
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
     if source.gaps.any():
-        yield from _gaps(source, settings["missing"])
+        yield from _missing_values(source, settings["missing"])
     axes = [
         f"{counted(len(methods), noun, plural)} ({'; '.join(methods)})"
         for noun, plural in [("normalization", "normalizations"), ("similarity", "similarities")]
@@ -55,22 +55,22 @@ def _design(study: Study) -> Iterator[str]:
     rule = _defined(study, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
     yield f"Edges were chosen by {rule}, with an {settings['search']} search."
     if settings["group"] is not None:
-        yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
+        yield f"Replicates of one sampling unit{_named(settings['group'])} were never joined."
     if settings["within"] is not None:
         yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
     if skipped := len(study.skipped):
         yield f"{skipped:,} of the combinations could not be applied to these data."
 
 
-def _gaps(source: Table, missing: str) -> Iterator[str]:
+def _missing_values(source: Table, missing: str) -> Iterator[str]:
     from simnet.normalization import fit_normalization
 
-    width, gaps = len(source.features), source.gaps
+    width, lacking = len(source.features), source.gaps
     if empty := width - len(fit_normalization(source, "none", missing=missing).features):
         yield f"{counted(empty, 'feature')} had no value and took no part."
-    if blank := int((gaps == width).sum()):
+    if blank := int((lacking == width).sum()):
         yield f"{counted(blank, 'row')} had no value and got no edges."
-    if filled := int((gaps[gaps < width] - empty).sum()):
+    if filled := int((lacking[lacking < width] - empty).sum()):
         filler = "0" if missing == "zero" else "the feature's median"
         which = "Other missing" if empty or blank else "Missing"
         yield f"{which} values ({filled:,}) were replaced by {filler}."

@@ -1,4 +1,4 @@
-"""Fill the templates, and write the page."""
+"""``write_report``: a study, its networks and its methods, put together as one HTML page."""
 
 from base64 import b64encode
 from collections.abc import Iterable

@@ -49,12 +49,12 @@ def payload(study: Study, own: Sequence[Panel], others: Sequence[Panel], seed: i
     ramp = [to_hex(color) for color in colormaps[SCALE](np.linspace(0, 1, 32))]
     data = {"casts": casts, "networks": networks, "ramp": ramp, "grey": GREY, "plain": palette(1)}
     room = _MOST_BYTES - len(_json(data))
-    for group, coloring in islice(_columns(study), _MOST_COLUMNS):
-        column = _column(group, coloring)
+    for heading, coloring in islice(_columns(study), _MOST_COLUMNS):
+        column = _column(heading, coloring)
         if (size := len(_json(column))) < room:
             room -= size
             casts[0]["columns"].append(column)
-    offered = sum(column["group"] in ("Columns", "Features") for column in casts[0]["columns"])
+    offered = sum(column["heading"] in ("Columns", "Features") for column in casts[0]["columns"])
     casts[0]["omitted"] = best.attributes.shape[1] + len(study.source.features) - offered
     return _json(data)
 
@@ -70,7 +70,7 @@ def _cast(graph: Network, *more: Coloring) -> dict[str, Any]:
     return {
         "count": graph.n_nodes,
         "ids": _names(graph.ids),
-        "columns": [_column("Groups", coloring) for coloring in colorings],
+        "columns": [_column("Categories and communities", coloring) for coloring in colorings],
         "omitted": 0,
     }
 
@@ -103,7 +103,10 @@ def _columns(study: Study) -> Iterator[tuple[str, Coloring]]:
     scored = study.score == "separation" and study.settings["within"] is None
     if scored and (label := label_coloring(best)) is not None:
         scores = node_separation(best.adjacency, label.codes)
-        yield "Groups", coloring_of("separation (best network)", scores, measured=True)
+        yield (
+            "Categories and communities",
+            coloring_of("separation (best network)", scores, measured=True),
+        )
     for name, values in best.attributes.items():
         yield "Columns", coloring_of(str(name), values.to_numpy(dtype=object))
     first = source.values[:, :_MOST_COLUMNS]
@@ -113,8 +116,8 @@ def _columns(study: Study) -> Iterator[tuple[str, Coloring]]:
         yield "Features", coloring_of(name, dense[:, 0], measured=True)
 
 
-def _column(group: str, coloring: Coloring) -> dict[str, Any]:
-    column = {"group": group, "title": shortened(coloring.title or "label", _NAME_LENGTH)}
+def _column(heading: str, coloring: Coloring) -> dict[str, Any]:
+    column = {"heading": heading, "title": shortened(coloring.title or "label", _NAME_LENGTH)}
     if isinstance(coloring, CategoryColoring):
         return column | {
             "names": [shortened(name, _NAME_LENGTH) for name in coloring.names],

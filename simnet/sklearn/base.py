@@ -11,7 +11,7 @@ from simnet.tables.arrays import matrix_table
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
-    """Every column of ``X`` is a feature, as everywhere in scikit-learn, and NaN is a gap."""
+    """Every column of ``X`` is a feature, as everywhere in scikit-learn. NaN is a missing value."""
 
     missing: str
 

@@ -79,7 +79,7 @@ class CommunityClustering(ClusterMixin, TableEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Build the network and divide it. Rows of one of the ``groups`` are never joined."""
+        """Build the network and divide it. ``groups`` marks replicates, which are never joined."""
         method, seed = COMMUNITIES.parse(self.communities), as_seed(self.random_state)
         self.network_ = build_network(
             self._fitted_rows(X, 2),

@@ -14,7 +14,7 @@ from simnet.sklearn.base import TableEstimator
 
 
 class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
-    """Fill gaps and normalize, by the statistics of the fitted rows alone.
+    """Fill missing values and normalize, by the statistics of the fitted rows alone.
 
     Sparse input stays sparse under the methods that keep zeros. A column with no value in the
     fitted rows is left out, and a row with no value at all comes out as NaN.
@@ -24,7 +24,8 @@ class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # typ
     method
         A method string or object, or a mapping ``{column: method}``.
     missing
-        What fills a gap: the fitted rows' ``"median"``, or ``"zero"``. ``"error"`` refuses gaps.
+        What fills a missing value: the fitted rows' ``"median"``, or ``"zero"``. ``"error"``
+        refuses them.
 
     Attributes
     ----------

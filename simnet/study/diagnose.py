@@ -50,8 +50,9 @@ def diagnose(data: Any, labels: Any = None) -> pd.DataFrame:
     pandas.DataFrame
         A row for each feature, by name: its ``kind`` (uniform, proportional, right-skewed,
         left-skewed, undetermined, constant or empty), the ``suggested`` normalization, the
-        ``reason``, its ``signs``, the numbers of ``zeros`` and ``gaps``, ``minimum``, ``maximum``,
-        ``skew``, the ``orders`` of magnitude that it spans, ``density_slope`` and ``spread_slope``.
+        ``reason``, its ``signs``, the numbers of ``zeros`` and of missing values (``gaps``),
+        ``minimum``, ``maximum``, ``skew``, the ``orders`` of magnitude that it spans,
+        ``density_slope`` and ``spread_slope``.
         Above 50,000 rows, the skew and the slopes come from a fixed sample of that many.
         ``attrs["normalization"]`` and ``attrs["similarity"]`` suit the most features.
 
@@ -100,16 +101,16 @@ def _extent(values: Matrix) -> pd.DataFrame:
     height, width = values.shape
     if isinstance(values, np.ndarray):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        zeros, gaps, least = np.zeros(width, int), np.zeros(width, int), np.full(width, np.inf)
+        zeros, missing, least = np.zeros(width, int), np.zeros(width, int), np.full(width, np.inf)
         for start, stop in blocks(height, max(_BLOCK_CELLS // width, 1)):
             sizes = np.abs(values[start:stop])
             zeros += np.count_nonzero(sizes == 0, axis=0)
-            gaps += np.count_nonzero(np.isnan(sizes), axis=0)
+            missing += np.count_nonzero(np.isnan(sizes), axis=0)
             least = np.minimum(least, sizes.min(axis=0, initial=np.inf, where=sizes > 0))
     else:
         data, columns = values.data[values.data != 0], values.indices[values.data != 0]
         zeros = height - np.bincount(columns, minlength=width)
-        gaps = np.bincount(columns[np.isnan(data)], minlength=width)
+        missing = np.bincount(columns[np.isnan(data)], minlength=width)
         low, high = np.where(zeros, 0.0, np.nan), np.where(zeros, 0.0, np.nan)
         least = np.full(width, np.inf)
         np.fmin.at(low, columns, data)
@@ -122,7 +123,7 @@ def _extent(values: Matrix) -> pd.DataFrame:
         {
             "signs": np.select(list(signs.values()), list(signs), "none"),
             "zeros": zeros,
-            "gaps": gaps,
+            "gaps": missing,
             "minimum": low,
             "maximum": high,
             "orders": np.where(np.isfinite(orders), orders, np.nan),

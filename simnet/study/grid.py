@@ -1,4 +1,7 @@
-"""The choices that a study tries, and a runner that visits each distinct one once."""
+"""The grid of methods that a study tries, and which of its cells give the same graph.
+
+A *cell* is a normalization with a similarity, and a *choice* is a cell with a sparsifier.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

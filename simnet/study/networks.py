@@ -1,4 +1,4 @@
-"""The networks of a study, built on the whole table or inside each stratum."""
+"""The networks of a study, each built on the whole table or inside every stratum."""
 
 from dataclasses import dataclass, replace
 
@@ -54,12 +54,12 @@ class Spaces:
     """A Space for each stratum. As there, ask for the largest k first."""
 
     def __init__(
-        self, prepared: Prepared, similarity: Similarity, engine: Engine, groups: Ints | None
+        self, prepared: Prepared, similarity: Similarity, engine: Engine, replicates: Ints | None
     ) -> None:
         self.engine, self._table = engine, prepared.table
         self._rows = [rows for rows, _ in prepared.parts]
         self._spaces = [
-            Space(part, similarity, engine, None if groups is None else groups[rows])
+            Space(part, similarity, engine, None if replicates is None else replicates[rows])
             for rows, part in prepared.parts
         ]
 

@@ -14,7 +14,7 @@ from tests.helpers import has_gpu, local_cluster
 @benchmark
 def dask_overhead(scale):
     with local_cluster(2) as client:
-        for kind in ("structureless", "grouped"):
+        for kind in ("structureless", "clustered"):
             values = KINDS[kind](int(100_000 * scale), 32)
             threads = seconds(partial(sn.build_network, values, n_jobs=2), budget=6)
             workers = seconds(partial(sn.build_network, values, client=client), budget=6)

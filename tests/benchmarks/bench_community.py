@@ -3,7 +3,14 @@
 import numpy as np
 
 import simnet as sn
-from tests.benchmarks.harness import Result, benchmark, grouped, in_process, seconds, structureless
+from tests.benchmarks.harness import (
+    Result,
+    benchmark,
+    clustered,
+    in_process,
+    seconds,
+    structureless,
+)
 from tests.community.graphs import blobs, neighbours
 from tests.helpers import network_of
 
@@ -28,7 +35,7 @@ def communities_overhead(scale):
         ),
     }
     for method, (rows, peer) in peers.items():
-        network = sn.build_network(grouped(int(rows * scale), 8)[0])
+        network = sn.build_network(clustered(int(rows * scale), 8)[0])
 
         def directly(network=network, peer=peer):
             upper = triu(network.adjacency)
@@ -53,8 +60,8 @@ def auto_cost(scale):
     rows = int(100_000 * scale)
     size = rows // 5
     networks = {
-        "20 groups": sn.build_network(grouped(rows, 8)[0]),
-        "no groups": sn.build_network(structureless(rows, 8)),
+        "20 clusters": sn.build_network(clustered(rows, 8)[0]),
+        "structureless": sn.build_network(structureless(rows, 8)),
         "planted partition": as_network(
             nx.planted_partition_graph(5, size, 12 / size, 1 / size, seed=0)
         ),
@@ -70,7 +77,7 @@ def auto_cost(scale):
 
 @benchmark
 def auto_quality(scale):
-    """The ARI with known groups, as a mean over five seeds. The sizes are fixed."""
+    """The ARI with known categories, as a mean over five seeds. The sizes are fixed."""
     import networkx as nx
     from sklearn import datasets
 
@@ -78,9 +85,9 @@ def auto_quality(scale):
     moons, sides = datasets.make_moons(1000, noise=0.06, random_state=0)
     cases = {
         "2 separate blobs": blobs([1000] * 2),
-        "12 touching blobs": blobs([150] * 12, gap=5),
+        "12 touching blobs": blobs([150] * 12, spacing=5),
         "two moons": (network_of(neighbours(moons)), sides),
-        "40 planted groups": (
+        "40 planted communities": (
             nx.planted_partition_graph(40, 30, 0.35, 0.005, seed=0),
             np.arange(1200) // 30,
         ),
@@ -111,7 +118,7 @@ def table_to_communities(scale):
     import anndata
     import scanpy
 
-    values, _ = grouped(int(100_000 * scale), 32)
+    values, _ = clustered(int(100_000 * scale), 32)
 
     def ours(values=values):
         sn.find_communities(sn.build_network(values), "leiden")
@@ -136,7 +143,7 @@ def table_to_communities(scale):
 def networkx_backend(scale):
     import networkx as nx
 
-    graph = sn.build_network(grouped(int(20_000 * scale), 8)[0]).to_networkx()
+    graph = sn.build_network(clustered(int(20_000 * scale), 8)[0]).to_networkx()
     found, times = {}, {}
     for backend in ("simnet", "networkx"):
 

@@ -63,7 +63,7 @@ SAMPLES = {
     "random sizes": partial(blobs, sizes=(30, 90), fixed=False),
     "50 features": partial(blobs, width=50, shift=2),
     "1,000 rows": partial(blobs, sizes=(500, 500), shift=1),
-    "20 groups of 8": partial(blobs, sizes=(10, 10), replicates=8),
+    "20 sets of 8 replicates": partial(blobs, sizes=(10, 10), replicates=8),
     "two strata": batches,
     "paired": paired,
     "complete graph": lambda rng: blobs(rng) | {"sparsifiers": "complete"},
@@ -95,10 +95,10 @@ def true_ties(rows, stress, runs, count=24):
     return np.mean([study.table["tied_with_best"].mean() for study in studies])
 
 
-def false_alarms(table, units, runs, grouped, **grid):
+def false_alarms(table, units, runs, named, **grid):
     """The share of runs with p < 0.05 when the categories are dealt to the units at random."""
     rng, first = np.random.default_rng(1), np.unique(units, return_index=True)[1]
-    options = QUICK | grid | {"permutations": 199, "group": units if grouped else None}
+    options = QUICK | grid | {"permutations": 199, "group": units if named else None}
     deals = (rng.permutation(table.labels[first])[units] for _ in range(runs))
     studies = (sn.compare(table, deal, rng=run, **options) for run, deal in enumerate(deals))
     return np.mean([study.p_value < 0.05 for study in studies])

@@ -17,7 +17,7 @@ MOST_ROWS = 1500
 
 
 def scanpy_defaults(values, scaled):
-    """scanpy's neighbours and Leiden with their defaults, on a table with its gaps filled."""
+    """scanpy's neighbours and Leiden with their defaults, on a table with missing values filled."""
     import anndata
     import scanpy
 

@@ -8,7 +8,7 @@ import time
 import numpy as np
 
 import simnet as sn
-from tests.benchmarks.harness import Result, benchmark, grouped, in_process, seconds
+from tests.benchmarks.harness import Result, benchmark, clustered, in_process, seconds
 
 
 def neighbours_kept(network, points):
@@ -25,7 +25,7 @@ def _kept_by(network, method="fruchterman-reingold"):
 
 
 def _network(rows, features=16):
-    return sn.build_network(grouped(max(int(rows), 100), features)[0])
+    return sn.build_network(clustered(max(int(rows), 100), features)[0])
 
 
 def _once(function):
@@ -58,7 +58,7 @@ def layout_against_umap(scale):
     import scanpy
 
     def prepared(rows):
-        values = grouped(max(int(rows), 100), 16)[0]
+        values = clustered(max(int(rows), 100), 16)[0]
         data = anndata.AnnData(sn.normalize(values))
         scanpy.pp.neighbors(data, transformer="sklearn")
         return values, data

@@ -41,7 +41,7 @@ def descent(values):
 def approximate(scale):
     """simnet is asked for the recall that pynndescent reaches, and then for its default."""
     rows = int(1_000_000 * scale)
-    for kind in ("grouped", "structureless"):
+    for kind in ("clustered", "structureless"):
         values, work = KINDS[kind](rows, 32), f"{kind}, {rows:,} x 32"
         theirs, recall = descent(sn.normalize(values).astype(np.float32))
         sn.build_network(values[:30_000], search="approximate")
@@ -57,8 +57,8 @@ def approximate(scale):
 def memory(scale):
     """The whole process, with the table itself and the imports."""
     for rows in (1000, int(100_000 * scale), int(1_000_000 * scale)):
-        taken, peak = peak_memory("grouped", rows, 32)
-        yield Result(f"exact, grouped, {rows:,} x 32", taken, note=f"peak {peak:.2f} GB")
+        taken, peak = peak_memory("clustered", rows, 32)
+        yield Result(f"exact, clustered, {rows:,} x 32", taken, note=f"peak {peak:.2f} GB")
 
 
 @benchmark

@@ -8,12 +8,19 @@ from scipy.sparse import random_array
 
 import simnet as sn
 from tests.benchmarks import peers
-from tests.benchmarks.harness import Result, benchmark, grouped, in_process, seconds, structureless
+from tests.benchmarks.harness import (
+    Result,
+    benchmark,
+    clustered,
+    in_process,
+    seconds,
+    structureless,
+)
 
 COINCIDENCE = "coincidence:d=5,e=1"
 TABLES = Path(__file__).resolve().parents[3] / "shared" / "tables"
 KINDS = {
-    "grouped": lambda rows, features: grouped(rows, features)[0],
+    "clustered": lambda rows, features: clustered(rows, features)[0],
     "structureless": structureless,
     "signed": lambda rows, features: np.random.default_rng(0).normal(size=(rows, features)),
     "ratings 1-5": lambda rows, features: np.ceil(5 * structureless(rows, features)),
@@ -43,7 +50,7 @@ def race(name, values, similarity, rivals, floor):
     )
 
 
-def races(scale, similarity, rivals, floor, shapes, kinds=("grouped", "structureless")):
+def races(scale, similarity, rivals, floor, shapes, kinds=("clustered", "structureless")):
     for rows, features in shapes:
         for kind in kinds:
             yield race(kind, KINDS[kind](int(rows * scale), features), similarity, rivals, floor)
@@ -69,7 +76,7 @@ def million_rows(scale):
     tree = {"cKDTree with CSR": partial(peers.kd_tree_graph, p=1)}
     for similarity in (COINCIDENCE, "jaccard", "interiority", "modified-jaccard", "euclidean"):
         yield from races(scale, similarity, tree, 1, [(1_000_000, 2)], ["structureless"])
-        yield from races(scale, similarity, tree, 1, [(1_000_000, 3)], ["grouped"])
+        yield from races(scale, similarity, tree, 1, [(1_000_000, 3)], ["clustered"])
 
 
 @benchmark
@@ -112,7 +119,7 @@ def other_sparsifiers(scale):
     """Each rule leaves about as many edges as knn:15, which is the peer."""
     rows = int(100_000 * scale)
     knn = seconds(partial(sn.build_network, structureless(rows, 16)))
-    for kind in ("structureless", "grouped"):
+    for kind in ("structureless", "clustered"):
         values = KINDS[kind](rows, 16)
         cut = float(sn.build_network(values, sparsifier="degree:20").adjacency.data.min())
         sample = sn.similarity_matrix(sn.normalize(values)[:200], other=sn.normalize(values))

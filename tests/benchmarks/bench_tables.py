@@ -4,14 +4,14 @@ import tempfile
 from pathlib import Path
 
 from simnet.tables import read_table
-from tests.benchmarks.harness import Result, benchmark, grouped, in_process, seconds
+from tests.benchmarks.harness import Result, benchmark, clustered, in_process, seconds
 
 
 def write_csv(file, rows, decimals):
     import pyarrow as pa
     import pyarrow.csv
 
-    values, labels = grouped(rows, 32)
+    values, labels = clustered(rows, 32)
     values = values if decimals is None else values.round(decimals)
     columns = {f"f{at}": column for at, column in enumerate(values.T)}
     table = pa.table(columns | {"label": [f"group{label}" for label in labels]})

@@ -57,11 +57,11 @@ def in_process(code, env=None):
     return time.perf_counter() - started, int(done.stdout.split()[-1]) * 1024 / 1e9
 
 
-def grouped(rows, features, groups=20, rng=0):
-    """Positive features in overlapping groups, and the group of each row."""
+def clustered(rows, features, clusters=20, rng=0):
+    """Positive features in overlapping clusters, and the cluster of each row."""
     rng = np.random.default_rng(rng)
-    labels = rng.integers(groups, size=rows)
-    values = rng.normal(size=(groups, features))[labels]
+    labels = rng.integers(clusters, size=rows)
+    values = rng.normal(size=(clusters, features))[labels]
     values += rng.normal(scale=0.6, size=(rows, features))
     return np.exp(0.5 * values, out=values), labels
 

@@ -1,4 +1,4 @@
-"""From a table to a network: gaps, ids, groups, limits, remarks and bad input."""
+"""From a table to a network: missing values, ids, replicates, limits, remarks and bad input."""
 
 import inspect
 import logging
@@ -39,7 +39,7 @@ def test_read_only_and_strided_arrays_are_unchanged(normalization):
         np.testing.assert_array_equal(form, values)
 
 
-def test_gaps_are_filled_and_counted(caplog):
+def test_missing_values_are_filled_and_counted(caplog):
     frame = pd.DataFrame({"a": [1, 2, None, 9, None], "b": [4, 3, 5, 1, None], "c": np.nan})
     with caplog.at_level(logging.WARNING, "simnet"):
         network = sn.build_network(frame, sparsifier="knn:1")

@@ -168,7 +168,7 @@ def test_a_network_of_features_refuses_options_about_rows_before_reading(simnet)
     assert "--nodes features" in simnet("build absent.csv --nodes features --group g").refusal
 
 
-def test_a_division_that_a_separate_group_hides_is_named(simnet):
+def test_a_division_that_a_separate_component_hides_is_named(simnet):
     rng = np.random.default_rng(0)
     points = np.repeat([[0, 0], [5, 0], [60, 0]], 100, axis=0) + rng.normal(size=(300, 2))
     pd.DataFrame(points, columns=["a", "b"]).to_csv("t.csv", index=False)

@@ -105,7 +105,7 @@ def test_method_strings_are_never_split(simnet):
     }
 
 
-def test_compare_with_groups_strata_and_a_choice_that_cannot_apply(simnet):
+def test_compare_with_replicates_strata_and_a_choice_that_cannot_apply(simnet):
     frame = pd.read_csv("wine.csv")
     frame.assign(barrel=frame.index % 40, year=frame.index % 2).to_csv("t.csv", index=False)
     words = (
@@ -135,14 +135,14 @@ def test_compare_without_a_label(simnet):
     assert simnet(f"compare wine.csv {TWO_BY_ONE} --json").json["p_value"] is None
 
 
-def test_discover_finds_planted_groups(simnet):
+def test_discover_finds_planted_communities(simnet):
     kinds = np.arange(120) % 3
     values = np.eye(3)[kinds] * 10 + 1 + np.random.default_rng(0).random((120, 3))
     frame = pd.DataFrame(values, columns=list("abc")).assign(kind=kinds, confidence="mine")
     frame.to_csv("t.csv", index=False)
     words = f"discover t.csv --label kind {TWO_BY_ONE}"
     text = simnet(f"{words} -o rows.csv -o g.gexf -o g.png").prose
-    assert "Groups: 3" in text
+    assert "Communities: 3" in text
     assert "ari 1.000" in text
     assert "high a" in text
     rows = pd.read_csv("rows.csv")

@@ -1,4 +1,4 @@
-"""Graphs with known groups."""
+"""Graphs with known communities."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,12 +19,14 @@ def neighbours(points, k=15):
     return adjacency
 
 
-def blobs(sizes, features=2, gap=20.0, rng=0):
-    """A network of round groups on a grid, ``gap`` standard deviations apart, and their numbers."""
-    groups = np.repeat(np.arange(len(sizes)), sizes)
-    points = np.random.default_rng(rng).normal(size=(len(groups), features))
-    points[:, :2] += gap * np.column_stack(np.divmod(groups, int(np.ceil(len(sizes) ** 0.5))))
-    return network_of(neighbours(points)), groups
+def blobs(sizes, features=2, spacing=20.0, rng=0):
+    """A network of round blobs on a grid, ``spacing`` standard deviations apart, and their codes."""
+    communities = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.random.default_rng(rng).normal(size=(len(communities), features))
+    points[:, :2] += spacing * np.column_stack(
+        np.divmod(communities, int(np.ceil(len(sizes) ** 0.5)))
+    )
+    return network_of(neighbours(points)), communities
 
 
 def as_sets(membership):

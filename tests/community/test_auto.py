@@ -21,25 +21,25 @@ from tests.helpers import network_of
 @pytest.mark.parametrize(
     "sizes", [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [130, 16], [4000] * 2], ids=len
 )
-def test_well_separated_groups_come_out_exactly(sizes, features):
-    graph, groups = blobs(sizes, features)
-    assert as_sets(sn.find_communities(graph).membership) == as_sets(groups)
+def test_well_separated_communities_come_out_exactly(sizes, features):
+    graph, communities = blobs(sizes, features)
+    assert as_sets(sn.find_communities(graph).membership) == as_sets(communities)
 
 
 @pytest.mark.parametrize("count", [2, 5, 12])
-def test_groups_that_touch(count):
-    graph, groups = blobs([150] * count, gap=5)
+def test_communities_that_touch(count):
+    graph, communities = blobs([150] * count, spacing=5)
     found = sn.find_communities(graph)
     assert len(found) == count
-    assert adjusted_rand_score(groups, found.membership) > 0.9
+    assert adjusted_rand_score(communities, found.membership) > 0.9
 
 
-def test_a_graph_is_swept_finely_enough_to_hold_the_groups_that_leiden_finds():
+def test_a_graph_is_swept_finely_enough_to_hold_the_communities_that_leiden_finds():
     # The oracle is the same score with every node a piece of its own.
     def exact(graph, seed):
         return np.arange(graph.n_nodes), sweep(graph, stability.LOWEST, stability.HIGHEST, seed)
 
-    graphs = [blobs([60] * 3, 4, gap=4, rng=rng)[0] for rng in range(6)]
+    graphs = [blobs([60] * 3, 4, spacing=4, rng=rng)[0] for rng in range(6)]
     found = [find_scales(graph, 1)[0].stability for graph in graphs]
     with mock.patch.object(stability, "_explore", exact):
         wanted = [find_scales(graph, 1)[0].stability for graph in graphs]
@@ -47,16 +47,16 @@ def test_a_graph_is_swept_finely_enough_to_hold_the_groups_that_leiden_finds():
 
 
 def test_moons():
-    points, groups = make_moons(1000, noise=0.06, random_state=0)
+    points, communities = make_moons(1000, noise=0.06, random_state=0)
     found = sn.find_communities(network_of(neighbours(points)))
-    assert as_sets(found.membership) == as_sets(groups)
+    assert as_sets(found.membership) == as_sets(communities)
 
 
 @pytest.mark.parametrize(("count", "size"), [(2, 1500), (40, 30)])
 def test_planted_partitions(count, size):
     graph = nx.planted_partition_graph(count, size, 14 / size, 2 / (count * size), seed=0)
-    groups = np.arange(count * size) // size
-    assert adjusted_rand_score(groups, sn.find_communities(graph).membership) > 0.98
+    communities = np.arange(count * size) // size
+    assert adjusted_rand_score(communities, sn.find_communities(graph).membership) > 0.98
 
 
 def test_iris_and_digits():
@@ -67,7 +67,7 @@ def test_iris_and_digits():
 
 
 def test_lone_nodes_and_tiny_components_change_nothing_else():
-    graph, _ = blobs([100] * 4, gap=5)
+    graph, _ = blobs([100] * 4, spacing=5)
     debris = [np.zeros((300, 300)), *[1 - np.eye(2)] * 100, *[1 - np.eye(5)] * 20]
     littered = block_diag([graph.adjacency, *debris], format="csr")
     littered.eliminate_zeros()
@@ -81,17 +81,19 @@ def test_what_has_no_parts_stays_whole(graph):
     assert len(sn.find_communities(graph)) == 1
 
 
-def test_a_complete_graph_with_faint_groups():
-    groups = np.arange(90) // 30
+def test_a_complete_graph_with_faint_communities():
+    communities = np.arange(90) // 30
     noise = np.random.default_rng(0).uniform(0, 0.05, (90, 90))
-    weights = (0.7 + 0.1 * (groups[:, None] == groups) + noise + noise.T) * (1 - np.eye(90))
-    assert as_sets(sn.find_communities(network_of(weights)).membership) == as_sets(groups)
+    weights = (0.7 + 0.1 * (communities[:, None] == communities) + noise + noise.T) * (
+        1 - np.eye(90)
+    )
+    assert as_sets(sn.find_communities(network_of(weights)).membership) == as_sets(communities)
 
 
 def test_scales_show_both_levels_of_a_hierarchy():
-    groups = np.arange(600) // 100
+    communities = np.arange(600) // 100
     points = np.random.default_rng(0).normal(size=(600, 4))
-    points[:, 0] += 30 * (groups // 2) + 5 * (groups % 2)
+    points[:, 0] += 30 * (communities // 2) + 5 * (communities % 2)
     graph = network_of(neighbours(points))
     scales = find_scales(graph, most=4, rng=1)
     assert {len(scale.partition) for scale in scales[:3]} >= {3, 6}
@@ -103,8 +105,8 @@ def test_scales_show_both_levels_of_a_hierarchy():
         assert scale.modularity == pytest.approx(scores["modularity"])
 
 
-def test_groups_are_far_more_stable_than_cuts_through_one():
-    one, three = (find_scales(blobs(sizes, 4, gap=5)[0], 1)[0] for sizes in ([600], [200] * 3))
+def test_communities_are_far_more_stable_than_cuts_through_one():
+    one, three = (find_scales(blobs(sizes, 4, spacing=5)[0], 1)[0] for sizes in ([600], [200] * 3))
     assert three.stability > 10 * one.stability
 
 
@@ -117,8 +119,8 @@ def test_the_score_follows_its_formula():
     others = [candidate.membership[second.pieces] for candidate in second.candidates]
     lines = []
     for other in others:
-        groups = [nodes[list(group)] for group in as_sets(other)]
-        at_0, at_1 = (nx.community.modularity(graph, groups, resolution=r) for r in (0, 1))
+        communities = [nodes[list(group)] for group in as_sets(other)]
+        at_0, at_1 = (nx.community.modularity(graph, communities, resolution=r) for r in (0, 1))
         lines.append(at_0 + (at_1 - at_0) * resolutions)
     best, modularity = np.argmax(lines, axis=0), np.max(lines, axis=0).clip(0)
     for candidate, support in zip(first.candidates, first.support(second), strict=True):
@@ -131,7 +133,7 @@ def test_the_score_follows_its_formula():
 
 
 def test_a_large_graph_takes_few_passes_over_its_edges(monkeypatch):
-    graph, _ = blobs([3000] * 5, features=4, gap=4)
+    graph, _ = blobs([3000] * 5, features=4, spacing=4)
     passes, original = [], igraph.Graph.community_leiden
 
     def counting(self, **options):

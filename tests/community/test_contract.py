@@ -48,7 +48,7 @@ def test_one_edge_among_three_nodes(method):
 
 @pytest.mark.parametrize("unit", [1e-300, 3e-7, 1e300])
 def test_the_unit_of_the_weights_does_not_matter(method, unit):
-    graph, _ = blobs([40, 30, 30], gap=3)
+    graph, _ = blobs([40, 30, 30], spacing=3)
     scaled = replace(graph, adjacency=graph.adjacency * unit)
     assert as_sets(sn.find_communities(scaled, method).membership) == as_sets(
         sn.find_communities(graph, method).membership

@@ -63,7 +63,7 @@ def test_a_count_leaves_out_lone_nodes_and_cannot_join_components(method):
 
 @pytest.mark.parametrize("resolution", [0.05, 0.3])
 def test_cpm_matches_leidenalg(resolution):
-    graph, _ = blobs([40, 40, 40], gap=4)
+    graph, _ = blobs([40, 40, 40], spacing=4)
     theirs = leidenalg.find_partition(
         graph.to_igraph(),
         leidenalg.CPMVertexPartition,
@@ -83,7 +83,7 @@ def test_cpm_resolution_is_in_the_unit_of_the_weights(resolution, count):
 
 
 @pytest.mark.parametrize("method", ["surprise", "infomap", "walktrap", "cpm"])
-def test_finds_planted_groups(method):
+def test_finds_planted_communities(method):
     graph = nx.planted_partition_graph(8, 20, 0.8, 0.01, seed=0)
     assert as_sets(sn.find_communities(graph, method).membership) == as_sets(np.arange(160) // 20)
 
@@ -137,7 +137,7 @@ def test_the_profile_covers_its_range_and_matches_leidenalg():
     assert all(first.high == second.low for first, second in pairwise(profile))
     graph = igraph.Graph.from_networkx(KARATE)
     for step in profile:
-        middle, groups = (step.low + step.high) / 2, step.partition.communities
+        middle, communities = (step.low + step.high) / 2, step.partition.communities
         theirs = leidenalg.find_partition(
             graph,
             leidenalg.RBConfigurationVertexPartition,
@@ -146,8 +146,8 @@ def test_the_profile_covers_its_range_and_matches_leidenalg():
             seed=0,
         )
         wanted = nx.community.modularity(KARATE, theirs, resolution=middle)
-        assert nx.community.modularity(KARATE, groups, resolution=middle) > wanted - 0.01
-        assert step.modularity == pytest.approx(nx.community.modularity(KARATE, groups))
+        assert nx.community.modularity(KARATE, communities, resolution=middle) > wanted - 0.01
+        assert step.modularity == pytest.approx(nx.community.modularity(KARATE, communities))
 
 
 def test_a_plateau_names_the_method_that_repeats_it():

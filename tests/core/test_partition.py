@@ -57,6 +57,6 @@ def test_a_mismatch_is_named(given, words):
         as_partition(given, IDS)
 
 
-def test_a_mapping_of_sets_and_the_count_of_groups():
+def test_a_mapping_of_sets_and_the_count_of_communities():
     partition = as_partition({"x": {"c"}, "y": {"a", "b"}}, np.array(["a", "b", "c"]))
     assert (partition.membership.tolist(), len(partition), partition.n_groups) == ([0, 0, 1], 2, 1)

@@ -20,7 +20,7 @@ from tests.helpers import network_of, network_of_edges
 
 
 def random_case(seed, count=40, categories=5):
-    """Weights with self-loops and lone nodes, and codes with gaps and a category of one."""
+    """Weights with self-loops and lone nodes, and codes with -1 and a category of one."""
     rng = np.random.default_rng(seed)
     weights = np.triu(rng.random((count, count)) * (rng.random((count, count)) < 0.2))
     weights += np.triu(weights, 1).T
@@ -62,9 +62,9 @@ def test_separation_follows_its_definition(seed, count, categories):
 def test_modularity_equals_networkx_on_the_labelled_subgraph(seed, unit):
     weights, codes = random_case(seed)
     graph = nx.from_numpy_array(weights).subgraph(np.flatnonzero(codes >= 0).tolist())
-    groups = [np.flatnonzero(codes == code) for code in set(codes) - {-1}]
+    communities = [np.flatnonzero(codes == code) for code in set(codes) - {-1}]
     assert modularity(csr_array(weights * unit), codes, 0.6) == pytest.approx(
-        nx.community.modularity(graph, groups, resolution=0.6)
+        nx.community.modularity(graph, communities, resolution=0.6)
     )
 
 
@@ -142,9 +142,9 @@ def test_labels_and_partition_by_attribute_and_by_index():
 
 def test_weights_can_come_from_another_attribute():
     graph = nx.karate_club_graph()
-    groups = [set(range(17)), set(range(17, 34))]
-    assert sn.evaluate(graph, partition=groups, weight=None)["modularity"] == pytest.approx(
-        nx.community.modularity(graph, groups, weight=None)
+    communities = [set(range(17)), set(range(17, 34))]
+    assert sn.evaluate(graph, partition=communities, weight=None)["modularity"] == pytest.approx(
+        nx.community.modularity(graph, communities, weight=None)
     )
 
 

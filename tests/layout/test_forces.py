@@ -20,20 +20,20 @@ def points_of(graph, *arguments, **options):
 
 
 def direct_repulsion(points, mass, together=True):
-    gaps = points[:, None] - points
-    squares = (gaps**2).sum(axis=2)
+    offsets = points[:, None] - points
+    squares = (offsets**2).sum(axis=2)
     shares = np.divide(mass * together, squares, out=np.zeros_like(squares), where=squares > 0)
-    return np.einsum("ij,ijk->ik", shares, gaps)
+    return np.einsum("ij,ijk->ik", shares, offsets)
 
 
 @pytest.mark.parametrize("count", [2, 16, 17, 33, 1500])
-@pytest.mark.parametrize("shape", ["clumps", "line", "twins"])
+@pytest.mark.parametrize("shape", ["clumps", "line", "copies"])
 def test_repulsion_equals_the_direct_sum_at_every_range(count, shape):
     rng = np.random.default_rng(count)
     points = rng.normal(size=(count, 2)) + 50 * rng.integers(3, size=(count, 2))
     if shape == "line":
         points[:, 1] = 7
-    if shape == "twins":
+    if shape == "copies":
         points[count // 2 + 1 :] = points[0]
     mass = rng.uniform(1, 5, count)
     component = np.arange(count) % (3 if count > 100 else 1)
@@ -42,8 +42,8 @@ def test_repulsion_equals_the_direct_sum_at_every_range(count, shape):
     repulsion.sort(points)
     expected = direct_repulsion(points, mass, component[:, None] == component)
     error = np.linalg.norm(repulsion.field(points, map)[:, :2] - expected, axis=1)
-    gaps = np.linalg.norm(points[:, None] - points, axis=2)
-    pushes = (component[:, None] == component) * mass / np.where(gaps > 0, gaps, np.inf)
+    offsets = np.linalg.norm(points[:, None] - points, axis=2)
+    pushes = (component[:, None] == component) * mass / np.where(offsets > 0, offsets, np.inf)
     relative = error / pushes.sum(axis=1)
     assert np.median(relative) < 0.003
     assert relative.max() < 0.05
@@ -54,11 +54,11 @@ def imbalance(points, weights, mass, pull, repulsion=1.0, gravity=0.0, strong=Fa
 
     def at(fit):
         scaled = np.exp(fit[0]) * (points - fit[1:])
-        gaps = scaled - scaled[:, None]
-        lengths = np.linalg.norm(gaps, axis=2) + np.eye(len(points))
+        offsets = scaled - scaled[:, None]
+        lengths = np.linalg.norm(offsets, axis=2) + np.eye(len(points))
         push = repulsion * mass[:, None] * direct_repulsion(scaled, mass)
         fall = scaled if strong else scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
-        net = np.einsum("ij,ijk->ik", weights * pull(lengths) / lengths, gaps) + push
+        net = np.einsum("ij,ijk->ik", weights * pull(lengths) / lengths, offsets) + push
         return np.linalg.norm(net - gravity * mass[:, None] * fall) / np.linalg.norm(push)
 
     return min(minimize(at, [scale, *points.mean(axis=0)]).fun for scale in (1, 4, 7))

@@ -92,7 +92,7 @@ def test_only_the_ratios_of_weights_matter(method, unit):
 
 
 @every_layout
-def test_weights_alone_can_show_groups(method):
+def test_weights_alone_can_show_communities(method):
     group = np.arange(60) % 3
     points = points_of(network_of(np.where(group[:, None] == group, 0.9, 0.01)), method)
     assert (group[KDTree(points).query(points, 10)[1]] == group[:, None]).all()

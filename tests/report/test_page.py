@@ -108,7 +108,7 @@ def test_the_methods_say_what_was_done(wine_study):
     assert "independent" not in text
 
 
-def test_the_methods_count_only_the_gaps_that_were_filled():
+def test_the_methods_count_only_the_missing_values_that_were_filled():
     wine = sn.datasets.wine()
     values = wine.values.copy()
     values[:2] = values[:, 0] = values[5:8, 1] = np.nan

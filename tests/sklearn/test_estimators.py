@@ -117,7 +117,7 @@ def test_new_rows_keep_the_largest_fitted_distance():
     assert transformer.transform([[2], [100]]).toarray().tolist() == [[0.5, 0.25, 0.5], [1, 1, 1]]
 
 
-def test_a_row_comes_first_among_its_twins_and_zeros_are_stored():
+def test_a_row_comes_first_among_its_copies_and_zeros_are_stored():
     rows = np.repeat([[1.0, 2.0], [5.0, 1.0]], 10, axis=0)
     neighbours, distances = lists(NeighborsTransformer(3).fit_transform(rows))
     assert neighbours[:, 0].tolist() == list(range(20))
@@ -200,7 +200,7 @@ def test_clustering_is_build_network_and_find_communities():
     assert model.predict(-WINE[:1]).tolist() == [-1]
 
 
-def test_rows_of_one_group_are_never_joined():
+def test_replicates_are_never_joined():
     groups = pd.Series(np.arange(len(WINE)) // 10, index=np.arange(len(WINE))[::-1])
     sources, targets, _ = CommunityClustering().fit(WINE, groups=groups).network_.edges()
     assert len(sources)

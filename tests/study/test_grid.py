@@ -26,8 +26,10 @@ def test_merged_cells_have_the_same_similarities(offset, distinct):
         table, normalizations, [*similarities, "modified-jaccard"]
     ).cells.items():
         if cell != first:
-            own, twin = (sn.similarity_matrix(sn.normalize(table, n), s) for n, s in (cell, first))
-            np.testing.assert_allclose(own, twin, atol=1e-12)
+            own, merged = (
+                sn.similarity_matrix(sn.normalize(table, n), s) for n, s in (cell, first)
+            )
+            np.testing.assert_allclose(own, merged, atol=1e-12)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 3])
@@ -51,7 +53,7 @@ def test_each_normalization_and_each_distinct_cell_is_computed_once(monkeypatch,
     assert len(fits) == len(set(fits)) == 9
 
 
-def test_twins_keep_their_rows():
+def test_choices_with_one_graph_keep_their_rows():
     study = sn.compare(sn.datasets.wine(), None, ["none", "spn"], "modified-jaccard")
     assert study.table["same_as"].tolist() == [pd.NA, 0]
     assert study.network(1).methods["normalization"] == "spn"

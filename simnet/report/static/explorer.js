@@ -40,10 +40,10 @@ class Explorer {
 
   listColumns() {
     const { columns, omitted } = this.cast;
-    const groups = new Map(columns.map(({ group }) => [group, element("optgroup", { label: group })]));
-    columns.forEach(({ group, title }, value) => groups.get(group).append(element("option", { value }, title)));
+    const menus = new Map(columns.map(({ heading }) => [heading, element("optgroup", { label: heading })]));
+    columns.forEach(({ heading, title }, value) => menus.get(heading).append(element("option", { value }, title)));
     const note = omitted ? [element("option", { disabled: true }, `${whole(omitted)} more are left out, for size`)] : [];
-    byId("color").replaceChildren(...groups.values(), ...note);
+    byId("color").replaceChildren(...menus.values(), ...note);
   }
 
   recolor() {

@@ -1,4 +1,4 @@
-"""How the rows were sampled: their categories, their groups and their strata."""
+"""The sampling design: each row's category, its set of replicates, and its stratum."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,20 +19,22 @@ from simnet.study.neighbours import default_k
 class Design:
     """Codes for each row. A row without a category, or without a stratum, has the code -1.
 
-    A *unit* is what was sampled independently: a group, or else a row.
+    A *unit* is what was sampled independently: a set of replicates, or else a row.
     """
 
     codes: Ints
     names: list[Any]
-    groups: Ints | None
+    replicates: Ints | None
     strata: Ints
 
     @classmethod
-    def of(cls, labels: Array, groups: Ints | None, strata: Ints | None) -> "Design":
+    def of(cls, labels: Array, replicates: Ints | None, strata: Ints | None) -> "Design":
         """Check that the categories can be scored."""
         if strata is None:
             strata = np.zeros(len(labels), np.int64)
-        design = cls(*category_codes(np.where(strata >= 0, labels, np.array(None))), groups, strata)
+        design = cls(
+            *category_codes(np.where(strata >= 0, labels, np.array(None))), replicates, strata
+        )
         if len(design.names) < 2:
             raise SimnetError(
                 f"compare needs at least two categories, and the labels have {len(design.names)}. "
@@ -53,8 +55,8 @@ class Design:
             )
         if design.partners.max() == 0:
             raise SimnetError(
-                "Each category is a single group, and rows of one group are never joined, so "
-                "nothing can be scored. A category needs at least two groups; check group."
+                "Each category is a single set of replicates, and replicates are never joined, so "
+                "nothing can be scored. A category needs at least two such sets; check group."
             )
         return design
 
@@ -64,7 +66,7 @@ class Design:
 
     @cached_property
     def units(self) -> Ints:
-        return np.arange(len(self.codes)) if self.groups is None else self.groups
+        return np.arange(len(self.codes)) if self.replicates is None else self.replicates
 
     @cached_property
     def classes(self) -> Ints:

@@ -60,11 +60,11 @@ def _by_unit(
     sources: Ints, targets: Ints, same: Floats, design: Design
 ) -> tuple[Ints, Ints, Array | int, Array]:
     """For each row and each unit that it touches: both, the number of edges, and those alike."""
-    if design.groups is None:
+    if design.replicates is None:
         return sources, targets, 1, same
     # One pass adds up both: the real part counts the edges, and the imaginary part those alike.
     shape = len(design.codes), len(design.kinds)
-    sums = csr_array((1 + 1j * same, (sources, design.groups[targets])), shape).tocoo()
+    sums = csr_array((1 + 1j * same, (sources, design.replicates[targets])), shape).tocoo()
     return sums.row, sums.col, sums.data.real, sums.data.imag
 
 

@@ -1,4 +1,4 @@
-"""The study of a table that has categories."""
+"""The study of a table with categories: score every choice, rank them, and word the verdict."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,4 @@
-"""What a careful reader should know besides the verdict."""
+"""The remarks of a study: unscored rows, hubs, winners at another k, and other cautions."""
 
 from collections.abc import Iterator
 
@@ -32,7 +32,7 @@ def design_notes(design: Design, has_label: int) -> Iterator[str]:
     pairs = np.unique(np.stack([design.codes, design.units])[:, design.scored], axis=1)
     if len(lone := np.flatnonzero(np.bincount(pairs[0]) == 1)):
         names = listing([repr(design.names[code]) for code in lone], 5)
-        yield f"A category that is a single group cannot score above chance: {names}."
+        yield f"A category that is a single set of replicates cannot score above chance: {names}."
 
 
 def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -> Iterator[str]:
@@ -46,7 +46,7 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
     if chosen_k and design.room < k:
         yield "With so few, even categories that are far apart score low. Try knn:1."
     by_chance = float(ranking.best.shuffled[1:].mean())
-    if (design.groups is not None or design.strata.any()) and abs(by_chance) > _OFF_ZERO:
+    if (design.replicates is not None or design.strata.any()) and abs(by_chance) > _OFF_ZERO:
         yield (
             f"In this design, chance is not 0: shuffled categories score {figure(by_chance)} on "
             "average in the best graph. The p-value allows for that."

@@ -1,4 +1,4 @@
-"""The measured choices in order, with their intervals and ties."""
+"""The choices in order of their scores, with confidence intervals and ties with the best."""
 
 from dataclasses import dataclass
 from functools import cached_property

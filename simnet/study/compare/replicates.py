@@ -12,19 +12,19 @@ from simnet.core.types import Ints
 from simnet.study.compare.design import Design, copies
 from simnet.study.compare.drivers import column_codes, pairings, repeats
 
-# A key's groups are many: on average, at least this many to a category.
-_GROUPS_PER_CATEGORY, _FEWEST_GROUPS = 2, 6
+# A key's sets of replicates are many: on average, at least this many to a category.
+_SETS_PER_CATEGORY, _FEWEST_SETS = 2, 6
 # Rows come in runs if consecutive ones are joined this often, and this far above chance.
 _RUN_SHARE, _RUN_EXCESS = 0.5, 3
 _LEAST_CONSECUTIVE = 30
 
 
 class ReplicateKey(NamedTuple):
-    """Something that divides the rows into many small groups, each inside one category."""
+    """Something that divides the rows into many small sets, each inside one category."""
 
     #: The column's name; None for the stems of ids such as ``309_1``.
     column: str | None
-    groups: int
+    sets: int
 
 
 def replicate_key(table: Table, design: Design) -> ReplicateKey | None:
@@ -35,11 +35,11 @@ def replicate_key(table: Table, design: Design) -> ReplicateKey | None:
         codes, categories = codes[known], design.codes[known]
         if 2 * len(codes) <= np.count_nonzero(design.labelled) or not repeats(codes):
             continue
-        groups = len(np.unique(codes))
-        many = groups >= max(_GROUPS_PER_CATEGORY * len(design.names), _FEWEST_GROUPS)
-        if many and groups < units and pairings(codes, categories) == groups:
-            found.append(ReplicateKey(name, groups))
-    return min(found, key=lambda key: key.groups, default=None)
+        sets = len(np.unique(codes))
+        many = sets >= max(_SETS_PER_CATEGORY * len(design.names), _FEWEST_SETS)
+        if many and sets < units and pairings(codes, categories) == sets:
+            found.append(ReplicateKey(name, sets))
+    return min(found, key=lambda key: key.sets, default=None)
 
 
 def _possible_keys(table: Table) -> Iterator[tuple[str | None, Ints]]:
@@ -53,7 +53,7 @@ def _possible_keys(table: Table) -> Iterator[tuple[str | None, Ints]]:
         ordered = np.sort(values[:, few], axis=0)
         levels = np.count_nonzero(ordered[1:] != ordered[:-1], axis=0) + 1
         whole = (ordered == ordered.round()).all(axis=0)
-        for position in few[(levels == runs[few]) & (levels >= _FEWEST_GROUPS) & whole]:
+        for position in few[(levels == runs[few]) & (levels >= _FEWEST_SETS) & whole]:
             yield table.features[position], pd.factorize(values[:, position])[0]
     if table.id_name is not None:
         yield table.id_name, pd.factorize(table.ids)[0]
@@ -69,7 +69,7 @@ def _possible_keys(table: Table) -> Iterator[tuple[str | None, Ints]]:
 def in_runs(network: Network, design: Design) -> bool:
     """Replicates without a key still show, as rows that are most like the next one in the table."""
     follows = (design.classes[1:] == design.classes[:-1]) & design.labelled[1:]
-    if design.groups is not None or np.count_nonzero(follows) < _LEAST_CONSECUTIVE:
+    if design.replicates is not None or np.count_nonzero(follows) < _LEAST_CONSECUTIVE:
         return False
     codes, (links, sources) = design.codes, design.links(network.adjacency)
     alike = np.bincount(sources, codes[sources] == codes[links.indices], len(codes))

@@ -1,4 +1,4 @@
-"""What a comparison of choices found: a plain record, for plots and reports to draw."""
+"""What ``compare`` finds: the ranked choices, the verdict, and the networks behind them."""
 
 import textwrap
 from collections.abc import Callable

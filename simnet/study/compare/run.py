@@ -1,4 +1,4 @@
-"""The one call that compares choices."""
+"""``compare``: check the arguments, and start the study of a table with or without labels."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -62,8 +62,8 @@ def compare(
         One method or a list of them, to replace that axis of the grid. The default is ten
         normalizations by three similarities, on kNN graphs whose k suits the categories' sizes.
     group
-        The unit that was sampled, if rows are replicates; given like ``labels``. Rows of one group
-        are never joined, and are shuffled and left out together.
+        The unit that was sampled, if rows are replicates; given like ``labels``. Replicates are
+        never joined, and are shuffled and left out together.
     within
         Strata, such as batches; given like ``labels``. Each is normalized, joined and shuffled
         apart from the others.
@@ -94,11 +94,11 @@ def compare(
     if communities is not None and str(communities).lower() != "none":
         method = COMMUNITIES.parse(communities)
     permutations = checked("permutations", _PERMUTATIONS, permutations)
-    table, groups, strata = as_table(data, labels), None, None
+    table, replicates, strata = as_table(data, labels), None, None
     require_two(len(table))
     if group is not None:
         table, column = take_column(table, group, "group")
-        groups, group = replicate_codes(column), _recorded(group, column)
+        replicates, group = replicate_codes(column), _recorded(group, column)
     if within is not None:
         table, column = take_column(table, within, "within")
         strata, within = category_codes(column)[0], _recorded(within, column)
@@ -119,7 +119,7 @@ def compare(
         "search": search,
         **({"recall": engine.recall} if search == "approximate" else {}),
     }
-    builder = Builder(table, Recipe(missing, groups, strata), grid, engine)
+    builder = Builder(table, Recipe(missing, replicates, strata), grid, engine)
     with engine:
         if table.labels is not None:
             return study_with_labels(builder, rules, method, settings)

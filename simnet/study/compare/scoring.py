@@ -1,4 +1,4 @@
-"""Everything that is measured on one cell of the grid, reduced to a small result."""
+"""The scores of one choice's network: separation, modularity, degrees and communities."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Scores under shuffled categories. Every choice meets the same shuffles."""
+"""The permutation test: scores under shuffled categories, the same shuffles for every choice."""
 
 from dataclasses import dataclass
 
@@ -93,14 +93,14 @@ def repeated_truth(scores: list[Floats]) -> float:
 def _exchangeable(design: Design) -> tuple[Ints, Ints]:
     """Give each row an item, and each item a pool inside which items trade their categories.
 
-    A unit of one category is one item, pooled with those that reach into the same strata. A group
+    A unit of one category is one item, pooled with those that reach into the same strata. A unit
     with several categories, as in a paired study, shuffles them among its own rows in a stratum.
     """
     rows = np.flatnonzero(design.labelled)
     units, strata = design.units[rows], design.strata[rows]
     mixed = design.kinds[units] == len(design.names)
     keys = strata
-    if design.groups is not None and strata.any():
+    if design.replicates is not None and strata.any():
         reach = pd.Series(strata).groupby(units).agg(frozenset)
         keys = pd.factorize(reach.reindex(units))[0]
     keys = np.where(mixed, -1 - (units * design.n_strata + strata), keys)

@@ -34,8 +34,8 @@ def study_without_labels(
     ranks = {choice: rank for rank, choice in enumerate(choices)}
     ranked["low"] = ranked["high"] = np.nan
     ranked["tied_with_best"] = ranked[SCORE] == ranked[SCORE].iloc[0]
-    twins = pd.Series([ranks[grid.cells[cell], rule] for cell, rule in choices], dtype="Int64")
-    ranked["same_as"] = twins.mask(twins == ranked.index)
+    firsts = pd.Series([ranks[grid.cells[cell], rule] for cell, rule in choices], dtype="Int64")
+    ranked["same_as"] = firsts.mask(firsts == ranked.index)
     usual = ranks.get((USUAL, trial.best[1]))
     best = builder.network(choices[0])
     study = Study(
@@ -60,7 +60,7 @@ def study_without_labels(
 
 def _verdict(trial: Trial) -> str:
     (cell, rule), scores = trial.best, trial.scores
-    caution = "discover says whether the table has groups at all."
+    caution = "discover says whether the table has communities at all."
     if len(trial.ensemble.scores) == 1:
         return f"Without categories, a lone choice has nothing to agree with; {caution}"
     beside = ""

@@ -148,11 +148,12 @@ class Evidence:
     def _independence(self) -> str:
         design, key = self.ranking.design, self.key
         taken = "rows were taken as independent"
-        if design.groups is not None:
-            taken = f"the {int((design.kinds >= 0).sum()):,} groups were taken as independent"
+        if design.replicates is not None:
+            units = int((design.kinds >= 0).sum())
+            taken = f"the {units:,} sets of replicates were taken as independent"
         if key is not None:
             what = "the first part of the ids" if key.column is None else repr(key.column)
-            sign = f"{what} looks like a replicate key ({key.groups:,} groups)"
+            sign = f"{what} looks like a replicate key ({key.sets:,} sets)"
         elif self.in_runs:
             sign = "consecutive rows look like replicates"
         else:

@@ -1,7 +1,7 @@
 """Score partitions by how well the other choices reproduce them.
 
-A cut that an accident of one network made is not made again in another. Real groups come back
-under most normalizations and similarities, and at neighbouring resolutions.
+A cut that an accident of one network made is not made again in another. Real communities come
+back under most normalizations and similarities, and at neighbouring resolutions.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from simnet.study.discover.ladder import RESOLUTIONS
 
 # The power of the ARI. Nested partitions agree in part, and must not vouch for each other.
 _SHARPNESS = 5
-# A gap counts when its mean support among the other choices' last rungs reaches this.
-_GAP_SUPPORT = 1 / 4
+# A valley counts when its mean support among the other choices' last rungs reaches this.
+_VALLEY_SUPPORT = 1 / 4
 
 
 class Ensemble:
@@ -49,14 +49,14 @@ class Ensemble:
         self._apart = 1 - together[self._copies]
         scores = support.mean(axis=1, where=others & ~self._last) * self._apart
         self.scores: Floats = scores.reshape(len(ladders), -1)
-        self._gap_support = support.mean(axis=1, where=others & self._last)
+        self._valley_support = support.mean(axis=1, where=others & self._last)
 
-    def gaps(self) -> tuple[Ints, float] | None:
+    def between_valleys(self) -> tuple[Ints, float] | None:
         """The parts that many choices keep apart even on their last rung, and their score there."""
-        best = int(np.argmax(self._gap_support * self._last))
-        if self._gap_support[best] < _GAP_SUPPORT:
+        best = int(np.argmax(self._valley_support * self._last))
+        if self._valley_support[best] < _VALLEY_SUPPORT:
             return None
-        return self.memberships[best], float(self._gap_support[best] * self._apart[best])
+        return self.memberships[best], float(self._valley_support[best] * self._apart[best])
 
     def shares(self, membership: Ints) -> Sparse:
         """How all the partitions vote on which community (column) each row belongs in.

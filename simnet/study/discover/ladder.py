@@ -1,4 +1,4 @@
-"""The partitions that one network proposes, from fine to coarse."""
+"""A network's Leiden partitions at falling resolutions: the rungs of a ladder, fine to coarse."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from simnet.core.types import Ints
 
 #: Choices are compared on at most this many rows.
 SAMPLED_ROWS = 2000
-#: Half-octaves from 2 to 1/8, and a last rung so coarse that only a near gap divides the rows.
+#: Half-octaves from 2 to 1/8, and a last rung so coarse that only a valley divides the rows.
 RESOLUTIONS = 2.0 ** np.append(np.linspace(1, -3, 9), -7)
 
 

@@ -19,7 +19,7 @@ def find_markers(table: Table, membership: Ints) -> pd.DataFrame:
     """List the features with the largest Cliff's delta between each community and all other rows.
 
     That is ``P(inside > outside) - P(inside < outside)``, which no column-wise normalization
-    changes. Gaps are left out. Communities of one row have no markers.
+    changes. Missing values are left out. Communities of one row have no markers.
     """
     values = table.values if isinstance(table.values, np.ndarray) else csc_array(table.values)
     # Communities of one row share a last code, so that many of them cost no more than one.

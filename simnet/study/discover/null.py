@@ -1,8 +1,8 @@
-"""Whether a table has groups: its network against those of twins that have none.
+"""Whether a table has communities: its modularity against that of null samples, which have none.
 
-A twin has the table's size, rank correlations, skews and ties, but a Gaussian copula and a single
-peak in each feature. Shuffled columns would not do: they lose the correlations, which then pass
-for groups, and keep any gap that shows in one feature.
+A null sample has the table's size, rank correlations, skews and ties, but a Gaussian copula and a
+single peak in each feature. Shuffled columns would not do: they lose the correlations, which then
+pass for communities, and keep any valley that shows in one feature.
 """
 
 from collections.abc import Iterator
@@ -26,53 +26,53 @@ from simnet.study.discover.ladder import RESOLUTIONS, ladder
 from simnet.study.grid import Cell
 from simnet.study.neighbours import default_k
 
-#: A choice that makes no groups of its own, as those do that compare the signs of centred values.
+#: A choice that makes no communities of its own, as those do that compare centred signs.
 PLAIN = Cell(Standard(), Manhattan())
-#: Its counterpart for proportional features. Centring hides the groups in sparse counts.
+#: Its counterpart for proportional features. Centring hides communities in sparse counts.
 _PROPORTIONAL = Cell(SPN(), Coincidence(5, 1))
-_TWINS, _FEWEST_ROWS, _MOST_FEATURES = 8, 6, 2000
-# A gain, the fall in log(1 - modularity) from the twins to the table, counts from this size.
+_NULL_SAMPLES, _FEWEST_ROWS, _MOST_FEATURES = 8, 6, 2000
+# A gain, the fall in log(1 - modularity) from null samples to the table, counts from this size.
 _LEAST_GAIN = 0.1
 # Densities are estimated between knots this many rows apart.
 _KNOT_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTest:
-    """The test, on a table with no gap. ``groups`` are its codes of replicates."""
+class CommunityTest:
+    """The test, on a table with no missing value. Rows that share a code are ``replicates``."""
 
     table: Table
-    groups: Ints | None
+    replicates: Ints | None
     engine: Engine
     _leads: dict[Cell, float] = field(init=False, default_factory=dict)
 
-    def finds_groups(self, cell: Cell) -> bool:
+    def finds_communities(self, cell: Cell) -> bool:
         return self._lead(cell) > _LEAST_GAIN
 
-    def finds_groups_in_any_view(self, best: Cell) -> bool:
+    def finds_communities_in_any_view(self, best: Cell) -> bool:
         """Uneven depths make counts gain a little by ratios, so that view needs twice the gain."""
-        found = self.finds_groups(PLAIN) or self.finds_groups(best)
+        found = self.finds_communities(PLAIN) or self.finds_communities(best)
         return found or self._lead(_PROPORTIONAL) > 2 * _LEAST_GAIN
 
-    def hints_at_groups(self, rows: Ints) -> bool:
+    def hints_at_communities(self, rows: Ints) -> bool:
         """A milder test, for some rows that the choices already agree to divide."""
         gain, spread = self._gains(rows, PLAIN)
         return bool(np.any(gain > np.maximum(2 * spread, _LEAST_GAIN)))
 
     def _lead(self, cell: Cell) -> float:
-        """The table's largest gain at any resolution, less three of the twins' spreads."""
+        """The table's largest gain at any resolution, less three of its standard deviations."""
         if cell not in self._leads:
             gain, spread = self._gains(np.arange(len(self.table)), cell)
             self._leads[cell] = float(np.max(gain - 3 * spread))
         return self._leads[cell]
 
     def _gains(self, rows: Ints, cell: Cell) -> tuple[Floats, Floats]:
-        """The mean gain over the twins at each resolution, and its standard deviation."""
-        if self.groups is not None:
-            # Replicates are clumps, and no evidence of groups, so one row stands for each. It is
-            # drawn at random, since the first rows of paired samples all share one condition.
+        """The mean gain over the null samples at each resolution, and its standard deviation."""
+        if self.replicates is not None:
+            # Replicates are clumps, and no evidence of communities, so one row stands for each
+            # set. It is drawn at random, since the first rows of paired samples share a condition.
             rows = np.random.default_rng([self.engine.seed, 2]).permutation(rows)
-            rows = np.sort(rows[np.unique(self.groups[rows], return_index=True)[1]])
+            rows = np.sort(rows[np.unique(self.replicates[rows], return_index=True)[1]])
         table, nothing = varying(self.table[rows]), (np.zeros(1), np.zeros(1))
         if len(rows) < _FEWEST_ROWS or not table.features:
             return nothing
@@ -80,10 +80,10 @@ class GroupTest:
             own = self._losses(table, cell)
             gains = [
                 self._losses(replace(table, values=values), cell) - own
-                for values in _twins(np.asarray(table.values), self.engine.seed)
+                for values in _null_samples(np.asarray(table.values), self.engine.seed)
             ]
         except SimnetError:
-            # A choice may not apply to the varying columns alone, or to a twin.
+            # A choice may not apply to the varying columns alone, or to a null sample.
             return nothing
         return np.mean(gains, axis=0), np.std(gains, axis=0, ddof=1)
 
@@ -98,8 +98,8 @@ class GroupTest:
         return losses
 
 
-def with_gaps_drawn(table: Table, seed: int) -> Table:
-    """Fill each gap of a dense table with a random value of its column, if the column has any.
+def with_missing_drawn(table: Table, seed: int) -> Table:
+    """Fill each missing value of a dense table with a random one of its column, if it has any.
 
     Medians would make a clump of the rows that lack the same features.
     """
@@ -125,7 +125,7 @@ def varying(table: Table) -> Table:
     )
 
 
-def _twins(values: Floats, seed: int) -> Iterator[Floats]:
+def _null_samples(values: Floats, seed: int) -> Iterator[Floats]:
     from scipy.special import ndtr, ndtri
 
     count, rng = len(values), np.random.default_rng([seed, 1])
@@ -136,7 +136,7 @@ def _twins(values: Floats, seed: int) -> Iterator[Floats]:
     steps = np.diff(margins, axis=0)
     tied = np.pad(steps == 0, ((1, 1), (0, 0)))
     beside_tie = tied[:-2] | tied[2:]
-    for _ in range(_TWINS):
+    for _ in range(_NULL_SAMPLES):
         # A random rotation of the rows keeps every correlation exactly.
         noise = rng.normal(size=(count, len(spreads)))
         normal = (np.linalg.qr(noise - noise.mean(axis=0))[0] * spreads) @ axes

@@ -1,4 +1,4 @@
-"""What ``discover`` finds in a table."""
+"""What ``discover`` finds: the communities, their markers, the other scales and the verdict."""
 
 from dataclasses import dataclass
 
@@ -24,12 +24,12 @@ class Alternative:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discovery:
-    """The groups in a table, found without its labels.
+    """The communities of a table, found without its labels.
 
     Attributes
     ----------
     partition
-        The communities. Without clear groups, they may be mere cuts of a continuum.
+        The communities. Unless ``has_groups``, they may be mere cuts of a continuum.
     network
         The network of the best choice of normalization, similarity and sparsifier.
     confidence
@@ -41,14 +41,15 @@ class Discovery:
         ``effect`` (from -1, lower than in all other rows, to 1, higher), and the medians
         ``inside`` and ``outside``.
     has_groups
-        Whether the rows divide much better than those of a table made without groups. False does
-        not rule out groups that overlap, and True does not vouch for the number of communities.
+        Whether the rows divide much better than those of a null sample, which is made without
+        communities. False does not rule out ones that overlap, and True does not vouch for their
+        number.
     verdict
         The finding, in a sentence or two.
     ranking
         The choices, best first: ``normalization``, ``similarity``, ``sparsifier`` and ``score``.
     remarks
-        What a user should know, such as the gaps that were filled and the choices left out.
+        What a user should know, such as the missing values filled and the choices left out.
     """
 
     partition: Partition

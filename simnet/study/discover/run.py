@@ -1,4 +1,4 @@
-"""The one call that finds the groups in a table."""
+"""``discover``: rank the choices, test for communities, and place each row in the best ones."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,18 +14,19 @@ from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import fit_normalization
 from simnet.sparsification import KNN, SPARSIFIERS
-from simnet.study.discover.gaps import find_islands, freed, mend
 from simnet.study.discover.ladder import sample_rows
 from simnet.study.discover.markers import find_markers
-from simnet.study.discover.null import PLAIN, GroupTest, varying, with_gaps_drawn
+from simnet.study.discover.null import PLAIN, CommunityTest, varying, with_missing_drawn
+from simnet.study.discover.outlying import absorbed_rows, find_outlying
 from simnet.study.discover.result import Alternative, Discovery
 from simnet.study.discover.spreading import Spreader
 from simnet.study.discover.trial import Trial
+from simnet.study.discover.valleys import rejoined
 from simnet.study.discover.wording import (
     MISSED,
-    ONLY_ISLANDS,
-    gap_notes,
+    ONLY_OUTLYING,
     left_out,
+    missing_value_notes,
     sampling_note,
     verdict,
 )
@@ -51,7 +52,7 @@ def discover(
     recall: float = 0.95,
     max_edges: int = MAX_EDGES,
 ) -> Discovery:
-    """Find the groups in a table, choosing the normalization, the similarity and the scale.
+    """Find the communities of a table, choosing the normalization, the similarity and the scale.
 
     Each choice's network is divided at ten resolutions. A partition ``P`` scores
     ``apart(P) · mean ARI(P, R)^5`` over the partitions ``R`` of the other choices, where ``apart``
@@ -69,8 +70,8 @@ def discover(
         One method or several for each axis. By default, the grid of ``compare``, on graphs of 15
         neighbours, or of the square root of the number of rows if that is less.
     group
-        Replicates: a column name, or a value for each row. Rows of one group are never joined,
-        and count once as evidence that the table has groups.
+        Marks replicates: a column name, or a value for each row. Replicates are never joined, and
+        count once as evidence that the table has communities.
     missing, search, n_jobs, device, client, recall, max_edges
         As in ``build_network``.
 
@@ -78,7 +79,7 @@ def discover(
     -------
     Discovery
         The partition and its network, a confidence for each row, the other scales, the features
-        that mark each community, and whether the table has groups at all.
+        that mark each community, and whether the table has communities at all.
 
     Examples
     --------
@@ -89,7 +90,7 @@ def discover(
     """
     seed = as_seed(rng)
     engine = Engine(search, recall, seed, n_jobs, device, client, max_edges)
-    table, groups = take_replicates(as_table(data), group)
+    table, replicates = take_replicates(as_table(data), group)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
     filler = fit_normalization(table, "none", missing)
@@ -97,16 +98,16 @@ def discover(
     rules = parse_axis(SPARSIFIERS, sparsifiers, [str(KNN(default_k(len(sample))))])
     grid = MethodGrid.of(table, normalizations, similarities)
     exact = replace(engine, search="exact")
-    builder = Builder(table, Recipe(missing, groups), grid, exact).on_rows(sample)
+    builder = Builder(table, Recipe(missing, replicates), grid, exact).on_rows(sample)
     studied, sampled_replicates = builder.table, builder.recipe.replicates
     trial = Trial.of(builder, rules, "Discovering")
     cell, rule = trial.best
 
     def whole(cell: Cell) -> Space:
         rows = Normalized.of(table, cell.normalization, missing)
-        return Space(rows, cell.similarity, engine, groups)
+        return Space(rows, cell.similarity, engine, replicates)
 
-    # The winner may hide gaps, as ranks do. But a user's own choices say what counts as near.
+    # The winner may hide valleys, as ranks do. But a user's own choices say what counts as near.
     open_choice = normalizations is None and similarities is None
     dense = isinstance(table.values, np.ndarray)
     with engine:
@@ -114,25 +115,29 @@ def discover(
         network = space.network(rule)
         if open_choice and dense:
             space = whole(PLAIN)
-        islands = find_islands(space.pairs, None if groups is None else groups[present])
-    test = GroupTest(filler.apply(studied), sampled_replicates, Engine(seed=seed, n_jobs=n_jobs))
+        outlying = find_outlying(space.pairs, None if replicates is None else replicates[present])
+    test = CommunityTest(
+        filler.apply(studied), sampled_replicates, Engine(seed=seed, n_jobs=n_jobs)
+    )
     judge = test
     if dense and missing == "median" and studied.gaps.any():
-        judge = replace(test, table=filler.apply(with_gaps_drawn(studied, seed)))
-    beats_twins = judge.finds_groups_in_any_view(cell) if open_choice else judge.finds_groups(cell)
-    has_groups = beats_twins or bool(islands)
+        judge = replace(test, table=filler.apply(with_missing_drawn(studied, seed)))
+    beats_null = (
+        judge.finds_communities_in_any_view(cell) if open_choice else judge.finds_communities(cell)
+    )
+    has_groups = beats_null or bool(outlying)
 
     scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
     if not varying(test.table).features:
         # Among identical rows, every choice makes the same arbitrary cuts.
         scales = [(np.zeros(len(sample), np.int32), 1.0)]
     best = scales[0][0]
-    # Mending tests each part plainly, and would undo groups that only ratios show.
-    if islands or test.finds_groups(PLAIN) or test.finds_groups(cell):
-        best = mend(best, trial.ensemble, test)
+    # Rejoining tests each part plainly, and would undo communities that only ratios show.
+    if outlying or test.finds_communities(PLAIN) or test.finds_communities(cell):
+        best = rejoined(best, trial.ensemble, test)
     membership, confidence = spreader.settle(trial.ensemble.shares(best))
-    for level in islands:
-        rows = freed(membership[present], level)
+    for level in outlying:
+        rows = absorbed_rows(membership[present], level)
         membership[present[rows]], confidence[present[rows]] = len(table) + level[rows], 1
         membership = largest_first(membership)
     methods = {"communities": "discover", "communities_seed": str(seed)}
@@ -144,14 +149,14 @@ def discover(
             alternative = Alternative(Partition(other, network.ids, methods), score)
             others.setdefault(len(alternative.partition), alternative)
 
-    remarks = [*network.remarks, *left_out(trial), *gap_notes(table, membership)]
-    if has_groups and not beats_twins:
-        remarks += [ONLY_ISLANDS]
-    if not has_groups and judge.finds_groups(PLAIN):
+    remarks = [*network.remarks, *left_out(trial), *missing_value_notes(table, membership)]
+    if has_groups and not beats_null:
+        remarks += [ONLY_OUTLYING]
+    if not has_groups and judge.finds_communities(PLAIN):
         remarks += [MISSED]
     if len(sample) < len(present):
         remarks += [sampling_note(len(sample), len(present))]
-    units = len(sample) if groups is None else len(np.unique(groups[sample]))
+    units = len(sample) if replicates is None else len(np.unique(replicates[sample]))
     return Discovery(
         partition=partition,
         network=network,

@@ -1,4 +1,4 @@
-"""Carry the communities of the rows that were studied to all the rows of the table."""
+"""Extend the communities of a sample of rows to the whole table, by the votes of neighbours."""
 
 import numpy as np
 from scipy.sparse import csr_array

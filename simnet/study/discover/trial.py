@@ -1,4 +1,4 @@
-"""Try every choice on the same rows, and rank the choices."""
+"""Rank the choices without categories, by how well the others reproduce their communities."""
 
 from dataclasses import dataclass
 

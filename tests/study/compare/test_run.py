@@ -114,16 +114,16 @@ def test_k_is_at_most_a_third_of_a_category(size, k):
     assert study.table["sparsifier"][0] == f"knn:{k}"
 
 
-def test_groups_are_never_joined():
+def test_replicates_are_never_joined():
     sample = blobs(np.random.default_rng(0), (8, 8), replicates=5)
     study = sn.compare(**sample, **USUAL, **QUICK)
     sources, targets, _ = study.best.edges()
     assert not np.any(sample["group"][sources] == sample["group"][targets])
     assert study.table["separation"][0] == pytest.approx(sn.evaluate(study.best)["separation"])
-    assert "The 16 groups were taken as independent." in study.verdict
+    assert "The 16 sets of replicates were taken as independent." in study.verdict
 
 
-def test_fewer_groups_than_categories():
+def test_fewer_units_than_categories():
     sample = blobs(np.random.default_rng(0), (20, 20, 20, 1))
     study = sn.compare(**sample, group=np.arange(61) % 2, **USUAL, **QUICK)
     assert study.table["separation"][0] == pytest.approx(sn.evaluate(study.best)["separation"])
@@ -207,9 +207,9 @@ def test_without_labels_the_ranking_is_that_of_discover():
     axes = {"normalizations": ["none", "spn", "standard", "total"]}
     study, found = sn.compare(values, **axes), sn.discover(values, **axes)
     assert study.table[[*ROLES, "agreement"]].values.tolist() == found.ranking.values.tolist()
-    twins = study.table.dropna(subset="same_as")
-    assert twins[ROLES[:2]].values.tolist() == [["spn", "modified-jaccard:d=5"]]
-    assert study.table["normalization"][twins["same_as"].item()] == "none"
+    copies = study.table.dropna(subset="same_as")
+    assert copies[ROLES[:2]].values.tolist() == [["spn", "modified-jaccard:d=5"]]
+    assert study.table["normalization"][copies["same_as"].item()] == "none"
     assert "nothing to agree with" in sn.compare(values, **USUAL).verdict
     assert study.best.methods == found.network.methods
     assert np.isnan(study.p_value)
@@ -245,7 +245,7 @@ def test_the_settings_hold_the_recall_of_an_approximate_search():
     [
         ({"labels": [0] * 12}, "at least two categories"),
         ({"labels": range(12)}, "only one row"),
-        ({"group": [0, 1] * 6}, "Each category is a single group"),
+        ({"group": [0, 1] * 6}, "Each category is a single set of replicates"),
         ({"within": [0, 1] * 6}, "cut across the categories"),
         ({"within": [None] * 12}, "no value in any row"),
         ({"labels": None, "within": [0, 1] * 6}, "needs categories"),

@@ -21,13 +21,13 @@ USUAL = {"normalizations": "standard", "similarities": "euclidean"}
 @pytest.mark.parametrize("categories", [3, 300])
 def test_shuffled_scores_are_those_of_the_shuffled_labels(within, categories):
     rng, count = np.random.default_rng(0), 700
-    groups, strata = rng.integers(500, size=count), rng.integers(3, size=count) * within
-    labels = (groups % categories).astype(object)
+    units, strata = rng.integers(500, size=count), rng.integers(3, size=count) * within
+    labels = (units % categories).astype(object)
     labels[:9] = None
-    network = sn.build_network(rng.random((count, 2)), sparsifier="mutual-knn:3", group=groups)
+    network = sn.build_network(rng.random((count, 2)), sparsifier="mutual-knn:3", group=units)
     adjacency = network.adjacency.multiply(strata[:, None] == strata).tocsr()
     adjacency.eliminate_zeros()
-    design = Design.of(labels, groups, strata)
+    design = Design.of(labels, units, strata)
     shuffles = Shuffles.of(design, 8, seed=0)
     dealt = np.where(design.labelled, shuffles.codes.T.astype(int), -1)
     np.testing.assert_array_equal(dealt[0], design.codes)
@@ -36,29 +36,29 @@ def test_shuffled_scores_are_those_of_the_shuffled_labels(within, categories):
         np.testing.assert_allclose(fast(adjacency), [slow(adjacency, c) for c in dealt], atol=1e-7)
 
 
-def shuffled(labels, groups, strata=None):
-    return pd.DataFrame(Shuffles.of(Design.of(labels, groups, strata), 30, seed=0).codes)
+def shuffled(labels, units, strata=None):
+    return pd.DataFrame(Shuffles.of(Design.of(labels, units, strata), 30, seed=0).codes)
 
 
-def test_shuffles_move_whole_groups_inside_their_strata():
-    groups = np.repeat(np.arange(24), np.tile([2, 3], 12))
-    codes = shuffled(groups % 3 == 0, groups, groups // 12)
-    assert (codes.groupby(groups).nunique() == 1).all(axis=None)
-    assert (codes.groupby(groups).first().groupby(np.arange(24) // 12).sum() == 4).all(axis=None)
+def test_shuffles_move_whole_units_inside_their_strata():
+    units = np.repeat(np.arange(24), np.tile([2, 3], 12))
+    codes = shuffled(units % 3 == 0, units, units // 12)
+    assert (codes.groupby(units).nunique() == 1).all(axis=None)
+    assert (codes.groupby(units).first().groupby(np.arange(24) // 12).sum() == 4).all(axis=None)
     assert len(codes.T.drop_duplicates()) > 25
 
 
-def test_a_group_that_spans_strata_keeps_one_category():
-    groups, strata = np.tile(np.arange(12), 2), np.repeat([0, 1], 12)
-    codes = shuffled(groups % 2, groups, strata)
-    assert (codes.groupby(groups).nunique() == 1).all(axis=None)
+def test_a_unit_that_spans_strata_keeps_one_category():
+    units, strata = np.tile(np.arange(12), 2), np.repeat([0, 1], 12)
+    codes = shuffled(units % 2, units, strata)
+    assert (codes.groupby(units).nunique() == 1).all(axis=None)
     assert len(codes.T.drop_duplicates()) > 25
 
 
 def test_pairs_are_shuffled_inside_each_subject():
-    groups = np.repeat(np.arange(12), 2)
-    codes = shuffled(np.arange(24) % 2, groups)
-    assert (codes.groupby(groups).sum() == 1).all(axis=None)
+    units = np.repeat(np.arange(12), 2)
+    codes = shuffled(np.arange(24) % 2, units)
+    assert (codes.groupby(units).sum() == 1).all(axis=None)
     assert len(codes.T.drop_duplicates()) > 25
 
 
@@ -84,7 +84,7 @@ def test_effects_are_those_of_leaving_each_unit_out(estimate, score, sparsifier,
     assert np.linalg.norm(effects - expected) < 0.05 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("name", ["overlapping", "4 categories of 6", "20 groups of 8"])
+@pytest.mark.parametrize("name", ["overlapping", "4 categories of 6", "20 sets of 8 replicates"])
 def test_intervals_cover_without_being_needlessly_wide(name):
     covered, width = simulation.coverage(SAMPLES[name], 60)
     assert covered >= 0.9
@@ -108,7 +108,7 @@ def test_shuffled_categories_are_seldom_significant():
     assert simulation.false_alarms(wine, np.arange(len(wine)), 60, False, **grid) <= 0.12
 
 
-def test_replicates_fool_a_test_of_rows_but_not_of_groups(shared):
+def test_replicates_fool_a_test_of_rows_but_not_of_units(shared):
     mice = sn.read_table(shared / "tables" / "mice_protein.csv", label="label")[::3]
     rate = partial(simulation.false_alarms, mice, np.arange(len(mice)) // 5, **USUAL)
     assert rate(5, False) == 1

@@ -52,7 +52,7 @@ def test_a_column_that_beats_the_label_is_named():
     assert study.drivers["separation"]["batch"] == pytest.approx(expected)
 
 
-def test_gaps_are_a_driver_and_ids_are_not():
+def test_missing_values_are_a_driver_and_ids_are_not():
     frame = framed(blobs(np.random.default_rng(0), shift=1, width=8), name=list("abcde") * 20)
     frame.iloc[::3, 2:8] = np.nan
     table = replace(sn.tables.as_table(frame, "kind"), id_name="name")
@@ -74,7 +74,7 @@ def test_replicates_are_pointed_out(form):
     frame, mouse = framed(sample), sample["group"]
     frame, expected = {
         "text": (frame.assign(cage=[f"m{m}" for m in mouse]), "'cage' looks like a replicate key"),
-        "number": (frame.assign(cage=mouse * 7), "'cage' looks like a replicate key (20 groups"),
+        "number": (frame.assign(cage=mouse * 7), "'cage' looks like a replicate key (20 sets"),
         "ids": (frame.set_axis([f"m{m}_{i % 4}" for i, m in enumerate(mouse)]), "part of the ids"),
         "order": (frame, "consecutive rows look like replicates"),
     }[form]
@@ -82,7 +82,7 @@ def test_replicates_are_pointed_out(form):
     assert "replicate" not in sn.compare(frame, "kind", **USUAL, group=mouse, **QUICK).verdict
 
 
-def test_groups_that_cut_across_categories_are_no_key():
+def test_units_that_cut_across_categories_are_no_key():
     frame = framed(blobs(np.random.default_rng(0)), day=[f"d{row % 20}" for row in range(100)])
     assert "replicate" not in sn.compare(frame, "kind", **USUAL, **QUICK).verdict
 
@@ -101,7 +101,7 @@ def test_a_winner_that_depends_on_k_is_flagged():
 
 
 @pytest.mark.parametrize(("mice", "powerless"), [(3, True), (6, False)])
-def test_too_few_groups_for_any_test_are_pointed_out(mice, powerless):
+def test_too_few_units_for_any_test_are_pointed_out(mice, powerless):
     """Three against three can be dealt in 20 ways, and 2 of them are the truth."""
     sample = blobs(np.random.default_rng(0), (mice, mice), shift=30, replicates=5)
     study = sn.compare(**sample, **USUAL, communities="none")
@@ -141,9 +141,9 @@ def test_noise_is_not_named_as_a_driver_of_complete_graphs():
 def test_size_counts_as_removed_only_if_it_is(normalization, similarity, removes):
     values = np.random.default_rng(0).lognormal(size=(50, 4))
     values[1] = 7 * values[0]
-    twins = sn.similarity_matrix(sn.normalize(values, normalization), similarity)[0, 1]
+    alike = sn.similarity_matrix(sn.normalize(values, normalization), similarity)[0, 1]
     cell = Cell(NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity))
-    assert _removes_size((cell, None)) == (twins > 1 - 1e-9) == removes
+    assert _removes_size((cell, None)) == (alike > 1 - 1e-9) == removes
 
 
 def test_on_crabs_removing_size_is_what_matters(shared):

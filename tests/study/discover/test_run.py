@@ -37,15 +37,15 @@ def wine():
     ("sizes", "features"),
     [([300, 300], 2), ([20] * 15, 5), ([300, 20, 20], 2), ([200, 60, 8], 10), ([10, 10], 50)],
 )
-def test_separate_groups_come_out_exactly(sizes, features):
+def test_separate_communities_come_out_exactly(sizes, features):
     values, labels = blobs(sizes, features)
     found = sn.discover(values)
     assert found.has_groups
     assert ari(labels, found) == 1
-    assert f"{len(sizes)} groups" in found.verdict
+    assert f"has {len(sizes)} of them" in found.verdict
 
 
-def test_curved_groups_stay_whole():
+def test_curved_communities_stay_whole():
     values, labels = make_moons(500, noise=0.05, random_state=0)
     assert ari(labels, sn.discover(values)) == 1
 
@@ -61,10 +61,10 @@ CONTINUA = {
 
 @pytest.mark.parametrize("features", [2, 100])
 @pytest.mark.parametrize("kind", CONTINUA)
-def test_a_continuum_has_no_groups(kind, features):
+def test_a_continuum_has_no_communities(kind, features):
     found = sn.discover(CONTINUA[kind](np.random.default_rng(0), (200, features)))
     assert not found.has_groups
-    assert "no clear groups" in found.verdict
+    assert "no clear communities" in found.verdict
 
 
 def test_wine_and_iris(wine):
@@ -126,18 +126,18 @@ def test_markers_are_cliffs_delta(container):
     )
 
 
-def test_a_large_table_is_sampled_and_keeps_its_rare_group():
+def test_a_large_table_is_sampled_and_keeps_its_rare_community():
     values, labels = blobs([4000, 3000, 20], 4)
     values[5] = np.nan
     labels[5] = 3
     found = sn.discover(values, **FEW)
     assert ari(labels, found) == 1
     assert found.confidence[5] == 0
-    assert "3 groups and 1 lone row" in found.verdict
+    assert "3 of them and 1 lone row" in found.verdict
     assert any("2,000 of the 7,019 rows" in remark for remark in found.remarks)
 
 
-def test_replicates_are_no_evidence_of_groups():
+def test_replicates_are_no_evidence_of_communities():
     rng = np.random.default_rng(0)
     animal = np.repeat(np.arange(40), 8)
     values = rng.normal(size=(40, 6))[animal] + rng.normal(scale=0.05, size=(320, 6))
@@ -157,12 +157,12 @@ def test_paired_samples_show_their_conditions_in_any_order():
     assert not found.remarks
 
 
-def test_groups_in_size_do_not_vouch_for_cuts_by_shape():
+def test_communities_in_size_do_not_vouch_for_cuts_by_shape():
     shapes = np.random.default_rng(0).lognormal(sigma=0.2, size=(200, 4))
     values = shapes * np.repeat([1, 10], 100)[:, None]
     found = sn.discover(values, normalizations=["total", "clr"], similarities="euclidean")
     assert not found.has_groups
-    assert "does have groups under standard with manhattan" in found.remarks[0]
+    assert "does have communities under standard with manhattan" in found.remarks[0]
 
 
 def test_the_limit_on_edges_and_the_recall_are_passed_on():
@@ -173,12 +173,12 @@ def test_the_limit_on_edges_and_the_recall_are_passed_on():
         sn.discover(values, search="approximate", recall=2)
 
 
-def test_filled_gaps_are_no_evidence_of_groups():
+def test_filled_values_are_no_evidence_of_communities():
     rng = np.random.default_rng(0)
     lacking = (np.arange(200) < 60)[:, None] & (np.arange(8) < 5)
     found = sn.discover(np.where(lacking, np.nan, rng.normal(size=(200, 8))))
     assert not found.has_groups
-    assert "Gaps gather in" in found.remarks[-1]
+    assert "Missing values gather in" in found.remarks[-1]
     overlapping = rng.normal(size=(200, 8)) + 2 * (np.arange(200) % 2)[:, None]
     assert sn.discover(np.where(lacking, np.nan, overlapping), **FEW).has_groups
 
@@ -189,7 +189,7 @@ def test_rows_hold_the_labels_beside_the_communities(wine):
     assert wine.rows["community"].tolist() == wine.partition.membership.tolist()
 
 
-def test_sparse_counts_of_uneven_depth_have_no_groups():
+def test_sparse_counts_of_uneven_depth_have_no_communities():
     rng = np.random.default_rng(0)
     means = rng.lognormal(size=(100, 1)) * rng.lognormal(-2.5, 2, 300)
     assert not sn.discover(rng.poisson(means * rng.gamma(0.7, size=means.shape))).has_groups
@@ -225,14 +225,14 @@ def test_tables_with_next_to_nothing_in_them(values):
     found = sn.discover(values)
     assert not found.has_groups
     assert len(found.rows) == len(values)
-    assert "no clear groups" in repr(found)
+    assert "no clear communities" in repr(found)
 
 
 def test_identical_rows_are_one_community():
     assert len(sn.discover(np.ones((30, 3)), **FEW).partition) == 1
 
 
-def test_an_empty_graph_is_not_reported_as_groups():
+def test_an_empty_graph_is_not_reported_as_communities():
     found = sn.discover(blobs([20, 20], 3)[0], sparsifiers="threshold:0.999999", **FEW)
     assert "miss them" in found.verdict
 
@@ -240,7 +240,7 @@ def test_an_empty_graph_is_not_reported_as_groups():
 def test_bad_input():
     with pytest.raises(sn.SimnetError, match="at least two rows"):
         sn.discover([[1, 2]])
-    with pytest.raises(sn.SimnetError, match="gap"):
+    with pytest.raises(sn.SimnetError, match="missing"):
         sn.discover([[1, 2], [np.nan, 3], [2, 2]], missing="error")
 
 
@@ -252,7 +252,7 @@ def test_names_stay_text():
     assert "a\\x1b[2J" in repr(found)
 
 
-def test_sparse_counts_from_two_body_sites_have_groups(shared):
+def test_sparse_counts_from_two_body_sites_have_communities(shared):
     table = sn.read_table(shared / "tables" / "mouse_gut_otu.csv", label="label")
     assert sn.discover(table).has_groups
 
