@@ -37,6 +37,10 @@ def two_categories(n: int = 400, space: str = "proportional", rng: Seed = 0) -> 
     >>> import simnet as sn
     >>> sn.datasets.two_categories()
     <Table: 400 rows, 2 features, label 'category' (2 categories), 0 gaps>
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024).
     """
     if space not in _SPACES:
         raise unknown_name("space", space, _SPACES)

@@ -25,11 +25,22 @@ class Agglomerative(CommunityMethod):
     least (``complete``) weight over their pairs of nodes, with 0 for a pair without an edge.
     Merging stops at ``count`` communities, or else at the highest modularity.
 
+    Parameters
+    ----------
+    count
+        The number of communities, not counting nodes without edges.
+    linkage
+        ``"average"``, ``"single"`` or ``"complete"``.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> len(sn.find_communities(nx.karate_club_graph(), "agglomerative:count=2"))
     2
+
+    References
+    ----------
+    Müllner, *Modern hierarchical, agglomerative clustering algorithms*, arXiv:1109.2378 (2011).
     """
 
     name = "agglomerative"
@@ -66,6 +77,13 @@ class Dendrogram:
         The similarity at each merge, without the rounding of that subtraction.
     ids, labels
         The id and the category of each leaf, in node order. ``labels`` is None if there are none.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> path = nx.Graph([(0, 1, {"weight": 0.75}), (1, 2, {"weight": 0.5})])
+    >>> sn.community.build_dendrogram(path, "single").similarities
+    array([0.75, 0.5 ])
     """
 
     linkage: Floats
@@ -82,13 +100,26 @@ def build_dendrogram(
 ) -> Dendrogram:
     """Make the whole tree that the community method ``agglomerative`` cuts.
 
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph. A pair without an edge counts 0.
+    linkage
+        ``"average"``, ``"single"`` or ``"complete"``.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
+
     Examples
     --------
-    >>> import networkx as nx
+    >>> import networkx as nx, simnet as sn
     >>> path = nx.Graph([(0, 1, {"weight": 0.75}), (1, 2, {"weight": 0.5})])
-    >>> build_dendrogram(path).linkage
+    >>> sn.community.build_dendrogram(path).linkage
     array([[0.  , 1.  , 0.25, 2.  ],
            [2.  , 3.  , 0.75, 3.  ]])
+
+    References
+    ----------
+    Müllner, *Modern hierarchical, agglomerative clustering algorithms*, arXiv:1109.2378 (2011).
     """
     method, network = Agglomerative(linkage=linkage), as_network(graph, weight)
     if network.n_nodes < 2:

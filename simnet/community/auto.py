@@ -42,12 +42,21 @@ class Auto(CommunityMethod):
 
 @dataclass(frozen=True)
 class Scale(Plateau):
-    """A Plateau that ``auto`` considered.
+    """A partition that ``auto`` considered: a Plateau with its stability.
 
     Attributes
     ----------
+    partition, low, high, modularity
+        As in ``Plateau``.
     stability
         The score by which ``auto`` chooses, from 0 to about 1.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> best = sn.community.find_scales(nx.barbell_graph(5, 0))[0]
+    >>> best.partition, round(best.modularity, 2)
+    (<Partition: 2 communities of 5, 5 nodes>, 0.45)
     """
 
     stability: float
@@ -60,10 +69,22 @@ def find_scales(
 
     No two have the same number of communities. Each one listed costs a run of Leiden.
 
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    most
+        The largest number of scales to list.
+    rng
+        The seed.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
+
     Examples
     --------
-    >>> import networkx as nx
-    >>> [len(scale.partition) for scale in find_scales(nx.ring_of_cliques(30, 5), most=1)]
+    >>> import networkx as nx, simnet as sn
+    >>> scales = sn.community.find_scales(nx.ring_of_cliques(30, 5), most=1)
+    >>> [len(scale.partition) for scale in scales]
     [30]
     """
     limit = checked("most", COUNT, most)

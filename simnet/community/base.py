@@ -16,7 +16,22 @@ RESOLUTION = Number(at_least=0)
 
 @dataclass(frozen=True)
 class CommunityMethod(Method, ABC):
-    """A way to divide a graph into communities."""
+    """A way to divide a graph into communities.
+
+    A subclass is a frozen dataclass with a ``name`` and a method ``divide``.
+
+    Examples
+    --------
+    >>> from dataclasses import dataclass
+    >>> import networkx as nx, simnet as sn
+    >>> @dataclass(frozen=True)
+    ... class Components(sn.community.CommunityMethod):
+    ...     name = "components"
+    ...     def divide(self, graph, seed):
+    ...         return graph.components()
+    >>> sn.find_communities(nx.Graph([(0, 1), (2, 3), (3, 4)]), Components())
+    <Partition: 2 communities of 3, 2 nodes>
+    """
 
     @abstractmethod
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:

@@ -37,8 +37,8 @@ def find_communities(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> find_communities(nx.barbell_graph(4, 0)).communities
+    >>> import networkx as nx, simnet as sn
+    >>> sn.find_communities(nx.barbell_graph(4, 0)).communities
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
     chosen, seed, network = COMMUNITIES.parse(method), as_seed(rng), as_network(graph, weight)

@@ -52,11 +52,28 @@ class Leiden(CommunityMethod):
     community and the sum ``S_c`` of its strengths. A higher resolution gives smaller communities.
     Where no resolution gives ``count`` of them, those of the next finer one are merged.
 
+    Parameters
+    ----------
+    resolution
+        The factor in the objective; 1 if neither this nor ``count`` is given.
+    count
+        The number of communities, not counting nodes without edges.
+    iterations
+        The passes of the algorithm, each starting from the last partition; by default 2.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
-    >>> sn.find_communities(nx.barbell_graph(8, 0), Leiden(count=2))
+    >>> sn.find_communities(nx.barbell_graph(8, 0), sn.community.Leiden(count=2))
     <Partition: 2 communities of 8, 8 nodes>
+
+    References
+    ----------
+    Traag, Waltman and van Eck, *From Louvain to Leiden: guaranteeing well-connected communities*,
+    Scientific Reports 9, 5233 (2019). https://doi.org/10.1038/s41598-019-41695-z
+
+    Reichardt and Bornholdt, *Statistical mechanics of community detection*, Physical Review E 74,
+    016110 (2006). https://doi.org/10.1103/PhysRevE.74.016110
     """
 
     name = "leiden"
@@ -103,14 +120,25 @@ def _search(graph: WeightedGraph, count: int, seed: int, iterations: int) -> Int
 class CPM(CommunityMethod):
     """Leiden on the constant Potts model: communities denser than the resolution.
 
-    The objective is ``Σ_c [W_c - resolution · n_c (n_c - 1) / 2]``. The resolution is a weight for
-    each pair of nodes, in the unit of the weights; by default the mean over all pairs.
+    The objective is ``Σ_c [W_c - resolution · n_c (n_c - 1) / 2]``, for the weight ``W_c`` inside a
+    community of ``n_c`` nodes. The resolution is a weight for each pair of nodes, in the unit of
+    the weights; by default the mean over all pairs.
+
+    Parameters
+    ----------
+    resolution
+        The mean weight that the pairs of nodes in a community must exceed.
 
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "cpm:0.5"))
     30
+
+    References
+    ----------
+    Traag, Van Dooren and Nesterov, *Narrow scope for resolution-limit-free community detection*,
+    Physical Review E 84, 016114 (2011). https://doi.org/10.1103/PhysRevE.84.016114
     """
 
     name = "cpm"
@@ -137,6 +165,11 @@ class Surprise(CommunityMethod):
     >>> import networkx as nx, simnet as sn
     >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "surprise"))
     30
+
+    References
+    ----------
+    Traag, Aldecoa and Delvenne, *Detecting communities using asymptotical surprise*, Physical
+    Review E 92, 022816 (2015). https://doi.org/10.1103/PhysRevE.92.022816
     """
 
     name = "surprise"

@@ -26,11 +26,22 @@ class Louvain(CommunityMethod):
 
     The objective is that of ``leiden``. Unlike there, a community may be disconnected.
 
+    Parameters
+    ----------
+    resolution
+        A higher one gives smaller communities.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> sn.find_communities(nx.ring_of_cliques(3, 5), "louvain")
     <Partition: 3 communities of 5, 5, 5 nodes>
+
+    References
+    ----------
+    Blondel, Guillaume, Lambiotte and Lefebvre, *Fast unfolding of communities in large networks*,
+    Journal of Statistical Mechanics, P10008 (2008).
+    https://doi.org/10.1088/1742-5468/2008/10/P10008
     """
 
     name = "louvain"

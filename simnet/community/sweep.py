@@ -91,6 +91,13 @@ class Plateau:
         The ends of the range.
     modularity
         The partition's modularity at resolution 1.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> last = sn.community.resolution_profile(nx.barbell_graph(5, 0), high=2)[-1]
+    >>> last.partition, round(last.low, 3), last.high
+    (<Partition: 2 communities of 5, 5 nodes>, 0.095, 2.0)
     """
 
     partition: Partition
@@ -109,15 +116,34 @@ def resolution_profile(
 ) -> list[Plateau]:
     """Find the Leiden partitions from resolution ``low`` to ``high``, coarsest first.
 
-    The plateaus cover the range without a gap. The default range takes at most 33 runs of Leiden.
+    The plateaus cover the whole range. The default range takes at most 33 runs of Leiden.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    low, high
+        The ends of the range of resolutions.
+    rng
+        Leiden's seed.
+    weight
+        The edge attribute that holds the weights. None makes every edge weigh 1.
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> for step in resolution_profile(nx.barbell_graph(5, 0), high=2):
+    >>> import networkx as nx, simnet as sn
+    >>> for step in sn.community.resolution_profile(nx.barbell_graph(5, 0), high=2):
     ...     print(len(step.partition), round(step.low, 3), round(step.high, 3))
     1 0.01 0.095
     2 0.095 2.0
+
+    References
+    ----------
+    Traag, Waltman and van Eck, *From Louvain to Leiden: guaranteeing well-connected communities*,
+    Scientific Reports 9, 5233 (2019). https://doi.org/10.1038/s41598-019-41695-z
+
+    Reichardt and Bornholdt, *Statistical mechanics of community detection*, Physical Review E 74,
+    016110 (2006). https://doi.org/10.1103/PhysRevE.74.016110
     """
     try:
         low = Number(above=0)(low)

@@ -20,11 +20,21 @@ class Infomap(CommunityMethod):
     Minimizes the map equation ``q H(Q) + Σ_c p_c H(P_c)`` (Rosvall & Bergstrom, 2008), and keeps
     the best of ``trials`` runs.
 
+    Parameters
+    ----------
+    trials
+        The number of independent runs.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> sn.find_communities(nx.ring_of_cliques(3, 5), "infomap")
     <Partition: 3 communities of 5, 5, 5 nodes>
+
+    References
+    ----------
+    Rosvall and Bergstrom, *Maps of random walks on complex networks reveal community structure*,
+    PNAS 105, 1118-1123 (2008). https://doi.org/10.1073/pnas.0706851105
     """
 
     name = "infomap"
@@ -45,11 +55,23 @@ class Walktrap(CommunityMethod):
     walks of ``steps`` steps (Pons & Latapy, 2005). Merging stops at ``count`` communities, or else
     at the highest modularity. A component of n nodes can take 8 n² bytes.
 
+    Parameters
+    ----------
+    steps
+        The length of the walks.
+    count
+        The number of communities, not counting nodes without edges.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> sn.find_communities(nx.ring_of_cliques(3, 5), "walktrap")
     <Partition: 3 communities of 5, 5, 5 nodes>
+
+    References
+    ----------
+    Pons and Latapy, *Computing communities in large networks using random walks*, ISCIS 2005,
+    284-293. https://doi.org/10.1007/11569596_31
     """
 
     name = "walktrap"

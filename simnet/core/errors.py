@@ -6,7 +6,17 @@ from itertools import islice
 
 
 class SimnetError(ValueError):
-    """Bad input. The message names the cause and says what to do."""
+    """Bad input. The message names the cause and says what to do.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> try:
+    ...     sn.build_network([[1], [2]], similarity="jacard")
+    ... except sn.SimnetError as error:
+    ...     print(error)
+    Unknown similarity 'jacard'. Did you mean 'jaccard'? Choose from: ...
+    """
 
 
 def listing(items: Collection[object], most: int = 8) -> str:

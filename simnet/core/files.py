@@ -59,11 +59,13 @@ def whole_file(path: PathLike) -> Iterator[BinaryIO]:
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "note.txt"
-    >>> with whole_file(path) as file:
-    ...     file.write(b"all or nothing"), path.exists()
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "note.txt")
+    ...     with whole_file(path) as file:
+    ...         file.write(b"all or nothing"), path.exists()
+    ...     path.read_text()
     (14, False)
-    >>> path.read_text()
     'all or nothing'
     """
     with whole_files(path) as (file,):

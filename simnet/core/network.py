@@ -53,6 +53,8 @@ class Origin:
 class Network(Annotated):
     """An undirected graph, weighted by similarity, with a node for each row of a table.
 
+    ``build_network`` and ``read_graph`` make one.
+
     Attributes
     ----------
     adjacency
@@ -71,6 +73,17 @@ class Network(Annotated):
         The share of the true neighbours that an approximate search found; None if exact.
     origin
         The fitted normalization and rows, kept so that new rows can be placed among them.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> network = sn.build_network([[1], [2], [8]], None, "none", "jaccard", "knn:1")
+    >>> network.n_nodes, network.n_edges
+    (3, 2)
+    >>> network.adjacency.toarray()
+    array([[0.  , 0.5 , 0.  ],
+           [0.5 , 0.  , 0.25],
+           [0.  , 0.25, 0.  ]])
     """
 
     adjacency: Sparse
@@ -92,7 +105,10 @@ class Network(Annotated):
     def edges(self, start: int = 0, stop: int | None = None) -> tuple[Ints, Ints, Floats]:
         """List each edge once, as sources, targets and weights, by node position.
 
-        ``start`` and ``stop`` limit the sources, so that a large graph can be streamed.
+        Parameters
+        ----------
+        start, stop
+            The range of the sources, so that a large graph can be streamed. By default, all.
         """
         offsets = self.adjacency.indptr[start : None if stop is None else stop + 1]
         sources = np.repeat(np.arange(start, start + len(offsets) - 1), np.diff(offsets))

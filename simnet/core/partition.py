@@ -18,6 +18,8 @@ from simnet.core.types import Array, Ints
 class Partition:
     """The communities of a graph.
 
+    ``find_communities`` and ``discover`` make one.
+
     Attributes
     ----------
     membership
@@ -26,6 +28,15 @@ class Partition:
         The node ids, in the same order.
     methods
         What found the communities: the method string and the seed.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> partition = sn.find_communities(nx.barbell_graph(3, 0))
+    >>> len(partition), partition.membership
+    (2, array([0, 0, 0, 1, 1, 1]))
+    >>> partition.communities
+    [{0, 1, 2}, {3, 4, 5}]
     """
 
     membership: Ints

@@ -10,12 +10,24 @@ from simnet.evaluation.rand import adjusted_rand
 
 
 def adjusted_rand_index(first: Ints, second: Ints) -> float:
-    """The share of pairs on which two divisions agree, scaled so that chance is 0.
+    """The share of pairs on which two partitions agree, scaled so that chance is 0.
+
+    Parameters
+    ----------
+    first, second
+        Each node's community or category in the two partitions, as integer arrays of codes from 0.
 
     Examples
     --------
-    >>> round(adjusted_rand_index(np.array([0, 0, 1, 1]), np.array([0, 0, 1, 2])), 3)
+    >>> import numpy as np, simnet as sn
+    >>> first, second = np.array([0, 0, 1, 1]), np.array([0, 0, 1, 2])
+    >>> round(sn.evaluation.adjusted_rand_index(first, second), 3)
     0.571
+
+    References
+    ----------
+    Hubert and Arabie, *Comparing partitions*, Journal of Classification 2, 193-218 (1985).
+    https://doi.org/10.1007/BF01908075
     """
     return _index_of_counts(*_counts(first, second))
 
@@ -26,10 +38,24 @@ def agreement(first: Ints, second: Ints) -> dict[str, float]:
     With mutual information ``I``, its mean ``E`` over all permutations, and the mean ``H`` of the
     two entropies, ``nmi = I / H`` and ``ami = (I - E) / (H - E)``.
 
+    Parameters
+    ----------
+    first, second
+        Each node's community or category in the two partitions, as integer arrays of codes from 0.
+
     Examples
     --------
-    >>> agreement(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]))
+    >>> import numpy as np, simnet as sn
+    >>> sn.evaluation.agreement(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]))
     {'ari': 1.0, 'ami': 1.0, 'nmi': 1.0}
+
+    References
+    ----------
+    Hubert and Arabie, *Comparing partitions*, Journal of Classification 2, 193-218 (1985).
+    https://doi.org/10.1007/BF01908075
+
+    Vinh, Epps and Bailey, *Information theoretic measures for clusterings comparison*, Journal of
+    Machine Learning Research 11, 2837-2854 (2010).
     """
     rows, columns, cells = _counts(first, second)
     if len(rows) == len(columns) == len(cells):

@@ -39,10 +39,21 @@ def evaluate(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> scores = evaluate(nx.karate_club_graph(), labels="club")
+    >>> import networkx as nx, simnet as sn
+    >>> scores = sn.evaluate(nx.karate_club_graph(), labels="club")
     >>> round(scores["separation"], 2), scores["largest_degree"]
     (0.78, 17)
+
+    References
+    ----------
+    Newman, *Analysis of weighted networks*, Physical Review E 70, 056131 (2004).
+    https://doi.org/10.1103/PhysRevE.70.056131
+
+    Hubert and Arabie, *Comparing partitions*, Journal of Classification 2, 193-218 (1985).
+    https://doi.org/10.1007/BF01908075
+
+    Vinh, Epps and Bailey, *Information theoretic measures for clusterings comparison*, Journal of
+    Machine Learning Research 11, 2837-2854 (2010).
     """
     network = as_network(graph, weight)
     adjacency = network.adjacency

@@ -9,9 +9,17 @@ from simnet.core.types import Array, Floats, Ints, Sparse
 def chance_shares(codes: Ints, strata: Ints | None = None) -> Floats:
     """For each node, the share of the others in its stratum that have its category; 0 for code -1.
 
+    Parameters
+    ----------
+    codes
+        Each node's category, as an integer array of codes from 0, with -1 for none.
+    strata
+        Each node's stratum, as codes from 0. None puts all nodes in one.
+
     Examples
     --------
-    >>> chance_shares(np.array([0, 0, 1, -1]))
+    >>> import numpy as np, simnet as sn
+    >>> sn.evaluation.chance_shares(np.array([0, 0, 1, -1]))
     array([0.5, 0.5, 0. , 0. ])
     """
     labelled, shares = codes >= 0, np.zeros(len(codes))
@@ -33,11 +41,21 @@ def node_separation(adjacency: Sparse, codes: Ints, strata: Ints | None = None) 
     and nodes alone in their category, get NaN. So do all, with fewer than two categories.
     With ``strata``, codes from 0 that no edge crosses, each is scored as a graph of its own.
 
+    Parameters
+    ----------
+    adjacency
+        The graph's symmetric CSR array, such as ``network.adjacency``.
+    codes
+        Each node's category, as an integer array of codes from 0, with -1 for none.
+    strata
+        Each node's stratum, as codes from 0. None puts all nodes in one.
+
     Examples
     --------
+    >>> import numpy as np, simnet as sn
     >>> from scipy.sparse import csr_array
     >>> path = csr_array(np.eye(4, k=1) + np.eye(4, k=-1))
-    >>> node_separation(path, np.array([0, 0, 1, 1])).round(2)
+    >>> sn.evaluation.node_separation(path, np.array([0, 0, 1, 1])).round(2)
     array([1.  , 0.25, 0.25, 1.  ])
     """
     labelled, chance = codes >= 0, chance_shares(codes, strata)
@@ -53,7 +71,21 @@ def node_separation(adjacency: Sparse, codes: Ints, strata: Ints | None = None) 
 
 
 def category_means(scores: Floats, codes: Ints) -> Floats:
-    """Average the nodes' scores within each category, leaving NaN out."""
+    """Average the nodes' scores within each category, leaving NaN out.
+
+    Parameters
+    ----------
+    scores
+        A score for each node, with NaN for none, as from ``node_separation``.
+    codes
+        Each node's category, as an integer array of codes from 0, with -1 for none.
+
+    Examples
+    --------
+    >>> import numpy as np, simnet as sn
+    >>> sn.evaluation.category_means(np.array([1, 0.5, 0.25]), np.array([0, 0, 1]))
+    array([0.75, 0.25])
+    """
     scored = ~np.isnan(scores)
     count = int(codes.max(initial=-1)) + 1
     sums = np.bincount(codes[scored], scores[scored], count)
@@ -62,14 +94,46 @@ def category_means(scores: Floats, codes: Ints) -> Floats:
 
 
 def mean_separation(scores: Floats, codes: Ints) -> float:
-    """Average the nodes' scores within each category, then across categories."""
+    """Average the nodes' scores within each category, then across categories.
+
+    Parameters
+    ----------
+    scores
+        A score for each node, with NaN for none, as from ``node_separation``.
+    codes
+        Each node's category, as an integer array of codes from 0, with -1 for none.
+
+    Examples
+    --------
+    >>> import numpy as np, simnet as sn
+    >>> sn.evaluation.mean_separation(np.array([1, 0.5, 0.25]), np.array([0, 0, 1]))
+    0.5
+    """
     means = category_means(scores, codes)
     means = means[~np.isnan(means)]
     return float(means.mean()) if len(means) else np.nan
 
 
 def separation(adjacency: Sparse, codes: Ints) -> float:
-    """The ``mean_separation`` of ``node_separation``: 0 is chance, and 1 is perfect."""
+    """How far a node's neighbours share its category: 0 is chance, and 1 is always.
+
+    It is the ``mean_separation`` of ``node_separation``, so every category counts alike.
+
+    Parameters
+    ----------
+    adjacency
+        The graph's symmetric CSR array, such as ``network.adjacency``.
+    codes
+        Each node's category, as an integer array of codes from 0, with -1 for none.
+
+    Examples
+    --------
+    >>> import numpy as np, simnet as sn
+    >>> from scipy.sparse import csr_array
+    >>> path = csr_array(np.eye(4, k=1) + np.eye(4, k=-1))
+    >>> round(sn.evaluation.separation(path, np.array([0, 0, 1, 1])), 3)
+    0.625
+    """
     return mean_separation(node_separation(adjacency, codes), codes)
 
 
@@ -79,12 +143,30 @@ def modularity(adjacency: Sparse, codes: Ints, resolution: float = 1.0) -> float
     ``W`` is the weight of all edges, ``W_c`` of those inside ``c``, and ``S_c`` the sum of the
     strengths in ``c``. Nodes with code -1 are left out. A self-loop counts as in networkx.
 
+    Parameters
+    ----------
+    adjacency
+        The graph's symmetric CSR array, such as ``network.adjacency``.
+    codes
+        Each node's community or category, as an integer array of codes from 0, with -1 for none.
+    resolution
+        A higher one favours smaller communities.
+
     Examples
     --------
+    >>> import numpy as np, simnet as sn
     >>> from scipy.sparse import csr_array
     >>> two_pairs = csr_array(np.kron(np.eye(2), [[0, 1], [1, 0]]))
-    >>> modularity(two_pairs, np.array([0, 0, 1, 1]))
+    >>> sn.evaluation.modularity(two_pairs, np.array([0, 0, 1, 1]))
     0.5
+
+    References
+    ----------
+    Newman, *Analysis of weighted networks*, Physical Review E 70, 056131 (2004).
+    https://doi.org/10.1103/PhysRevE.70.056131
+
+    Reichardt and Bornholdt, *Statistical mechanics of community detection*, Physical Review E 74,
+    016110 (2006). https://doi.org/10.1103/PhysRevE.74.016110
     """
     labelled = codes >= 0
     own, other = _codes_at_ends(adjacency, codes)

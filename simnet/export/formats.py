@@ -49,8 +49,14 @@ def _format_of(path: Path) -> tuple[_Format, list[Path]]:
 def graph_files(path: PathLike) -> list[Path]:
     """List the files that ``write_graph`` writes for ``path``.
 
+    Parameters
+    ----------
+    path
+        A name that ``write_graph`` takes.
+
     Examples
     --------
+    >>> from simnet.export import graph_files
     >>> [file.name for file in graph_files("wine.edges.csv")]
     ['wine.edges.csv', 'wine.nodes.csv']
     """
@@ -58,7 +64,21 @@ def graph_files(path: PathLike) -> list[Path]:
 
 
 def check_graph_path(path: PathLike, inputs: Iterable[PathLike] = ()) -> list[Path]:
-    """List the files for ``path``; raise if one can't be written or is among ``inputs``."""
+    """List the files for ``path``; raise if one can't be written or is among ``inputs``.
+
+    Parameters
+    ----------
+    path
+        A name that ``write_graph`` takes. Nothing is written.
+    inputs
+        The files that must not be replaced, such as the table that was read.
+
+    Examples
+    --------
+    >>> from simnet.export import check_graph_path
+    >>> [file.name for file in check_graph_path("wine.gexf", inputs=["wine.csv"])]
+    ['wine.gexf']
+    """
     sources = list(inputs)
     return [check_output(file, sources) for file in graph_files(path)]
 
@@ -95,10 +115,12 @@ def write_graph(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> path = getfixture("tmp_path") / "path.csv"
-    >>> write_graph(nx.path_graph("abc"), path, partition=[{"a", "b"}, {"c"}])
-    >>> print(path.read_text())
+    >>> import pathlib, tempfile
+    >>> import networkx as nx, simnet as sn
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "path.csv")
+    ...     sn.write_graph(nx.path_graph("abc"), path, partition=[{"a", "b"}, {"c"}])
+    ...     print(path.read_text())
     id,community
     a,0
     b,0
@@ -127,10 +149,11 @@ def read_graph(path: PathLike, nodes: PathLike | None = None) -> Network:
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> path = getfixture("tmp_path") / "path.gexf"
-    >>> write_graph(nx.path_graph("abc"), path, partition=[0, 0, 1])
-    >>> network = read_graph(path)
+    >>> import tempfile
+    >>> import networkx as nx, simnet as sn
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sn.write_graph(nx.path_graph("abc"), f"{folder}/path.gexf", partition=[0, 0, 1])
+    ...     network = sn.read_graph(f"{folder}/path.gexf")
     >>> network, network.column("community").tolist()
     (<Network: 3 nodes, 2 edges>, [0, 0, 1])
     """

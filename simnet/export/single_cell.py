@@ -53,8 +53,8 @@ def to_anndata(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> adata = to_anndata(nx.path_graph("abc"), partition=[0, 0, 1])
+    >>> import networkx as nx, simnet as sn
+    >>> adata = sn.to_anndata(nx.path_graph("abc"), partition=[0, 0, 1])
     >>> adata.obs["simnet_community"].to_dict(), adata.obsp["connectivities"].nnz
     ({'a': '0', 'b': '0', 'c': '1'}, 4)
     """

@@ -26,11 +26,22 @@ def write_csv(frame: pd.DataFrame, path: PathLike) -> None:
     Text that would run as a formula gets an apostrophe in front. Numbers keep every digit. The
     index is written too, unless it is an unnamed row counter.
 
+    Parameters
+    ----------
+    frame
+        The table, such as ``study.table``.
+    path
+        The file to write.
+
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "scores.csv"
-    >>> write_csv(pd.DataFrame({"name": ["=1+1", "b"], "score": [-0.5, None]}), path)
-    >>> print(path.read_text())
+    >>> import pathlib, tempfile
+    >>> import pandas as pd
+    >>> from simnet.export import write_csv
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "scores.csv")
+    ...     write_csv(pd.DataFrame({"name": ["=1+1", "b"], "score": [-0.5, None]}), path)
+    ...     print(path.read_text())
     name,score
     '=1+1,-0.5
     b,

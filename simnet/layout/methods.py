@@ -35,7 +35,22 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Layout(Method):
-    """A way to place a graph's nodes in the plane."""
+    """A way to place a graph's nodes in the plane.
+
+    A subclass is a frozen dataclass with a ``name`` and a method ``place``.
+
+    Examples
+    --------
+    >>> from dataclasses import dataclass
+    >>> import networkx as nx, simnet as sn
+    >>> @dataclass(frozen=True)
+    ... class Scattered(sn.layout.Layout):
+    ...     name = "scattered"
+    ...     def place(self, graph, conditions):
+    ...         return conditions.generator.random((len(graph), 2))
+    >>> len(sn.compute_layout(nx.path_graph(5), Scattered()))
+    5
+    """
 
     def place(self, graph: LayoutGraph, conditions: Conditions) -> Floats:
         """Lay out each component on its own, anywhere and at any scale."""
@@ -71,12 +86,22 @@ class FruchtermanReingold(_ForceLayout):
     At distance d, an edge pulls with ``weight · d²``, and all pairs push with ``1 / d``.
     ``iterations`` is the number of steps at each level of detail; by default it suits the size.
 
+    Parameters
+    ----------
+    iterations
+        The number of steps at each level of detail. By default it suits the size of the graph.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> positions = sn.compute_layout(nx.path_graph(3), "fruchterman-reingold")
     >>> sorted(round(x) for x, y in positions.values())
     [-1, 0, 1]
+
+    References
+    ----------
+    Fruchterman and Reingold, *Graph drawing by force-directed placement*, Software: Practice and
+    Experience 21, 1129-1164 (1991). https://doi.org/10.1002/spe.4380211102
     """
 
     name: ClassVar[str] = "fruchterman-reingold"
@@ -97,11 +122,32 @@ class ForceAtlas2(_ForceLayout):
     A node falls to the centre with ``gravity · m``, times its distance under ``strong_gravity``.
     ``distributed_action`` multiplies an edge's pull by the mean ``1 / m`` of its ends.
 
+    Parameters
+    ----------
+    iterations
+        The number of steps at each level of detail. By default it suits the size of the graph.
+    scaling_ratio
+        The strength of the repulsion.
+    gravity
+        The strength of the pull to the centre.
+    strong_gravity
+        Whether that pull grows with the distance.
+    linlog
+        Whether edges pull with the logarithm of their length, which draws communities tighter.
+    distributed_action
+        Whether a hub's edges pull less, which moves hubs outward.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> len(sn.compute_layout(nx.karate_club_graph(), "forceatlas2:linlog=true"))
     34
+
+    References
+    ----------
+    Jacomy, Venturini, Heymann and Bastian, *ForceAtlas2, a continuous graph layout algorithm for
+    handy network visualization designed for the Gephi software*, PLoS ONE 9, e98679 (2014).
+    https://doi.org/10.1371/journal.pone.0098679
     """
 
     name: ClassVar[str] = "forceatlas2"
@@ -137,6 +183,11 @@ class Spectral(Layout):
     >>> positions = sn.compute_layout(nx.cycle_graph(12), "spectral")
     >>> len({round(math.hypot(x, y), 9) for x, y in positions.values()})  # a circle
     1
+
+    References
+    ----------
+    Koren, *Drawing graphs by eigenvectors: theory and practice*, Computers & Mathematics with
+    Applications 49, 1867-1888 (2005). https://doi.org/10.1016/j.camwa.2004.08.015
     """
 
     name: ClassVar[str] = "spectral"

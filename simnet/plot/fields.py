@@ -42,6 +42,10 @@ def receptive_fields(
     >>> import simnet as sn
     >>> sn.plot.receptive_fields("modified-jaccard:d=3").get_title()
     'modified-jaccard:d=3 ≥ 0.7'
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), Figures 3 and 4.
     """
     from simnet.engine import Engine, NewPairs
     from simnet.similarity import SIMILARITIES, Precomputed

@@ -50,10 +50,13 @@ def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> No
 
     Examples
     --------
+    >>> import pathlib, tempfile
     >>> import networkx as nx, simnet as sn
-    >>> path = getfixture("tmp_path") / "club.pdf"
-    >>> sn.plot.save(sn.plot.network(nx.karate_club_graph(), color="club"), path)
-    >>> path.read_bytes()[:4]
+    >>> ax = sn.plot.network(nx.karate_club_graph(), color="club")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "club.pdf")
+    ...     sn.plot.save(ax, path)
+    ...     path.read_bytes()[:4]
     b'%PDF'
     """
     suffix = _checked_suffix(path)
@@ -78,15 +81,26 @@ def save_network(
 ) -> None:
     """Write a network's picture as ``.png``, ``.svg`` or ``.pdf``, whole or not at all.
 
-    The arguments are those of ``network``. With both a label and a partition, and no ``color``,
-    the picture has a panel for each. No window opens, and pyplot is not involved.
+    With both a label and a partition, and no ``color``, the picture has a panel for each. No window
+    opens, and pyplot is not involved.
+
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    path
+        The file to write.
+    partition, positions, color, title, rng
+        As for ``network``.
 
     Examples
     --------
+    >>> import pathlib, tempfile
     >>> import networkx as nx, simnet as sn
-    >>> path = getfixture("tmp_path") / "club.png"
-    >>> sn.plot.save_network(nx.karate_club_graph(), path, color="club")
-    >>> path.read_bytes()[1:4]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "club.png")
+    ...     sn.plot.save_network(nx.karate_club_graph(), path, color="club")
+    ...     path.read_bytes()[1:4]
     b'PNG'
     """
     _checked_suffix(path)

@@ -14,10 +14,22 @@ _MANY_ROWS, _MANY_EDGES = 10_000, 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A network with a title and a caption. Its own methods are written between the two.
+    """A network in a report, with a title and a caption.
 
-    ``graph`` is a Network, or a networkx or igraph graph. ``positions`` is a layout, or a layout's
-    name; by default, ``compute_layout(graph)``.
+    Parameters
+    ----------
+    graph
+        A Network, or an undirected networkx or igraph graph.
+    title, caption
+        The text under the picture. The network's own methods are written between the two.
+    positions
+        A layout, or a layout's name. By default, ``compute_layout(graph)``.
+
+    Examples
+    --------
+    >>> import networkx as nx, simnet as sn
+    >>> sn.report.Panel(nx.karate_club_graph(), "Zachary's club", positions="spectral").title
+    "Zachary's club"
     """
 
     graph: Any
@@ -30,11 +42,21 @@ class Panel:
 class Gallery:
     """A section of a report: a title, an introduction, some networks and a table of scores.
 
-    Blank lines divide ``text`` into paragraphs. The index of ``scores`` is shown if it has a name.
+    Parameters
+    ----------
+    title
+        The section's heading.
+    panels
+        The networks, each a ``Panel``.
+    text
+        The introduction. Blank lines divide it into paragraphs.
+    scores
+        A table to show with them. Its index is shown if it has a name.
 
     Examples
     --------
     >>> import networkx as nx
+    >>> from simnet.report import Gallery, Panel
     >>> Gallery("Classics", [Panel(nx.karate_club_graph(), "Zachary's club")]).title
     'Classics'
     """

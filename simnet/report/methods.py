@@ -28,10 +28,16 @@ _CRITERIA = {
 def methods_paragraph(study: Study) -> str:
     """Describe a study and its result in a paragraph that can be pasted into a paper.
 
+    Parameters
+    ----------
+    study
+        What ``compare`` returned.
+
     Examples
     --------
     >>> import simnet as sn
-    >>> print(methods_paragraph(sn.compare(sn.datasets.wine(), normalizations="spn")))
+    >>> study = sn.compare(sn.datasets.wine(), normalizations="spn")
+    >>> print(sn.report.methods_paragraph(study))
     Similarity networks were built with simnet ... from 178 rows of 13 features, in 3 categories...
     """
     return " ".join([*_design(study), *_inference(study), _result(study)])

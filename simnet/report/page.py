@@ -54,10 +54,14 @@ def write_report(
 
     Examples
     --------
+    >>> import pathlib, tempfile
     >>> import simnet as sn
-    >>> path, wine = getfixture("tmp_path") / "wine.html", sn.datasets.wine()
-    >>> write_report(sn.compare(wine, normalizations="spn"), path, sn.diagnose(wine))
-    >>> path.read_text(encoding="utf-8").startswith("<!doctype html>")
+    >>> wine = sn.datasets.wine()
+    >>> study = sn.compare(wine, normalizations="spn")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "wine.html")
+    ...     sn.report.write_report(study, path, sn.diagnose(wine), title="Wine")
+    ...     path.read_text(encoding="utf-8").startswith("<!doctype html>")
     True
     """
     if not isinstance(study, Study):

@@ -65,6 +65,15 @@ class Study:
         The table that was studied.
     builder
         Builds the network of a rank. Call ``network``, which checks the rank.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> study = sn.compare(sn.datasets.wine(), None, ["none", "standard"], "euclidean")
+    >>> study.table["normalization"].tolist(), study.usual
+    (['standard', 'none'], 0)
+    >>> study.network(1).methods["normalization"]
+    'none'
     """
 
     table: pd.DataFrame
@@ -94,7 +103,13 @@ class Study:
         return self.builder(0)
 
     def network(self, rank: int) -> Network:
-        """Build the network of ``table.loc[rank]``. Ranks count from 0, which is ``best``."""
+        """Build the network of one choice.
+
+        Parameters
+        ----------
+        rank
+            Its label in the index of ``table``. Ranks count from 0, which is ``best``.
+        """
         if not isinstance(rank, Integral) or not 0 <= int(rank) < len(self.table):
             raise SimnetError(
                 f"rank must be a whole number from 0, the best, to {len(self.table) - 1}; "
@@ -105,9 +120,16 @@ class Study:
     def write_report(
         self, path: PathLike, title: str | None = None, *, command: str | None = None
     ) -> None:
-        """Write one HTML page that works offline.
+        """Write the study as one HTML page that works offline.
 
-        ``command`` is shown as the way to repeat the study, and ``title`` as the heading.
+        Parameters
+        ----------
+        path
+            The file to write.
+        title
+            The heading, such as the table's name. By default, the study's question.
+        command
+            The command line that repeats the study. The Python call is shown in any case.
         """
         from simnet.report import write_report
         from simnet.study.diagnose import diagnose

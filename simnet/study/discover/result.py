@@ -50,6 +50,13 @@ class Discovery:
         The choices, best first: ``normalization``, ``similarity``, ``sparsifier`` and ``score``.
     remarks
         What a user should know, such as the missing values filled and the choices left out.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> found = sn.discover(sn.datasets.wine())
+    >>> len(found.summary), list(found.rows)
+    (3, ['community', 'confidence', 'cultivar'])
     """
 
     partition: Partition
