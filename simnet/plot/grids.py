@@ -33,7 +33,9 @@ def grid(
     graphs
         ``{title: graph}``, or a list, whose titles are the methods in which the networks differ.
     axes
-        An Axes for each network. By default, a new figure with ``columns`` panels in a row.
+        An Axes for each network. By default, a new figure.
+    columns
+        The number of panels in a row of a new figure. By default up to 3, or a near square.
     positions
         One layout for all panels, or a layout's name. By default, each gets its own.
     partition, color, legend, rng

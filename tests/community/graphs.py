@@ -20,7 +20,7 @@ def neighbours(points, k=15):
 
 
 def blobs(sizes, features=2, spacing=20.0, rng=0):
-    """A network of round blobs on a grid, ``spacing`` standard deviations apart, and their codes."""
+    """A network of round blobs on a grid, ``spacing`` standard deviations apart, with codes."""
     communities = np.repeat(np.arange(len(sizes)), sizes)
     points = np.random.default_rng(rng).normal(size=(len(communities), features))
     points[:, :2] += spacing * np.column_stack(
