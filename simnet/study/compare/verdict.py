@@ -150,7 +150,7 @@ class Evidence:
         taken = "rows were taken as independent"
         if design.replicates is not None:
             units = int((design.kinds >= 0).sum())
-            taken = f"the {units:,} sets of replicates were taken as independent"
+            taken = f"the {units:,} sampling units were taken as independent"
         if key is not None:
             what = "the first part of the ids" if key.column is None else repr(key.column)
             sign = f"{what} looks like a replicate key ({key.sets:,} sets)"

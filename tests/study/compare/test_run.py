@@ -120,7 +120,7 @@ def test_replicates_are_never_joined():
     sources, targets, _ = study.best.edges()
     assert not np.any(sample["group"][sources] == sample["group"][targets])
     assert study.table["separation"][0] == pytest.approx(sn.evaluate(study.best)["separation"])
-    assert "The 16 sets of replicates were taken as independent." in study.verdict
+    assert "The 16 sampling units were taken as independent." in study.verdict
 
 
 def test_fewer_units_than_categories():
