@@ -61,17 +61,22 @@ _BASES = {
     "pearson": lambda x, y: _cosine(_centred(x), _centred(y)),
     "spearman": lambda x, y: _cosine(*(_centred(rankdata(v, axis=-1)) for v in (x, y))),
 }
-METRICS = {"euclidean": "euclidean", "manhattan": "cityblock"}
+_ORDERS = {"euclidean": 2, "manhattan": 1}
+
+
+def distances(values, other, method):
+    """The distances behind a similarity object that has them."""
+    return cdist(values, other, "minkowski", p=_ORDERS.get(method.name) or method.p)
 
 
 def similarities(values, method, other=None):
     """The matrix of a similarity object's equation."""
     values = np.asarray(values, float)
     other = values if other is None else np.asarray(other, float)
-    if method.name in METRICS:
-        largest = cdist(values, values, METRICS[method.name]).max()
-        distances = cdist(values, other, METRICS[method.name])
-        return np.clip(1 - _ratio(distances, largest, 0.0), 0, 1) ** method.d
+    if method.is_distance:
+        largest = distances(values, values, method).max()
+        apart = distances(values, other, method)
+        return np.clip(1 - _ratio(apart, largest, 0.0), 0, 1) ** method.d
     x, y = values[:, None, :], other[None, :, :]
     if method.name == "coincidence":
         return _jaccard(x, y) ** method.d * _interiority(x, y) ** method.e
@@ -96,10 +101,10 @@ def tie_ranks(count):
     return np.minimum(one_way, one_way.T)
 
 
-def allowed(weights, groups=None):
+def allowed(weights, replicates=None):
     """The weights, with 0 for each pair that is never an edge."""
-    groups = np.arange(len(weights)) if groups is None else np.asarray(groups)
-    return np.where((groups[:, None] != groups) & (weights > 0), weights, 0.0)
+    replicates = np.arange(len(weights)) if replicates is None else np.asarray(replicates)
+    return np.where((replicates[:, None] != replicates) & (weights > 0), weights, 0.0)
 
 
 def best_first(weights):

@@ -23,13 +23,7 @@ def explain_compilation() -> None:
     """Tell a user at a terminal, once, why a first run pauses."""
     if not sys.stderr.isatty():
         return
-    from numba.core import event
+    from simnet.engine.screen.events import on_compilation
 
-    class Notice(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            terminal.remark("Compiling for this machine. Later runs reuse the result.")
-
-        def on_end(self, _: object) -> None:
-            """Numba requires this method."""
-
-    event.register("numba:compile", Notice())
+    notice = "Compiling for this machine. Later runs reuse the result."
+    on_compilation(lambda: terminal.remark(notice))

@@ -1,4 +1,7 @@
-"""Plain Python functions that are about to be compiled, with those that they call."""
+"""Copies of plain Python functions, with those that they call, for compiling.
+
+Compiled code keeps the globals that it read, so a user's formula is copied with their values.
+"""
 
 import inspect
 from collections.abc import Callable, Hashable

@@ -1,4 +1,8 @@
-"""The pair engine: a formula and a reduction, on the processor, a GPU or a cluster."""
+"""The pair engine: each row's nearest neighbours, or all pairs above a threshold, exactly.
+
+Sparsifiers question ``Pairs``. ``plan`` chooses how the answers are found: ``exact`` computes and
+ranks pairs in float64, and ``screen``, ``gpu`` and ``dask`` only get there sooner.
+"""
 
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
 from simnet.engine.exact.finishing import LOWEST

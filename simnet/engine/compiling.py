@@ -19,9 +19,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Without Numba's runtime, arrays are not reference counted, which threads would contend for.
 # Kernels therefore allocate nothing.
-inlined = jitable(_nrt=False, forceinline=True)
+_inline = jitable(_nrt=False, forceinline=True)
+_inlined: set[Callable[..., Any]] = set()
 
 _registering = threading.RLock()
+
+
+def inlined(function: F) -> F:
+    """Let kernels call a function at no cost. It stays plain Python for other callers."""
+    if function not in _inlined:
+        _inlined.add(_inline(function))
+    return function
 
 
 @cache
@@ -32,17 +40,14 @@ def _register(function: FunctionType) -> None:
 
 
 @cache
-def _source_hash() -> bytes:
+def _source_hash() -> str:
     package = Path(__file__).parents[1]
-    paths = sorted([*package.glob("similarity/*.py"), *package.glob("engine/**/*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+    paths = sorted([*package.glob("similarity/**/*.py"), *package.glob("engine/**/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def _cached(function: F, names: Iterable[str] = (), **options: Any) -> F:
-    # Numba's cache notices edits to a kernel's own file alone, so the name carries the rest.
-    digest = hashlib.sha256(_source_hash() + " ".join(names).encode()).hexdigest()[:16]
-    function.__qualname__ = f"{function.__name__}_{digest}"
-    return kernel(_nrt=False, **options)(function)
+    return kernel(depends_on=" ".join([_source_hash(), *names]), _nrt=False, **options)(function)
 
 
 def read_only(values: Array) -> Array:
@@ -50,6 +55,13 @@ def read_only(values: Array) -> Array:
     view = np.ascontiguousarray(values).view()
     view.flags.writeable = False
     return view
+
+
+def aligned(count: int, dtype: type) -> Array:
+    """An empty array that starts on a cache line, where loads are twice as fast."""
+    spare: Array = np.empty(count + 16, dtype)
+    skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[skip : skip + count]
 
 
 def engine_kernel(function: F) -> F:

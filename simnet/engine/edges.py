@@ -1,4 +1,4 @@
-"""The two forms in which searches answer: pairs in a list, and neighbours by row."""
+"""The two forms in which a search answers: an edge list, and each row's neighbours."""
 
 from typing import NamedTuple
 
@@ -20,10 +20,12 @@ class Edges(NamedTuple):
 
     @classmethod
     def joined(cls, parts: "list[Edges]") -> "Edges":
+        """Several lists as one."""
         none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
         return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
     def only(self, chosen: Array) -> "Edges":
+        """The pairs that a mask or a list of positions chooses."""
         return Edges(self.sources[chosen], self.targets[chosen], self.keys[chosen])
 
     def directed_codes(self) -> Ints:

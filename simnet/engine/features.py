@@ -1,4 +1,4 @@
-"""The pairs among the rows of a table."""
+"""The similarities among the rows of a table, computed as they are asked for."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -7,41 +7,72 @@ import numpy as np
 
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.dask.search import DistributedSearch
 from simnet.engine.edges import Edges, Neighbours
 from simnet.engine.exact.blocks import pair_matrix
-from simnet.engine.exact.candidates import Rows, ungrouped
-from simnet.engine.exact.diameter import largest_distance
 from simnet.engine.exact.evaluator import Evaluator, stacked
-from simnet.engine.exact.finishing import LOWEST, Rule
+from simnet.engine.exact.finishing import LOWEST, Finishing
+from simnet.engine.exact.rows import Rows, all_rows
 from simnet.engine.exact.search import Search
 from simnet.engine.pairs import Pairs
+from simnet.engine.plan import plan_search
+from simnet.engine.routes import Route
 from simnet.engine.settings import Engine
 from simnet.similarity import Custom, Similarity
 
 
 class FeaturePairs(Pairs):
-    """Computes what it is asked from rows without gaps, and holds no N x N array."""
+    """The pairs among a table's rows. It computes what it is asked, and holds no N x N array.
+
+    Parameters
+    ----------
+    values
+        Normalized float64 rows, dense or CSR, with no missing value.
+    similarity
+        How a pair is scored.
+    engine
+        How and where to search.
+    replicates
+        A code for each row. Rows with the same code are never a pair.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from simnet.engine import Engine, FeaturePairs
+    >>> from simnet.similarity import Jaccard
+    >>> pairs = FeaturePairs(np.array([[1.0], [2.0], [3.0]]), Jaccard(), Engine())
+    >>> pairs.nearest(1).rows.ravel().tolist(), pairs.route
+    ([1, 2, 1], 'float64')
+    """
 
     def __init__(
-        self, values: Matrix, similarity: Similarity, engine: Engine, groups: Ints | None = None
+        self, values: Matrix, similarity: Similarity, engine: Engine, replicates: Ints | None = None
     ) -> None:
-        super().__init__(values.shape[0], groups, engine.max_edges)
+        super().__init__(values.shape[0], replicates, engine.max_edges)
         self._engine = engine
         self._evaluator = Evaluator(similarity.prepare(values), similarity)
         numbers = np.arange(self.count, dtype=np.int32)
-        self._rows = Rows(self._evaluator, numbers, np.column_stack([self.groups, numbers]))
-        self._search = engine.exact_search(self._rows)
+        self._rows = Rows(self._evaluator, numbers, np.column_stack([self.replicates, numbers]))
+        self._search = plan_search(self._rows, engine)
+        self._routes: dict[Route, None] = {}
         self.highest_key = similarity.highest_key
         if isinstance(similarity, Custom):
             self.highest_key = float(self.keys(numbers, numbers).max())
 
+    @property
+    def route(self) -> str:
+        return "+".join(map(str, self._routes or [Route.FLOAT64]))
+
+    @property
+    def recall(self) -> float | None:
+        return self._search.recall
+
     @cached_property
-    def weighing(self) -> Rule:
-        return _weighing(self._evaluator, self._engine, self._search.far_rows)
+    def weighing(self) -> Finishing:
+        finishing = self._evaluator.finishing
+        return finishing.weighing(self._search.largest_distance() if finishing.is_distance else 1.0)
 
     def keys(self, sources: Ints, targets: Ints) -> Floats:
-        return _evaluate(self._evaluator, sources, targets, self._evaluator.rule, self._engine)
+        return _evaluate(self._evaluator, sources, targets, self._evaluator.finishing, self._engine)
 
     def weights(self, sources: Ints, targets: Ints) -> Floats:
         return _evaluate(self._evaluator, sources, targets, self.weighing, self._engine)
@@ -51,81 +82,87 @@ class FeaturePairs(Pairs):
 
     def matrix(self) -> Floats:
         _allow_matrix(self.count, self.count)
-        return pair_matrix(self._evaluator, None, self.weighing, self._engine.hardware.workers)
+        return pair_matrix(self._evaluator, None, self.weighing, self._engine.workers)
 
     def exactly_nearest(self, k: int) -> Neighbours:
-        if self._engine.search == "exact":
+        if self._search.exact is self._search:
             return self.nearest(k)
-        return self._search.top_k(k, self._rows.numbers, np.full(self.count, LOWEST))
+        return self._ask(self._search.exact, k, self._rows.numbers, np.full(self.count, LOWEST))
 
     def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours:
+        search = self._search
         if apart is not None:
-            groups = np.column_stack([apart, self.groups]).astype(np.int32)
-            search = self._engine.exact_search(replace(self._rows, groups=groups))
-            return search.top_k(k, queries, floors)
-        whole = len(queries) == self.count
-        return (self._whole_search if whole else self._search).top_k(k, queries, floors)
+            exclusions = np.column_stack([apart, self.replicates]).astype(np.int32)
+            search = plan_search(replace(self._rows, exclusions=exclusions), self._engine).exact
+        return self._ask(search, k, queries, floors)
+
+    def _ask(self, search: Search, k: int, queries: Ints, floors: Floats) -> Neighbours:
+        found = search.top_k(k, queries, floors)
+        self._routes[search.route] = None
+        return found
 
     def _above(self, floors: Floats, once: bool, most: float) -> Edges:
-        return self._whole_search.above(floors, once, most)
-
-    @cached_property
-    def _whole_search(self) -> Search | DistributedSearch:
-        if self._engine.search == "exact" or not isinstance(self._search, Search):
-            return self._search
-        from simnet.engine.screen.approximate import ApproximateSearch
-
-        return ApproximateSearch(self._search, self._engine, self._record_recall)
-
-    def _record_recall(self, recall: float) -> None:
-        self.recall = min(recall, 1.0 if self.recall is None else self.recall)
+        found = self._search.above(floors, once, most)
+        self._routes[self._search.route] = None
+        return found
 
 
 class NewPairs:
-    """The pairs between fitted rows and new ones. A distance keeps the fitted rows' largest."""
+    """The pairs between fitted rows and new ones. A distance keeps the fitted rows' largest.
+
+    Parameters
+    ----------
+    fitted, new
+        Rows as ``FeaturePairs`` takes them, with the same features.
+    similarity, engine
+        As in ``FeaturePairs``. The search is always exact.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from simnet.engine import Engine, NewPairs
+    >>> from simnet.similarity import Jaccard
+    >>> NewPairs(np.array([[1.0], [8.0]]), np.array([[4.0]]), Jaccard(), Engine()).matrix()
+    array([[0.25],
+           [0.5 ]])
+    """
 
     def __init__(self, fitted: Matrix, new: Matrix, similarity: Similarity, engine: Engine) -> None:
         self._split, self._engine = fitted.shape[0], engine
         self._evaluator = Evaluator(similarity.prepare(stacked(fitted, new)), similarity)
 
     @cached_property
-    def _weighing(self) -> Rule:
-        evaluator = self._evaluator
-        return _weighing(
-            Evaluator(evaluator.values[: self._split], evaluator.similarity), self._engine
-        )
+    def _weighing(self) -> Finishing:
+        evaluator, largest = self._evaluator, 1.0
+        if evaluator.similarity.is_distance:
+            fitted = Evaluator(evaluator.values[: self._split], evaluator.similarity)
+            largest = plan_search(all_rows(fitted), self._engine).largest_distance()
+        return evaluator.finishing.weighing(largest)
 
     def matrix(self) -> Floats:
         """The weights, with a row for each fitted row and a column for each new one."""
         _allow_matrix(self._split, self._evaluator.count - self._split)
-        return pair_matrix(
-            self._evaluator, self._split, self._weighing, self._engine.hardware.workers
-        )
+        return pair_matrix(self._evaluator, self._split, self._weighing, self._engine.workers)
 
     def nearest(self, k: int) -> Neighbours:
         """Each new row's k best fitted rows."""
         queries = np.arange(self._split, self._evaluator.count, dtype=np.int32)
-        search = self._engine.exact_search(ungrouped(self._evaluator, self._split))
+        search = plan_search(all_rows(self._evaluator, self._split), self._engine).exact
         return search.top_k(min(k, self._split), queries, np.full(len(queries), LOWEST))
 
     def weights(self, new: Ints, fitted: Ints) -> Floats:
         return _evaluate(self._evaluator, new + self._split, fitted, self._weighing, self._engine)
 
 
-def _weighing(evaluator: Evaluator, engine: Engine, far_rows: Ints | None = None) -> Rule:
-    is_distance = evaluator.rule.is_distance
-    return evaluator.rule.weighing(
-        largest_distance(evaluator, engine, far_rows) if is_distance else 1.0
-    )
-
-
-def _evaluate(evaluator: Evaluator, left: Ints, right: Ints, rule: Rule, engine: Engine) -> Floats:
+def _evaluate(
+    evaluator: Evaluator, left: Ints, right: Ints, finishing: Finishing, engine: Engine
+) -> Floats:
     out = np.empty(len(left))
 
     def fill(start: int, stop: int) -> None:
-        out[start:stop] = evaluator.pairs(left[start:stop], right[start:stop], rule)
+        out[start:stop] = evaluator.pairs(left[start:stop], right[start:stop], finishing)
 
-    engine.hardware.workers.over_rows(fill, len(left), evaluator.listed_cost, "Weighing edges")
+    engine.workers.over_rows(fill, len(left), evaluator.listed_cost, "Weighing edges")
     return out
 
 

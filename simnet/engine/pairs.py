@@ -1,4 +1,4 @@
-"""A source of pairs: the few questions that every sparsifier is written in."""
+"""All pairs of rows, as a complete weighted graph that sparsifiers question and nobody stores."""
 
 from abc import ABC, abstractmethod
 
@@ -8,7 +8,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
-from simnet.engine.exact.finishing import LOWEST, Rule
+from simnet.engine.exact.finishing import LOWEST, Finishing
 
 # The working memory of a search and of the graph made from it.
 _BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 80
@@ -19,37 +19,75 @@ _EXPECTED_IN_SAMPLE = 1000
 class Pairs(ABC):
     """The pairs among ``count`` rows, each with a key to rank it by and a weight.
 
-    Pairs inside one group are never given. Nor are those whose similarity is 0 or less, except
-    that the farthest pair under a distance is, with weight 0.
+    A key rises with the weight. It is the similarity before its last monotone step, such as the
+    exponent, or minus the distance. Searches never give a pair of replicates, nor one whose
+    similarity is 0 or less, except that the farthest pair under a distance comes with weight 0.
+
+    Parameters
+    ----------
+    count
+        The number of rows.
+    replicates
+        A code for each row, the same for replicates of one sample; None if there are none.
+    max_edges
+        A question whose answer would be a larger graph than this is refused.
 
     Attributes
     ----------
     highest_key
         The key of identical rows. A pair's distance is how far its key falls below this.
-    recall
-        The lowest recall that an approximate search has measured here.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from simnet.engine import Engine, FeaturePairs
+    >>> from simnet.similarity import Jaccard
+    >>> pairs = FeaturePairs(np.array([[1.0], [2.0], [8.0]]), Jaccard(d=2), Engine())
+    >>> sources, targets, keys = pairs.above(pairs.key_floor(0.2))
+    >>> keys, pairs.weights(sources, targets)
+    (array([0.5]), array([0.25]))
     """
 
     highest_key: float
-    recall: float | None = None
 
-    def __init__(self, count: int, groups: Ints | None, max_edges: int) -> None:
+    def __init__(self, count: int, replicates: Ints | None, max_edges: int) -> None:
         self.count, self.max_edges = count, max_edges
-        self.groups = (
-            np.arange(count, dtype=np.int32) if groups is None else groups.astype(np.int32)
+        self.replicates = (
+            np.arange(count, dtype=np.int32) if replicates is None else replicates.astype(np.int32)
         )
         self._nearest = Neighbours(np.empty((count, 0), np.int32), np.empty((count, 0)))
 
     @property
     @abstractmethod
-    def weighing(self) -> Rule:
-        """The rule that gives weights."""
+    def route(self) -> str:
+        """The routes that the searches so far have taken, joined by ``+``."""
+
+    @property
+    def recall(self) -> float | None:
+        """The lowest recall that an approximate search has measured here."""
+        return None
+
+    @property
+    @abstractmethod
+    def weighing(self) -> Finishing:
+        """How the engine turns keys into weights."""
+
+    def key_floor(self, weights: Floats | float) -> Floats:
+        """Keys just low enough that every pair with at least these weights reaches them."""
+        return self.weighing.key_floor(np.asarray(weights))
+
+    @property
+    def distance_at_zero(self) -> float:
+        """How far below the highest key a similarity reaches 0."""
+        return self.weighing.largest if self.weighing.is_distance else self.highest_key
 
     @abstractmethod
-    def keys(self, sources: Ints, targets: Ints) -> Floats: ...
+    def keys(self, sources: Ints, targets: Ints) -> Floats:
+        """The keys of listed pairs."""
 
     @abstractmethod
-    def weights(self, sources: Ints, targets: Ints) -> Floats: ...
+    def weights(self, sources: Ints, targets: Ints) -> Floats:
+        """The weights of listed pairs."""
 
     @abstractmethod
     def row_sums(self) -> Floats:
@@ -57,7 +95,7 @@ class Pairs(ABC):
 
     @abstractmethod
     def matrix(self) -> Floats:
-        """All weights as a dense matrix, whatever the groups."""
+        """All weights as a dense matrix, those of replicates included."""
 
     @abstractmethod
     def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours: ...
@@ -78,7 +116,7 @@ class Pairs(ABC):
         return self.nearest(k)
 
     def top_k(
-        self, k: int, queries: Ints, floors: Floats | float = LOWEST, apart: Ints | None = None
+        self, k: int, queries: Ints, floors: Floats | float = LOWEST, *, apart: Ints | None = None
     ) -> Neighbours:
         """The k best rows of each ascending query, among those whose keys reach its floor.
 
@@ -91,7 +129,7 @@ class Pairs(ABC):
         floors = np.maximum(np.broadcast_to(floors, len(queries)), LOWEST)
         return self._top_k(k, queries.astype(np.int32), floors, apart)
 
-    def above(self, floors: Floats | float, most: float | None = None) -> Edges:
+    def above(self, floors: Floats | float, *, most: float | None = None) -> Edges:
         """The pairs whose keys reach a floor: one for all, or their source's own.
 
         Under one floor, each pair comes once. More pairs than ``most`` raise TooManyEdges.
@@ -113,11 +151,12 @@ class Pairs(ABC):
         sources = np.arange(size) * self.count // size
         targets = (sources + rng.integers(1, self.count, size)) % self.count
         keys = self.keys(sources, targets)
-        keys[self.groups[sources] == self.groups[targets]] = -np.inf
+        keys[self.replicates[sources] == self.replicates[targets]] = -np.inf
         return Edges(sources, targets, keys)
 
     @property
     def n_pairs(self) -> int:
+        """The number of pairs, each counted once."""
         return self.count * (self.count - 1) // 2
 
     def _estimate(self, floors: Floats) -> float:

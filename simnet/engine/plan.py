@@ -1,55 +1,92 @@
-"""The hardware of one machine, and the search that suits it and the table."""
+"""The one place that chooses a search's route, from the settings, the table and the similarity.
 
-import importlib.util
-from dataclasses import dataclass
+Every route but the approximate one gives the same graph, so the choice is only one of time.
+"""
+
+from functools import cache, partial
 
 import numpy as np
 
-from simnet.core.errors import missing_extra
-from simnet.core.threads import thread_count
 from simnet.core.types import Floats
-from simnet.engine.exact.blocks import row_sums
-from simnet.engine.exact.candidates import Nominator, Rows
-from simnet.engine.exact.finishing import Rule
-from simnet.engine.exact.unscreened import Unscreened
-from simnet.engine.workers import Workers
-from simnet.similarity.screens import Screening
+from simnet.engine.dask.search import DistributedSearch, SentTable, Site
+from simnet.engine.exact import blocks
+from simnet.engine.exact.candidates import CandidateGenerator
+from simnet.engine.exact.finishing import Finishing
+from simnet.engine.exact.local import LocalSearch, Planner
+from simnet.engine.exact.rows import Rows
+from simnet.engine.exact.search import Search
+from simnet.engine.exact.unscreened import Unscreened, without_screen
+from simnet.engine.screen.approximate import ApproximateSearch
+from simnet.engine.settings import Engine
+from simnet.engine.tuning import report_fault
+from simnet.similarity.screens import Screen
 
 #: Below this many pair-features, a screen saves a few milliseconds and costs seconds to compile.
 SMALLEST_SCREENED = 2e7
 # A screen's copy of a row costs about as much as this many pairs in float64.
 _COPYING = 200
+#: With fewer rows or features than these, the exact search is as fast as the approximate one.
+FEWEST_PROBED, _NARROWEST_PROBED = 20_000, 7
 
 
-@dataclass(frozen=True)
-class Processor:
-    workers: Workers
+def plan_search(rows: Rows, engine: Engine) -> Search:
+    """Open a search on some rows, by the route that suits them."""
+    workers, again = engine.workers, partial(plan_search, engine=engine)
+    if engine.client is not None and rows.split is None:
+        on_cards = engine.device == "cuda"
+        # Dask's own threads fill a worker's cores, unless a GPU does the searching.
+        on_worker = partial(_on_worker, engine.device, engine.n_jobs or (None if on_cards else 1))
+        table = SentTable.of(rows.evaluator.values, engine.cluster, on_cards)
+        site = Site(rows.evaluator.similarity, on_worker)
+        return DistributedSearch(rows, workers, again, table, site)
+    if on_card := engine.device == "cuda" and engine.client is None:
+        from simnet.engine.gpu import card
 
-    def screening(self, rows: Rows) -> Screening | None:
-        evaluator = rows.evaluator
+    def generator(rows: Rows, crowded: bool, approximate: bool = False) -> CandidateGenerator:
+        evaluator, similarity = rows.evaluator, rows.evaluator.similarity
+        if crowded:
+            return without_screen(rows, workers)
+        if on_card:
+            screening = similarity.screening(card.dense_values(rows))
+            if screening is None:
+                return card.UnscreenedOnCard(rows, workers)
+            return card.ScreenedOnCard(rows, screening, workers)
         saved = rows.count * (rows.count - _COPYING) * evaluator.pair_cost
-        if evaluator.is_sparse or saved < SMALLEST_SCREENED:
-            return None
-        return evaluator.similarity.screening(np.asarray(evaluator.values))
+        pays = not evaluator.is_sparse and saved >= SMALLEST_SCREENED
+        screening = similarity.screening(np.asarray(evaluator.values)) if pays else None
+        if screening is None or not _compiles(screening.screen):
+            return Unscreened(rows, workers)
+        from simnet.engine.screen import probing, screened
 
-    def nominator(self, rows: Rows) -> Nominator:
-        screening = self.screening(rows)
-        if screening is None:
-            return Unscreened(rows, self.workers)
-        from simnet.engine.screen.screened import Screened
+        if approximate and rows.count >= FEWEST_PROBED and evaluator.width >= _NARROWEST_PROBED:
+            return probing.Probing(rows, screening, workers)
+        return screened.Screened(rows, screening, workers)
 
-        return Screened(rows, screening, self.workers)
+    def row_sums(rows: Rows, finishing: Finishing) -> Floats:
+        if on_card:
+            return card.row_sums(rows, finishing)
+        return blocks.row_sums(rows, finishing, workers)
 
-    def row_sums(self, rows: Rows, rule: Rule) -> Floats:
-        return row_sums(rows, rule, self.workers)
+    planner = Planner(workers, again, generator, row_sums)
+    exact = LocalSearch(rows, planner)
+    if engine.search == "exact":
+        return exact
+    planner = planner._replace(generator=partial(generator, approximate=True))
+    return ApproximateSearch(exact, planner, engine.recall, engine.seed)
 
 
-def open_device(name: str, n_jobs: int | None) -> Processor:
-    workers = Workers(thread_count(n_jobs))
-    if name == "cpu":
-        return Processor(workers)
-    if importlib.util.find_spec("numba_cuda_mlir") is None:
-        raise missing_extra("A search on a GPU", "cuda")
-    from simnet.engine.gpu.card import open_gpu
+def _on_worker(device: str, n_jobs: int | None, rows: Rows) -> Search:
+    return plan_search(rows, Engine(n_jobs=n_jobs, device=device))
 
-    return open_gpu(workers)
+
+@cache
+def _compiles(screen: Screen) -> bool:
+    """Whether this release of Numba can import and compile the scan, which uses its internals."""
+    try:
+        from simnet.engine.screen.screened import compile_scan
+
+        compile_scan(screen)
+    except Exception as error:
+        report_fault(error)
+        return False
+    return True

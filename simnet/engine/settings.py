@@ -1,16 +1,15 @@
-"""How and where a search runs."""
+"""The user's choices for a search: exact or approximate, and on which hardware."""
 
+import importlib.util
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from simnet.core.errors import SimnetError, unknown_name
+from simnet.core.errors import SimnetError, missing_extra, unknown_name
 from simnet.core.parameters import Number, checked
+from simnet.core.threads import thread_count
 from simnet.engine.dask.cluster import Cluster
-from simnet.engine.dask.search import DistributedSearch, SentTable, Site
-from simnet.engine.exact.candidates import Rows
-from simnet.engine.exact.search import Search
-from simnet.engine.plan import Processor, open_device
+from simnet.engine.workers import Workers
 
 MAX_EDGES = 100_000_000
 _NUMBERS = {"recall": Number(above=0, at_most=1), "max_edges": Number(at_least=1, whole=True)}
@@ -18,7 +17,21 @@ _NUMBERS = {"recall": Number(above=0, at_most=1), "max_edges": Number(at_least=1
 
 @dataclass(frozen=True)
 class Engine:
-    """The settings of a search, checked before any work. See ``build_network`` for each."""
+    """The settings of a search, checked before any work. Leaving its ``with`` clears any cluster.
+
+    Parameters
+    ----------
+    search, recall, n_jobs, device, client, max_edges
+        As in ``build_network``.
+    seed
+        The seed of the approximate search's samples.
+
+    Examples
+    --------
+    >>> from simnet.engine import Engine
+    >>> Engine(n_jobs=3).workers.threads
+    3
+    """
 
     search: str = "exact"
     recall: float = 0.95
@@ -27,8 +40,7 @@ class Engine:
     device: str = "cpu"
     client: Any = None
     max_edges: int = MAX_EDGES
-    hardware: Processor = field(init=False, repr=False)
-    _sent: dict[int, SentTable] = field(init=False, repr=False, default_factory=dict)
+    workers: Workers = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.search not in ("exact", "approximate"):
@@ -42,9 +54,10 @@ class Engine:
                 "The approximate search runs on this machine's processor. With a GPU or a cluster, "
                 "leave the search exact."
             )
+        object.__setattr__(self, "workers", Workers(thread_count(self.n_jobs)))
         # With a cluster, the GPUs are the workers', and this machine needs none.
-        local = self.device if self.client is None else "cpu"
-        object.__setattr__(self, "hardware", open_device(local, self.n_jobs))
+        if self.device == "cuda" and self.client is None:
+            _require_gpu()
 
     def __enter__(self) -> "Engine":
         return self
@@ -52,22 +65,21 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         """Take everything off the cluster, also after an error."""
         if self.client is not None:
-            self._cluster.close()
-            self._sent.clear()
+            self.cluster.close()
 
     @cached_property
-    def _cluster(self) -> Cluster:
+    def cluster(self) -> Cluster:
+        """The client's cluster."""
         return Cluster(self.client)
 
-    def exact_search(self, rows: Rows) -> Search | DistributedSearch:
-        if self.client is None or rows.split is not None:
-            return Search(rows, self.hardware)
-        values, on_cards = rows.evaluator.values, self.device == "cuda"
-        if id(values) not in self._sent:
-            threads = self._cluster.threads()
-            slots = len(threads) if on_cards else sum(threads)
-            self._sent[id(values)] = SentTable.of(values, self._cluster, slots)
-        # Dask's own threads fill a worker's cores, unless a GPU does the searching.
-        n_jobs = self.n_jobs or (None if on_cards else 1)
-        site = Site(rows.evaluator.similarity, self.device, n_jobs)
-        return DistributedSearch(rows, self._sent[id(values)], self._cluster, site)
+
+def _require_gpu() -> None:
+    if importlib.util.find_spec("numba_cuda_mlir") is None:
+        raise missing_extra("A search on a GPU", "cuda")
+    from simnet.engine.gpu.cuda import is_available
+
+    if not is_available():
+        raise SimnetError(
+            "The device 'cuda' needs an NVIDIA GPU and its driver, and this machine shows none. "
+            "Check that nvidia-smi lists one, or leave the device as cpu."
+        )

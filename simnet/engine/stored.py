@@ -11,9 +11,10 @@ from simnet.core.threads import blocks
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.compiling import engine_kernel
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
-from simnet.engine.exact.finishing import Rule, finish
-from simnet.engine.exact.ranking import enter_pairs, new_ranking
+from simnet.engine.exact.finishing import Finishing, finish
+from simnet.engine.exact.ranking import enter_pairs, no_best_rows
 from simnet.engine.pairs import Pairs
+from simnet.engine.routes import Route
 from simnet.similarity import Precomputed
 
 _ENTRIES_AT_ONCE = 2**20
@@ -22,17 +23,36 @@ _ASYMMETRY = 1e-6
 
 
 @engine_kernel
-def _finish(main: Floats, factor: Floats, rule: Rule) -> bool:
-    return finish(main, factor, len(main), rule)
+def _finish(main: Floats, factor: Floats, finishing: Finishing) -> bool:
+    return finish(main, factor, len(main), finishing)
 
 
 class StoredPairs(Pairs):
-    """The diagonal is ignored, and so is any pair that a sparse matrix does not store."""
+    """The pairs in a matrix, less its diagonal and any pair that a sparse one does not store.
+
+    Parameters
+    ----------
+    matrix
+        A symmetric float64 matrix, dense or CSR.
+    method
+        Whether it holds similarities or distances, and the exponent.
+    max_edges, replicates
+        As in ``Pairs``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from simnet.engine import StoredPairs
+    >>> from simnet.similarity import Precomputed
+    >>> matrix = np.array([[1, 0.9, 0.2], [0.9, 1, 0.4], [0.2, 0.4, 1]])
+    >>> StoredPairs(matrix, Precomputed(), 100).above(0.3).keys
+    array([0.9, 0.4])
+    """
 
     def __init__(
-        self, matrix: Matrix, method: Precomputed, max_edges: int, groups: Ints | None = None
+        self, matrix: Matrix, method: Precomputed, max_edges: int, replicates: Ints | None = None
     ) -> None:
-        super().__init__(matrix.shape[0], groups, max_edges)
+        super().__init__(matrix.shape[0], replicates, max_edges)
         self._matrix: Matrix = _symmetric(matrix, method)
         self._method = method
         if method.is_distance and self._matrix.min() < 0:
@@ -43,8 +63,12 @@ class StoredPairs(Pairs):
         self.highest_key = 0.0 if method.is_distance else max(1.0, self._largest)
 
     @property
-    def weighing(self) -> Rule:
-        return Rule.of(self._method).weighing(self._largest)
+    def route(self) -> str:
+        return str(Route.STORED)
+
+    @property
+    def weighing(self) -> Finishing:
+        return Finishing.of(self._method).weighing(self._largest)
 
     def keys(self, sources: Ints, targets: Ints) -> Floats:
         entries = self._entries_at(sources, targets)
@@ -70,14 +94,14 @@ class StoredPairs(Pairs):
         return weighted.toarray()
 
     def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours:
-        ranking = new_ranking(queries, floors, k, np.arange(self.count))
+        best = no_best_rows(queries, floors, k, np.arange(self.count))
         slot_of = np.empty(self.count, np.int32)
         slot_of[queries] = np.arange(len(queries))
         for part in self._each_part(queries):
             if apart is not None:
                 part = part.only(apart[part.sources] != apart[part.targets])
-            enter_pairs(ranking, slot_of, part.sources, part.targets, part.keys)
-        return ranking.neighbours
+            enter_pairs(best, slot_of, part.sources, part.targets, part.keys)
+        return best.neighbours
 
     def _above(self, floors: Floats, once: bool, most: float) -> Edges:
         parts = []
@@ -101,7 +125,8 @@ class StoredPairs(Pairs):
                 lengths, targets, entries = np.diff(part.indptr), part.indices, part.data
             edges = Edges(np.repeat(rows, lengths), targets, self._keys_of(entries))
             yield edges.only(
-                (edges.keys > -np.inf) & (self.groups[edges.sources] != self.groups[targets])
+                (edges.keys > -np.inf)
+                & (self.replicates[edges.sources] != self.replicates[targets])
             )
 
     def _entries_at(self, sources: Ints, targets: Ints) -> Floats:
@@ -111,7 +136,7 @@ class StoredPairs(Pairs):
         return -entries if self._method.is_distance else np.where(entries > 0, entries, -np.inf)
 
     def _weights_of(self, entries: Floats) -> Floats:
-        weights = entries * (-1.0 if self._method.is_distance else 1.0)
+        weights = entries.astype(np.float64)
         for start, stop in blocks(len(weights), _ENTRIES_AT_ONCE):
             if not _finish(weights[start:stop], np.ones(stop - start), self.weighing):
                 raise SimnetError(f"{self._method} overflows on this matrix. Lower its exponent.")
@@ -128,7 +153,9 @@ def _symmetric(matrix: Any, method: Precomputed) -> Any:
     mismatch = abs(matrix - matrix.T)
     worst = mismatch.max()
     if np.isnan(worst):
-        raise SimnetError(f"{method.name} takes a matrix without gaps. Fill in both halves.")
+        raise SimnetError(
+            f"{method.name} takes a matrix without missing values. Fill in both halves."
+        )
     if worst > _ASYMMETRY * abs(matrix).max():
         row, column = divmod(int(mismatch.argmax()), width)
         raise SimnetError(

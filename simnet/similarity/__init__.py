@@ -1,8 +1,13 @@
-"""The similarities, as plain scalar formulas that know nothing of threads or devices."""
+"""The similarities: how alike two rows are, which becomes the weight of their edge.
 
+Each is a plain scalar formula that knows nothing of threads or devices.
+"""
+
+from simnet.similarity.angles import Cosine, Pearson, Spearman
 from simnet.similarity.base import SIMILARITIES, Similarity
 from simnet.similarity.custom import Custom, Precomputed, PrecomputedDistance
-from simnet.similarity.geometric import Cosine, Euclidean, Manhattan, Pearson, Spearman
+from simnet.similarity.distances import Distance, Euclidean, Manhattan
+from simnet.similarity.minkowski import Minkowski
 from simnet.similarity.proportional import (
     BrayCurtis,
     Canberra,
@@ -20,10 +25,12 @@ __all__ = [
     "Coincidence",
     "Cosine",
     "Custom",
+    "Distance",
     "Euclidean",
     "Interiority",
     "Jaccard",
     "Manhattan",
+    "Minkowski",
     "ModifiedJaccard",
     "Pearson",
     "Precomputed",

@@ -7,44 +7,72 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from simnet.core.matrices import largest_magnitude, stored
 from simnet.core.memory import require_memory
 from simnet.core.methods import Family, Method
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.similarity.screens import Screening
 
+Parameters = tuple[float, ...]
 Term = Callable[[float, float], float]
-Parts = Callable[[float, float, float, float, int, float], tuple[float, float]]
+Add = Callable[[float, float, Parameters], float]
+Parts = Callable[[float, float, float, float, int, Parameters], tuple[float, float]]
+
+
+def plus(total: float, term: float, parameters: Parameters) -> float:
+    return total + term
+
+
+def no_term(x: float, y: float) -> float:
+    return 0.0
 
 
 class Formula(NamedTuple):
     """A similarity of two rows, in plain scalar Python.
 
-    ``term(x, y)`` and ``second_term(x, y)`` are summed over the features, in order. A row's size is
-    the first sum with itself. ``parts(first, second, x_size, y_size, width, alpha)`` then gives
-    ``(main, factor)``. The similarity is ``main^d · factor^e``, and pairs are ranked by the key
-    ``main · factor^(e/d)``, which a large exponent cannot round together.
+    Attributes
+    ----------
+    term, second_term
+        ``term(x, y)`` of one feature's two values. Each is summed over the features, in order. A
+        row's size is the first sum with itself.
+    parts
+        ``parts(first, second, x_size, y_size, width, parameters)`` gives ``(main, factor)`` from
+        the sums. The similarity is ``main^d · factor^e``, and pairs are ranked by the key
+        ``main · factor^(e/d)``, which a large exponent cannot round together.
+    add
+        ``add(total, term, parameters)`` takes one more term into the first sum, for a formula
+        that is no plain sum. A term of 0 must leave the total as it is.
     """
 
     term: Term
     parts: Parts
-    second_term: Term | None = None
+    second_term: Term = no_term
+    add: Add = plus
 
 
 class Constants(NamedTuple):
-    """The numbers that a formula needs besides the rows."""
+    """The exponents, which the engine applies, and the parameters that it hands to the formula."""
 
     d: float
     e: float = 0.0
-    alpha: float = 0.0
+    parameters: Parameters = ()
 
 
 @dataclass(frozen=True)
 class Similarity(Method):
-    """How alike two rows are."""
+    """How alike two rows are: the base class of the similarities.
 
-    #: Whether ``main`` is minus a distance, to be turned into ``1 - distance / largest distance``.
+    A subclass gives a ``formula`` and its ``constants``. For a formula of your own, ``Custom`` is
+    the short way.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> isinstance(sn.similarity.SIMILARITIES.parse("jaccard:2"), sn.similarity.Similarity)
+    True
+    """
+
+    #: Whether ``main`` is a distance, to be turned into ``1 - distance / largest distance``.
     is_distance: ClassVar[bool] = False
     #: Whether rows that are not identical often reach the highest key.
     saturates: ClassVar[bool] = False
@@ -53,10 +81,12 @@ class Similarity(Method):
 
     @property
     def formula(self) -> Formula:
+        """The functions that the engine compiles."""
         raise NotImplementedError
 
     @property
     def constants(self) -> Constants:
+        """The numbers that go with them, which can change without compiling again."""
         raise NotImplementedError
 
     @property
@@ -89,13 +119,3 @@ class Sharpened(Similarity):
 
 
 SIMILARITIES = Family[Similarity]("similarity", Similarity, example="coincidence:d=5,e=1")
-
-
-def in_safe_range(values: Matrix) -> Matrix:
-    """Rescale by a power of two, which is exact, if squares could overflow or underflow."""
-    exponent = int(np.frexp(largest_magnitude(values))[1])
-    if -60 < exponent <= 480:
-        return values
-    scaled = values.copy()
-    np.ldexp(stored(scaled), 480 - exponent, out=stored(scaled))
-    return scaled

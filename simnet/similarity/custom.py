@@ -1,7 +1,7 @@
 """Similarities that come from the user: as a formula, or as a finished matrix."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +10,16 @@ from simnet.core.errors import SimnetError
 from simnet.core.functions import frozen, state_of
 from simnet.core.parameters import Number, parameter, spelled
 from simnet.core.types import Matrix
-from simnet.similarity.base import SIMILARITIES, Constants, Formula, Sharpened, Similarity, Term
+from simnet.similarity.base import (
+    SIMILARITIES,
+    Constants,
+    Formula,
+    Parameters,
+    Sharpened,
+    Similarity,
+    Term,
+    no_term,
+)
 
 _formulas: dict[Hashable, Formula] = {}
 
@@ -44,8 +53,8 @@ class Custom(Similarity):
     takes_sparse = False
     term: Term | tuple[Term, Term]
     value: Callable[..., float]
-    d: float = parameter(Number(above=0), 1.0)
-    label: str = "custom"
+    d: float = parameter(Number(above=0), 1.0, keyword_only=True)
+    label: str = field(default="custom", kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,20 +98,29 @@ class Custom(Similarity):
         return self.label if self.d == 1 else f"{self.label}:d={spelled(self.d)}"
 
 
-def _formula(value: Any, term: Term, second_term: Term | None = None) -> Formula:
-    def of_one(first: float, second: float, x: float, y: float, width: int, alpha: float) -> Any:
+def _formula(value: Any, term: Term, second_term: Term = no_term) -> Formula:
+    def of_one(
+        first: float, second: float, x: float, y: float, width: int, parameters: Parameters
+    ) -> Any:
         return value(first) + 0.0, 1.0
 
-    def of_two(first: float, second: float, x: float, y: float, width: int, alpha: float) -> Any:
+    def of_two(
+        first: float, second: float, x: float, y: float, width: int, parameters: Parameters
+    ) -> Any:
         return value(first, second) + 0.0, 1.0
 
-    return Formula(term, of_one if second_term is None else of_two, second_term)
+    return Formula(term, of_one if second_term is no_term else of_two, second_term)
 
 
 @SIMILARITIES.register
 @dataclass(frozen=True)
 class Precomputed(Sharpened):
     """The table is itself a symmetric matrix of similarities; each is raised to ``d``.
+
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
 
     Examples
     --------
@@ -119,6 +137,11 @@ class Precomputed(Sharpened):
 @dataclass(frozen=True)
 class PrecomputedDistance(Precomputed):
     """The table is itself a symmetric matrix of distances, used as ``(1 - distance / largest)^d``.
+
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
 
     Examples
     --------

@@ -13,7 +13,14 @@ from simnet.core.matrices import largest_magnitude
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.similarity import screens
-from simnet.similarity.base import SIMILARITIES, Constants, Formula, Sharpened, Similarity
+from simnet.similarity.base import (
+    SIMILARITIES,
+    Constants,
+    Formula,
+    Parameters,
+    Sharpened,
+    Similarity,
+)
 from simnet.similarity.screens import Screening
 
 # A share too small for float64 is still above zero.
@@ -42,27 +49,28 @@ def _shares(shared: float, x_size: float, y_size: float) -> tuple[float, float]:
 
 
 def _coincidence(
-    shared: float, _: float, x_size: float, y_size: float, width: int, alpha: float
+    shared: float, _: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     return _shares(shared, x_size, y_size)
 
 
 def _interiority(
-    shared: float, _: float, x_size: float, y_size: float, width: int, alpha: float
+    shared: float, _: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     return _shares(shared, x_size, y_size)[1], 1.0
 
 
 def _signed_coincidence(
-    shared: float, overlap: float, x_size: float, y_size: float, width: int, alpha: float
+    shared: float, overlap: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     jaccard, interiority = _shares(overlap, x_size, y_size)
+    alpha = parameters[0]
     balance = alpha * shared - (1 - alpha) * (overlap - shared)
     return 2 * (balance / overlap if overlap > 0 else alpha) * jaccard, interiority
 
 
 def _bray_curtis(
-    shared: float, _: float, x_size: float, y_size: float, width: int, alpha: float
+    shared: float, _: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     return (_share(2 * shared, x_size + y_size) if x_size + y_size > 0 else 1.0), 1.0
 
@@ -80,7 +88,7 @@ def _either(x: float, y: float) -> float:
 
 
 def _mean_ratio(
-    ratios: float, counted: float, x_size: float, y_size: float, width: int, alpha: float
+    ratios: float, counted: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     # Each feature that is 0 in both rows counts 1.
     return (ratios + (width - counted)) / width, 1.0
@@ -98,11 +106,22 @@ class _Summable(Similarity):
 class Coincidence(Sharpened, _Summable):
     """Jaccard index times interiority, ``J^d · I^e``. The paper's networks use d=5, e=1.
 
+    Parameters
+    ----------
+    d
+        The exponent of the Jaccard index.
+    e
+        The exponent of the interiority. Which pairs rank first depends on ``e / d`` alone.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[1, 2, -3], [2, -1, -1]], sn.similarity.Coincidence())[0, 1])
     0.125
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), equation 42.
     """
 
     name = "coincidence"
@@ -122,11 +141,20 @@ class Coincidence(Sharpened, _Summable):
 class Jaccard(Sharpened, _Summable):
     """Real-valued Jaccard index, ``J^d`` with ``J = Σ shared / Σ total``.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[1, 2, -3], [2, -1, -1]], "jaccard")[0, 1])
     0.25
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), equation 34.
     """
 
     name = "jaccard"
@@ -141,11 +169,20 @@ class Jaccard(Sharpened, _Summable):
 class Interiority(Sharpened, _Summable):
     """How far the smaller row lies inside the larger, ``(Σ shared / min(Σ|x|, Σ|y|))^d``.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[1, 2, -3], [2, -1, -1]], "interiority")[0, 1])
     0.5
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), equation 41.
     """
 
     name = "interiority"
@@ -161,11 +198,20 @@ class Interiority(Sharpened, _Summable):
 class ModifiedJaccard(Sharpened):
     """Mean of each feature's own Jaccard index, ``(mean shared / total)^d``; 0/0 counts 1.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[0, 1], [0, 2]], "modified-jaccard")[0, 1])
     0.75
+
+    References
+    ----------
+    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), equation 43.
     """
 
     name = "modified-jaccard"
@@ -184,6 +230,13 @@ class SignedCoincidence(_Summable):
     ``J = 2 (alpha · Σ m where signs agree - (1 - alpha) · Σ m where not) / Σ max(|x|, |y|)``.
     Identical rows score ``(2 alpha)^d``, which is 1 at the default alpha.
 
+    Parameters
+    ----------
+    alpha
+        How much agreeing signs count, from 0 to 1. Opposite ones count ``1 - alpha``.
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
@@ -198,7 +251,7 @@ class SignedCoincidence(_Summable):
 
     @property
     def constants(self) -> Constants:
-        return Constants(self.d, 1.0, self.alpha)
+        return Constants(self.d, 1.0, (self.alpha,))
 
     @property
     def highest_key(self) -> float:
@@ -216,11 +269,21 @@ class SignedCoincidence(_Summable):
 class BrayCurtis(Sharpened, _Summable):
     """One minus the Bray-Curtis dissimilarity, ``(2 Σ min(x, y) / Σ (x + y))^d``, for abundances.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[3, 1], [2, 2]], "bray-curtis")[0, 1])
     0.75
+
+    References
+    ----------
+    Bray and Curtis, *An Ordination of the Upland Forest Communities of Southern Wisconsin*,
+    Ecological Monographs 27 (1957). https://doi.org/10.2307/1942268
     """
 
     name = "bray-curtis"
@@ -243,11 +306,21 @@ class BrayCurtis(Sharpened, _Summable):
 class Canberra(Sharpened, _Summable):
     """One minus the mean Canberra term, ``(1 - mean |x - y| / (|x| + |y|))^d``; 0/0 counts 0.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
     >>> print(sn.similarity_matrix([[0, 1], [0, 3]], "canberra")[0, 1])
     0.75
+
+    References
+    ----------
+    Lance and Williams, *Computer Programs for Hierarchical Polythetic Classification*, The Computer
+    Journal 9 (1966). https://doi.org/10.1093/comjnl/9.1.60
     """
 
     name = "canberra"

@@ -27,7 +27,7 @@ class Screen(NamedTuple):
     """The pieces of a screen.
 
     ``step(total, x, y)`` adds a feature, and ``distance(total, x_sum, y_sum)`` ends the sum.
-    ``gap(total, x, low, high)`` adds a feature of the distance from a row to a box.
+    ``to_box(total, x, low, high)`` adds a feature of the distance from a row to a box.
     ``score(distance, x_size, low, high, constants)`` holds for any row whose size, the sum of its
     magnitudes, is from low to high. It may be too low; ``refine`` then gives a tight one.
     ``norm`` is p if the distance is the p-th power of a p-norm, and 0 if not.
@@ -35,7 +35,7 @@ class Screen(NamedTuple):
 
     step: Callable[..., Any]
     distance: Callable[..., Any]
-    gap: Callable[..., Any]
+    to_box: Callable[..., Any]
     score: Callable[..., Any]
     refine: Callable[..., Any]
     norm: int
@@ -50,7 +50,7 @@ def _l1_from_minima(total: Any, x_sum: Any, y_sum: Any) -> Any:
     return max(x_sum + y_sum - TWO * total, ZERO)
 
 
-def _l1_gap(total: Any, x: Any, low: Any, high: Any) -> Any:
+def _l1_to_box(total: Any, x: Any, low: Any, high: Any) -> Any:
     return total + max(max(low - x, x - high), ZERO)
 
 
@@ -58,16 +58,16 @@ def _add_square(total: Any, x: Any, y: Any) -> Any:
     return total + (x - y) * (x - y)
 
 
-def _l2_gap(total: Any, x: Any, low: Any, high: Any) -> Any:
-    gap = max(max(low - x, x - high), ZERO)
-    return total + gap * gap
+def _l2_to_box(total: Any, x: Any, low: Any, high: Any) -> Any:
+    outside = max(max(low - x, x - high), ZERO)
+    return total + outside * outside
 
 
 def _add_ratio(total: Any, x: Any, y: Any) -> Any:
     return total + min(abs(x - y) / max(max(abs(x), _SMALLEST), abs(y)), ONE)
 
 
-def _ratio_gap(total: Any, x: Any, low: Any, high: Any) -> Any:
+def _ratio_to_box(total: Any, x: Any, low: Any, high: Any) -> Any:
     return _add_ratio(total, x, min(max(x, low), high))
 
 
@@ -75,7 +75,7 @@ def _add_canberra(total: Any, x: Any, y: Any) -> Any:
     return total + abs(x - y) / max(abs(x) + abs(y), _SMALLEST)
 
 
-def _canberra_gap(total: Any, x: Any, low: Any, high: Any) -> Any:
+def _canberra_to_box(total: Any, x: Any, low: Any, high: Any) -> Any:
     return _add_canberra(total, x, min(max(x, low), high))
 
 
@@ -123,21 +123,21 @@ def _refine_coincidence(score: Any, distance: Any, x_size: Any, y_size: Any, con
     return np.float32(apart + (1.0 - apart) * t / (1 + t * (1 / 2 + t * (1 / 12))))
 
 
-MANHATTAN = Screen(_add_minimum, _l1_from_minima, _l1_gap, _scaled, _unrefined, 1)
+MANHATTAN = Screen(_add_minimum, _l1_from_minima, _l1_to_box, _scaled, _unrefined, 1)
 COINCIDENCE = MANHATTAN._replace(score=_coincidence_score, refine=_refine_coincidence)
 INTERIORITY = MANHATTAN._replace(score=_outside)
 BRAY_CURTIS = MANHATTAN._replace(score=_bray_curtis_score)
-EUCLIDEAN = Screen(_add_square, _total, _l2_gap, _scaled, _unrefined, 2)
-RATIO = Screen(_add_ratio, _total, _ratio_gap, _scaled, _unrefined, 0)
-CANBERRA = RATIO._replace(step=_add_canberra, gap=_canberra_gap)
+EUCLIDEAN = Screen(_add_square, _total, _l2_to_box, _scaled, _unrefined, 2)
+RATIO = Screen(_add_ratio, _total, _ratio_to_box, _scaled, _unrefined, 0)
+CANBERRA = RATIO._replace(step=_add_canberra, to_box=_canberra_to_box)
 
 
 @dataclass(frozen=True)
 class Screening:
     """A screen fitted to a table.
 
-    The screen runs on ``(values - centre) · scale`` in float32. A pair whose key falls ``gap``
-    below the highest has an exact score of ``((gap + noise) · unit)^power``. Its computed score
+    The screen runs on ``(values - centre) · scale`` in float32. A pair whose key falls ``drop``
+    below the highest has an exact score of ``((drop + noise) · unit)^power``. Its computed score
     exceeds that by at most the share ``relative``, plus ``slack(norms, sizes)`` for either row:
     the norm is that of the screened row, and the size is taken before centring.
     """

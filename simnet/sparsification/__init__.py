@@ -1,4 +1,4 @@
-"""Sparsifiers: each asks a source of pairs a few questions, then takes a step on CSR arrays."""
+"""Sparsifiers: the rules that choose which pairs of the complete similarity graph become edges."""
 
 from simnet.sparsification.base import SPARSIFIERS, Sparsifier, Union
 from simnet.sparsification.graphs import sparsify

@@ -18,7 +18,14 @@ Pattern = Any
 
 @dataclass(frozen=True)
 class Sparsifier(Method):
-    """Which pairs become edges."""
+    """Which pairs become edges: the base class of ``Rule`` and of ``Union``.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> isinstance(sn.sparsification.MST(), sn.sparsification.Sparsifier)
+    True
+    """
 
     leads_with_value = True
 
@@ -29,22 +36,42 @@ class Sparsifier(Method):
 
 @dataclass(frozen=True)
 class Rule(Sparsifier):
-    """A single rule. ``min`` is a threshold on top of it."""
+    """The base class of a single rule. A subclass writes ``select``, and gets the rest.
+
+    Parameters
+    ----------
+    min
+        The least similarity of an edge, on top of the rule.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> from simnet.sparsification.base import Rule, pattern
+    >>> class AtLeastHalf(Rule):
+    ...     name = "at-least-half"
+    ...     def select(self, pairs):
+    ...         sources, targets, _ = pairs.above(pairs.key_floor(0.5))
+    ...         kept = pairs.weights(sources, targets) >= 0.5
+    ...         return pattern(pairs.count, sources[kept], targets[kept])
+    >>> sn.build_network([[2], [3], [9]], similarity="jaccard", sparsifier=AtLeastHalf()).n_edges
+    1
+    """
 
     min: float | None = parameter(Number(), None, keyword_only=True)
 
     def select(self, pairs: Pairs) -> Pattern:
-        """The pairs that the rule keeps, in either direction."""
+        """The pairs that the rule keeps, each in either direction or in both."""
         raise NotImplementedError
 
     @property
     def least_weight(self) -> float:
+        """A selected pair that weighs less than this is dropped."""
         return max(self.min or 0.0, 0.0)
 
     def floor(self, pairs: Pairs) -> float:
         """A key that every pair of at least the least weight reaches."""
         least = self.least_weight
-        return float(pairs.weighing.key_floor(np.array(least))) if least > 0 else LOWEST
+        return float(pairs.key_floor(least)) if least > 0 else LOWEST
 
     def apply(self, pairs: Pairs) -> Sparse:
         selected = self.select(pairs)
@@ -61,7 +88,19 @@ class Rule(Sparsifier):
 
 @dataclass(frozen=True)
 class Union(Sparsifier):
-    """The edges of any of several rules, written ``cknn:7+mst``."""
+    """The edges of any of several rules, written ``cknn:7+mst``.
+
+    Parameters
+    ----------
+    parts
+        The rules.
+
+    Examples
+    --------
+    >>> from simnet.sparsification import MST, CkNN, Union
+    >>> print(Union((CkNN(7), MST())))
+    cknn:7+mst
+    """
 
     name = "union"
     parts: tuple[Sparsifier, ...]

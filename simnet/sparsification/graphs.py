@@ -26,6 +26,11 @@ def sparsify(graph: Any, rule: str | Sparsifier, *, weight: Hashable | None = "w
     weight
         The edge attribute that holds the weights.
 
+    Returns
+    -------
+    Network
+        The same nodes, with the edges that were kept.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn

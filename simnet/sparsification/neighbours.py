@@ -1,4 +1,4 @@
-"""Rules on each row's nearest neighbours."""
+"""Nearest-neighbour graphs: plain, mutual, shared and continuous."""
 
 import math
 from dataclasses import dataclass
@@ -19,6 +19,13 @@ _COUNT = Number(at_least=1, whole=True)
 class KNN(Rule):
     """Join two rows when either is among the other's k most similar.
 
+    Parameters
+    ----------
+    k
+        The number of neighbours that each row chooses.
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import simnet as sn
@@ -38,6 +45,13 @@ class KNN(Rule):
 @dataclass(frozen=True)
 class MutualKNN(KNN):
     """Join two rows when each is among the other's k most similar.
+
+    Parameters
+    ----------
+    k
+        The number of neighbours that each row chooses.
+    min
+        The least similarity of an edge, on top of the rule.
 
     Examples
     --------
@@ -62,12 +76,26 @@ class SNN(KNN):
     Each row counts as its own neighbour too, as in Jarvis and Patrick's rule. By default,
     ``shared`` is a third of ``k + 1``, rounded up. Weights stay the similarities.
 
+    Parameters
+    ----------
+    k
+        The number of neighbours that each row chooses.
+    shared
+        How many rows the two neighbourhoods must have in common, at most ``k + 1``.
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import simnet as sn
     >>> rows = [[10], [11], [12], [20], [23], [24]]
     >>> sn.build_network(rows, similarity="jaccard", sparsifier="snn:2,shared=3").n_edges
     6
+
+    References
+    ----------
+    Jarvis and Patrick, *Clustering Using a Similarity Measure Based on Shared Near Neighbors*, IEEE
+    Transactions on Computers C-22 (1973). https://doi.org/10.1109/T-C.1973.223640
     """
 
     name = "snn"
@@ -98,7 +126,16 @@ class CkNN(Rule):
     """Continuous kNN: join rows where ``distance² < delta² · reach(i) · reach(j)``.
 
     ``reach`` is the distance to a row's k-th neighbour. The distance is the one that underlies the
-    similarity: the Euclidean or Manhattan distance, or else 1 minus the similarity at ``d = 1``.
+    similarity, such as the Euclidean one, or else 1 minus the similarity at ``d = 1``.
+
+    Parameters
+    ----------
+    k
+        Which neighbour's distance is a row's reach.
+    delta
+        A factor on every reach. A larger one gives more edges.
+    min
+        The least similarity of an edge, on top of the rule.
 
     Examples
     --------
@@ -106,6 +143,11 @@ class CkNN(Rule):
     >>> rows = [[0], [1], [3], [20]]
     >>> list(sn.similarity_graph(rows, similarity="euclidean", sparsifier="cknn:2").edges)
     [(0, 1), (1, 2)]
+
+    References
+    ----------
+    Berry and Sauer, *Consistent Manifold Representation for Topological Data Analysis*, Foundations
+    of Data Science 1 (2019). https://doi.org/10.3934/fods.2019001
     """
 
     name = "cknn"
@@ -118,7 +160,7 @@ class CkNN(Rule):
         # Short of k neighbours, a row reaches as far as a similarity of 0.
         lacking = np.isinf(reach)
         if lacking.any():
-            reach[lacking] = pairs.weighing.largest if pairs.weighing.is_distance else highest
+            reach[lacking] = pairs.distance_at_zero
         reach *= self.delta
         # An edge is within the reach of one of its ends, so up to delta = 1 the lists hold it.
         if self.delta <= 1:

@@ -1,4 +1,4 @@
-"""The triangulated maximally filtered graph."""
+"""The triangulated maximally filtered graph: a planar backbone, often used on correlations."""
 
 import heapq
 from dataclasses import dataclass
@@ -24,11 +24,21 @@ class TMFG(Rule):
     the mean have the largest sums. It then keeps putting a row inside a triangle, joined to its
     corners, choosing the row and triangle that add the most weight. It needs the whole matrix.
 
+    Parameters
+    ----------
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import simnet as sn
     >>> sn.build_network(sn.datasets.wine(), sparsifier="tmfg").n_edges == 3 * 178 - 6
     True
+
+    References
+    ----------
+    Massara, Di Matteo and Aste, *Network Filtering for Big Data: Triangulated Maximally Filtered
+    Graph*, Journal of Complex Networks 5 (2017). https://doi.org/10.1093/comnet/cnw015
     """
 
     name = "tmfg"
@@ -41,7 +51,7 @@ class TMFG(Rule):
             )
         weights = pairs.matrix()
         for row, line in enumerate(weights):
-            line[(line < 0) | (pairs.groups == pairs.groups[row])] = 0
+            line[(line < 0) | (pairs.replicates == pairs.replicates[row])] = 0
         sources, targets = np.array(_triangulate(weights)).T
         joined = weights[sources, targets] > 0
         return pattern(pairs.count, sources[joined], targets[joined])

@@ -17,6 +17,11 @@ _LISTED = 12
 class MST(Rule):
     """The maximum spanning forest: the strongest edges that connect whatever can be connected.
 
+    Parameters
+    ----------
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import simnet as sn
@@ -36,6 +41,11 @@ class Percolation(Rule):
     """The highest threshold that keeps the graph as connected as it can be.
 
     That is the weight of the weakest edge in the maximum spanning forest.
+
+    Parameters
+    ----------
+    min
+        The least similarity of an edge, on top of the rule.
 
     Examples
     --------

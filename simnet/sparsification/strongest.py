@@ -18,6 +18,11 @@ _SAMPLE_HITS = 200
 class Complete(Rule):
     """Keep every pair whose similarity is above 0.
 
+    Parameters
+    ----------
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import simnet as sn
@@ -35,6 +40,13 @@ class Complete(Rule):
 @dataclass(frozen=True)
 class Threshold(Complete):
     """Keep the pairs whose similarity is at least t.
+
+    Parameters
+    ----------
+    t
+        The least similarity of an edge.
+    min
+        The same, as in every rule. The higher of the two holds.
 
     Examples
     --------
@@ -58,6 +70,13 @@ class Degree(Rule):
     """Keep the ``round(c · N / 2)`` strongest pairs, for a mean degree of c.
 
     Unlike a threshold, this gives different similarities the same number of edges.
+
+    Parameters
+    ----------
+    c
+        The mean degree.
+    min
+        The least similarity of an edge, on top of the rule.
 
     Examples
     --------
@@ -128,12 +147,24 @@ class Disparity(Rule):
     Serrano, Boguñá and Vespignani's filter, on the complete graph: a row with n pairs of total
     weight s keeps one of weight w when ``(1 - w / s)^(n - 1) < alpha``.
 
+    Parameters
+    ----------
+    alpha
+        The significance level. A smaller one keeps fewer edges.
+    min
+        The least similarity of an edge, on top of the rule.
+
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> star = nx.Graph([("a", "b", {"weight": 8}), ("a", "c"), ("a", "d")])
     >>> list(sn.sparsify(star, "disparity:0.05").to_networkx().edges)
     [('a', 'b')]
+
+    References
+    ----------
+    Serrano, Boguñá and Vespignani, *Extracting the Multiscale Backbone of Complex Weighted
+    Networks*, PNAS 106 (2009). https://doi.org/10.1073/pnas.0808904106
     """
 
     name = "disparity"
@@ -143,7 +174,7 @@ class Disparity(Rule):
         strengths, degrees = pairs.row_sums()
         shares = -np.expm1(math.log(self.alpha) / np.maximum(degrees - 1, 1))
         bars = np.where(degrees > 1, strengths * shares, np.inf)
-        floors = pairs.weighing.key_floor(np.maximum(bars, self.least_weight))
+        floors = pairs.key_floor(np.maximum(bars, self.least_weight))
         sources, targets, _ = pairs.above(floors)
         kept = pairs.weights(sources, targets) > bars[sources]
         return pattern(pairs.count, sources[kept], targets[kept])

@@ -88,7 +88,8 @@ def peak_rate():
     """Pair-features a second if all cores did only a minimum and a sum, in registers."""
     import numba
 
-    from simnet.engine.screen.simd import LANES, aligned, load, store
+    from simnet.engine.compiling import aligned
+    from simnet.engine.screen.simd import LANES, load, store
 
     @numba.njit(nogil=True)
     def spin(lines, steps):

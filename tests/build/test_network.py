@@ -169,7 +169,7 @@ def test_what_needs_the_matrix_is_refused_when_too_large():
         ([[1], [2]], {"nodes": "columns"}, "rows, features"),
         ([[1], [2]], {"similarity": "precomputed"}, "square"),
         ([[1, 0.2], [0.5, 1]], {"similarity": "precomputed"}, "row 0, column 1"),
-        ([[1, np.nan], [0.5, 1]], {"similarity": "precomputed"}, "without gaps"),
+        ([[1, np.nan], [0.5, 1]], {"similarity": "precomputed"}, "without missing values"),
         ([[0, -1], [-1, 0]], {"similarity": "precomputed-distance"}, "cannot be negative"),
         ([[1, 0], [0, 1]], {"similarity": "precomputed", "normalization": "rank"}, "as it is"),
     ],

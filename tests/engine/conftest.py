@@ -9,8 +9,10 @@ def route(monkeypatch):
     """Force searches along one route, whatever suits the table."""
 
     def force(name):
-        monkeypatch.setattr(plan, "SMALLEST_SCREENED", float("inf") if name == "blocks" else -1e99)
+        monkeypatch.setattr(plan, "SMALLEST_SCREENED", float("inf") if name == "float64" else -1e99)
         monkeypatch.setattr(screened, "_FEW_QUERIES", 10**9 if name == "flat" else 32)
-        monkeypatch.setattr(screened, "_cell_cost", lambda *_: 0 if name == "cells" else 1e99)
+        monkeypatch.setattr(
+            screened, "_cost_of_lists", lambda *_: 0 if name == "inverted lists" else 1e99
+        )
 
     return force

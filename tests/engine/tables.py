@@ -6,6 +6,8 @@ from simnet.engine import Engine, FeaturePairs
 from simnet.similarity import SIMILARITIES, Precomputed
 
 FORMULAS = [method.name for method in SIMILARITIES if not issubclass(method, Precomputed)]
+#: With the parameters that change which code runs.
+VARIANTS = [*FORMULAS, "minkowski:p=1", "minkowski:p=3", "minkowski:p=2.5"]
 
 
 def _grouped(rng, shape):
@@ -48,8 +50,8 @@ def table(kind, rows, features, similarity="", seed=0):
     return abs(values) if similarity == "bray-curtis" else values
 
 
-def pairs_of(values, similarity, groups=None, **options):
-    return FeaturePairs(values, SIMILARITIES.parse(similarity), Engine(**options), groups)
+def pairs_of(values, similarity, replicates=None, **options):
+    return FeaturePairs(values, SIMILARITIES.parse(similarity), Engine(**options), replicates)
 
 
 def assert_same_graph(first, second):

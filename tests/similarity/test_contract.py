@@ -1,6 +1,7 @@
 """What holds for every similarity. A new one joins by being registered."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,9 +13,9 @@ from scipy.stats import spearmanr
 import simnet as sn
 from simnet.similarity import SIMILARITIES, Coincidence, Custom
 from tests import reference
-from tests.engine.tables import FORMULAS, assert_same_graph, table
+from tests.engine.tables import VARIANTS, assert_same_graph, table
 
-every_similarity = pytest.mark.parametrize("name", FORMULAS)
+every_similarity = pytest.mark.parametrize("name", VARIANTS)
 SIGNED = {"cosine", "pearson", "spearman", "signed-coincidence"}
 tables = st.tuples(
     st.sampled_from(["uniform", "signed", "grouped", "skewed", "ratings", "counts", "copies"]),
@@ -22,6 +23,10 @@ tables = st.tuples(
     st.integers(1, 40),
 )
 exponents = st.sampled_from([1, 2, 5, 0.7, 3.3])
+
+
+def with_exponent(name, d):
+    return replace(SIMILARITIES.parse(name), d=d)
 
 
 def assert_equal_weights(found, expected, d=1):
@@ -32,7 +37,7 @@ def assert_equal_weights(found, expected, d=1):
 @every_similarity
 @given(tables, exponents, st.integers(0, 99))
 def test_equation_symmetry_and_range(name, shape, d, seed):
-    values, method = table(*shape, name, seed), SIMILARITIES.parse(f"{name}:d={d}")
+    values, method = table(*shape, name, seed), with_exponent(name, d)
     matrix = sn.similarity_matrix(values, method)
     assert_equal_weights(matrix, reference.similarities(values, method), d)
     np.testing.assert_array_equal(matrix, matrix.T)
@@ -58,7 +63,7 @@ def test_a_common_scale_changes_nothing(name, unit):
     )
 
 
-@pytest.mark.parametrize("name", ["euclidean", "manhattan", "pearson", "spearman"])
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "minkowski:3", "pearson", "spearman"])
 def test_a_common_shift_changes_nothing(name):
     values = np.round(64 * table("signed", 20, 5))
     assert_equal_weights(
@@ -77,14 +82,14 @@ def test_new_rows(name):
 @pytest.mark.parametrize("kind", ["grouped", "copies"])
 def test_each_back_end_gives_the_matrix_bit_for_bit(backend, name, kind):
     values = table(kind, 150, 5, name)
-    matrix = sn.similarity_matrix(values, f"{name}:d=2")
-    network = sn.build_network(values, None, "none", f"{name}:d=2", "knn:4", **backend)
+    matrix = sn.similarity_matrix(values, with_exponent(name, 2))
+    network = sn.build_network(values, None, "none", with_exponent(name, 2), "knn:4", **backend)
     sources, targets, weights = network.edges()
     np.testing.assert_array_equal(weights, matrix[sources, targets])
     # No row has a better partner than its fourth best neighbour.
     fourth = np.sort(network.adjacency.toarray(), axis=1)[:, -4]
     np.testing.assert_array_equal(fourth, np.sort(reference.allowed(matrix), axis=1)[:, -4])
-    alone = sn.build_network(values, None, "none", f"{name}:d=2", "knn:4", n_jobs=1)
+    alone = sn.build_network(values, None, "none", with_exponent(name, 2), "knn:4", n_jobs=1)
     assert_same_graph(network.adjacency, alone.adjacency)
 
 
@@ -208,6 +213,7 @@ def test_a_users_formula_with_two_sums():
         ("jaccard:d=0", "d must be a finite number above 0"),
         ("coincidence:e=-1", "e must be"),
         ("signed-coincidence:2", "alpha must be"),
+        ("minkowski:0.5", "p must be a finite number of at least 1"),
         ("jacard", "Did you mean 'jaccard'"),
     ],
 )

@@ -53,20 +53,22 @@ def assert_graph(network, expected):
 
 @every_rule
 @given(
-    st.sampled_from(["coincidence:d=2,e=1", "modified-jaccard", "euclidean:3", "cosine"]),
+    st.sampled_from(
+        ["coincidence:d=2,e=1", "modified-jaccard", "euclidean:3", "minkowski:3", "cosine"]
+    ),
     st.sampled_from(["uniform", "signed", "grouped"]),
     st.integers(25, 70),
     st.booleans(),
 )
-def test_definition(rule, similarity, kind, count, grouped):
+def test_definition(rule, similarity, kind, count, replicated):
     values, method = table(kind, count, 4, seed=count), SIMILARITIES.parse(similarity)
-    groups = np.arange(count) // 3 if grouped else None
+    replicates = np.arange(count) // 3 if replicated else None
     weights = reference.similarities(values, method)
     distances = 1 - np.maximum(weights, 0) ** (1 / method.d)
     expected = reference.sparsified(
-        reference.allowed(weights, groups), SPARSIFIERS.parse(rule), distances
+        reference.allowed(weights, replicates), SPARSIFIERS.parse(rule), distances
     )
-    assert_graph(sn.build_network(values, None, "none", method, rule, groups), expected)
+    assert_graph(sn.build_network(values, None, "none", method, rule, group=replicates), expected)
 
 
 @pytest.mark.parametrize(
@@ -95,10 +97,11 @@ def test_matrices_and_graphs_as_sources(rule):
 @every_rule
 def test_each_back_end_gives_the_same_bits(backend, rule):
     for kind, similarity in (("grouped", "coincidence:d=2,e=1"), ("copies", "euclidean:9")):
-        arguments = (table(kind, 240, 4), None, "spn", similarity, rule, np.arange(240) // 2)
+        arguments = (table(kind, 240, 4), None, "spn", similarity, rule)
+        replicates = np.arange(240) // 2
         found, alone = (
-            sn.build_network(*arguments, **backend),
-            sn.build_network(*arguments, n_jobs=1),
+            sn.build_network(*arguments, group=replicates, **backend),
+            sn.build_network(*arguments, group=replicates, n_jobs=1),
         )
         assert_same_graph(found.adjacency, alone.adjacency)
 
@@ -129,7 +132,7 @@ def edges_of(rows, similarity, rule):
     return {(u, v): weight for u, v, weight in graph.edges(data="weight")}
 
 
-def test_twins_join_each_other():
+def test_identical_rows_join_each_other():
     edges = edges_of([[1, 2], [1, 2], [1, 2], [9, 9]], "jaccard", "knn:1")
     assert {row for pair, weight in edges.items() if weight == 1 for row in pair} == {0, 1, 2}
     assert all(source != target for source, target in edges)

@@ -6,6 +6,7 @@ from typing import Any
 
 from simnet.core.errors import SimnetError, missing_extra
 from simnet.core.progress import progress
+from simnet.engine.tuning import report_fault, reported_fault
 
 CONNECT_SECONDS = 10
 
@@ -43,6 +44,8 @@ class Cluster:
             )
         self._client = client
         self._futures: list[Any] = []
+        #: What has been sent and may be used again, until ``close``.
+        self.kept: dict[int, Any] = {}
 
     def threads(self) -> list[int]:
         """The number of threads of each worker. A cluster that is still starting has none."""
@@ -73,13 +76,16 @@ class Cluster:
                     if future.status != "finished":
                         future.result()
                     advance(1)
-                return list(self._client.gather(futures[len(marks) :]))
+                gathered = list(self._client.gather(futures))
+                for fault in filter(None, gathered[: len(marks)]):
+                    report_fault(fault)
+                return gathered[len(marks) :]
             finally:
                 self._cancel(futures)
 
     def close(self) -> None:
         self._cancel(self._futures)
-        self._futures = []
+        self._futures, self.kept = [], {}
 
     def _cancel(self, futures: list[Any]) -> None:
         if futures and self._client.status == "running":
@@ -124,5 +130,6 @@ def _unwrap(sealed: _Sealed) -> Any:
     return sealed.value
 
 
-def _finished(_: Any) -> None:
-    return None
+def _finished(_: Any) -> str | None:
+    """A worker's log is out of the user's sight, so this brings back what went wrong there."""
+    return reported_fault()

@@ -9,19 +9,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.dask.cluster import Cluster, task
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
-from simnet.engine.exact.candidates import SEARCHING, Rows
+from simnet.engine.exact.candidates import SEARCHING
 from simnet.engine.exact.evaluator import Evaluator, stacked
-from simnet.engine.exact.finishing import Rule
-from simnet.engine.exact.ranking import enter_pairs, new_ranking
+from simnet.engine.exact.finishing import Finishing
+from simnet.engine.exact.ranking import enter_pairs, no_best_rows
+from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.search import Search
-from simnet.engine.plan import open_device
+from simnet.engine.routes import Route
+from simnet.engine.workers import Workers
 from simnet.similarity import Similarity
 
 #: The most values, and the most rows, in one block.
@@ -32,16 +34,16 @@ _MERGED_AT_ONCE = 4
 class Block:
     """What a block's rows need for one search besides their values. A floor of inf asks nothing."""
 
-    def __init__(self, start: int, groups: Ints, floors: Floats) -> None:
-        self.start, self.groups, self.floors = start, groups, floors
+    def __init__(self, start: int, exclusions: Ints, floors: Floats) -> None:
+        self.start, self.exclusions, self.floors = start, exclusions, floors
         self.numbers = np.arange(start, start + len(floors), dtype=np.int32)
 
 
 class Site:
-    """What every task of a search shares."""
+    """What every task of a search shares. ``plan`` opens a search on a worker's own hardware."""
 
-    def __init__(self, similarity: Similarity, device: str, n_jobs: int | None) -> None:
-        self.similarity, self.device, self.n_jobs = similarity, device, n_jobs
+    def __init__(self, similarity: Similarity, plan: Callable[[Rows], Search]) -> None:
+        self.similarity, self.plan = similarity, plan
 
     def ask(self, question: Callable[..., list[Any]], half: int | None, *pieces: Any) -> list[Any]:
         """Search one block's values and Block, or half of them against a second pair of those."""
@@ -50,15 +52,14 @@ class Site:
         cut = (
             slice(None) if half is None else slice(half * (size // 2), size if half else size // 2)
         )
-        numbers, groups, floors = (
+        numbers, exclusions, floors = (
             np.concatenate([getattr(blocks[0], name)[cut], *(getattr(b, name) for b in blocks[1:])])
-            for name in ("numbers", "groups", "floors")
+            for name in ("numbers", "exclusions", "floors")
         )
         table = values[0] if half is None else stacked(values[0][cut], values[1])
         split = None if half is None else len(blocks[0].floors[cut])
-        rows = Rows(Evaluator(table, self.similarity), numbers, groups, split)
-        search = Search(rows, open_device(self.device, self.n_jobs))
-        return question(search, floors)
+        rows = Rows(Evaluator(table, self.similarity), numbers, exclusions, split)
+        return question(self.plan(rows), floors)
 
 
 def _best(k: int, search: Search, floors: Floats) -> list[Edges]:
@@ -75,8 +76,8 @@ def _reaching(once: bool, most: float, search: Search, floors: Floats) -> list[E
     return [edges.only((start <= sources) & (sources < stop)) for start, stop in search.rows.sides]
 
 
-def _sums(rule: Rule, search: Search, floors: Floats) -> list[tuple[int, Floats]]:
-    totals = search.row_sums(rule)
+def _sums(finishing: Finishing, search: Search, floors: Floats) -> list[tuple[int, Floats]]:
+    totals = search.row_sums(finishing)
     return [
         (int(search.rows.numbers[start]), totals[:, start:stop])
         for start, stop in search.rows.sides
@@ -85,11 +86,11 @@ def _sums(rule: Rule, search: Search, floors: Floats) -> list[tuple[int, Floats]
 
 def _ranked(k: int, count: int, block: Block, *parts: Edges) -> Neighbours:
     numbers = np.arange(count, dtype=np.int32)
-    ranking = new_ranking(block.numbers, np.full(len(block.floors), -np.inf), k, numbers)
+    best = no_best_rows(block.numbers, np.full(len(block.floors), -np.inf), k, numbers)
     slot_of = numbers - np.int32(block.start)
     for part in parts:
-        enter_pairs(ranking, slot_of, *part)
-    return ranking.neighbours
+        enter_pairs(best, slot_of, *part)
+    return best.neighbours
 
 
 def _merge_best(k: int, count: int, block: Block, *parts: Edges) -> Edges:
@@ -101,7 +102,7 @@ def _raised(k: int, block: Block, found: Edges) -> Block:
     counts = np.bincount(found.sources - block.start, minlength=len(block.floors))
     floors = block.floors.copy()
     floors[counts == k] = found.keys[np.cumsum(counts)[counts == k] - 1]
-    return Block(block.start, block.groups, floors)
+    return Block(block.start, block.exclusions, floors)
 
 
 def _join(most: float, block: Block | None, *parts: Edges) -> Edges:
@@ -121,28 +122,43 @@ def _add(block: Block, *parts: tuple[int, Floats]) -> tuple[int, Floats]:
 class SentTable:
     """A table's blocks on the cluster, sent once for all the searches on it."""
 
+    cluster: Cluster
     values: Matrix
     ranges: list[tuple[int, int]]
     futures: list[Any]
 
     @classmethod
-    def of(cls, values: Matrix, cluster: Cluster, slots: int) -> "SentTable":
-        rows = values.shape[0]
+    def of(cls, values: Matrix, cluster: Cluster, on_cards: bool) -> "SentTable":
+        """A worker has a slot for each of its threads, or only one if a GPU does the searching."""
+        if id(values) in cluster.kept:
+            return cast(SentTable, cluster.kept[id(values)])
+        rows, threads = values.shape[0], cluster.threads()
+        slots = len(threads) if on_cards else sum(threads)
         # B² tasks then fill every slot: evenly on a small cluster, many times over on a large one.
         wanted = max(2, min(slots, math.ceil(math.sqrt(8 * slots))))
         needed = max(math.ceil(values.size / BLOCK_VALUES), math.ceil(rows / BLOCK_ROWS))
         count = max(1, min(max(wanted, needed), rows // 2))
         ranges = list(pairwise(rows * part // count for part in range(count + 1)))
-        return cls(values, ranges, [cluster.send(values[start:stop]) for start, stop in ranges])
+        table = cls(cluster, values, ranges, [cluster.send(values[a:b]) for a, b in ranges])
+        cluster.kept[id(values)] = table
+        return table
 
 
-class DistributedSearch:
-    """Answers what ``Search`` answers, with the same bits."""
+class DistributedSearch(Search):
+    """Gives the same bits as a search on one machine."""
 
-    far_rows = None
+    route = Route.DASK
 
-    def __init__(self, rows: Rows, table: SentTable, cluster: Cluster, site: Site) -> None:
-        self.rows, self._table, self._cluster, self._site = rows, table, cluster, site
+    def __init__(
+        self,
+        rows: Rows,
+        workers: Workers,
+        plan: Callable[[Rows], Search],
+        table: SentTable,
+        site: Site,
+    ) -> None:
+        super().__init__(rows, workers, plan)
+        self._table, self._cluster, self._site = table, table.cluster, site
 
     def top_k(self, k: int, queries: Ints, floors: Floats) -> Neighbours:
         all_floors = np.full(self.rows.count, np.inf)
@@ -160,8 +176,8 @@ class DistributedSearch:
         join = partial(_join, most)
         return join(None, *self._run(partial(_reaching, once, most), floors, join, join))
 
-    def row_sums(self, rule: Rule) -> Floats:
-        found = self._run(partial(_sums, rule), np.zeros(self.rows.count), _add, _add)
+    def row_sums(self, finishing: Finishing) -> Floats:
+        found = self._run(partial(_sums, finishing), np.zeros(self.rows.count), _add, _add)
         return np.concatenate([sums for _, sums in found], axis=1)
 
     def _run(
@@ -178,7 +194,7 @@ class DistributedSearch:
         """
         values, ask = self._table.futures, partial(self._site.ask, question)
         blocks = [
-            self._cluster.send(Block(start, self.rows.groups[start:stop], floors[start:stop]))
+            self._cluster.send(Block(start, self.rows.exclusions[start:stop], floors[start:stop]))
             for start, stop in self._table.ranges
         ]
         steps = [task(ask, None, *own) for own in zip(values, blocks, strict=True)]

@@ -7,11 +7,11 @@ import numpy as np
 
 from simnet.core.threads import blocks
 from simnet.core.types import Floats, Ints
-from simnet.engine.compiling import engine_kernel, kernel_with_free_sums
-from simnet.engine.exact.candidates import Rows
+from simnet.engine.compiling import kernel_with_free_sums, specialized
 from simnet.engine.exact.evaluator import Evaluator
-from simnet.engine.exact.finishing import Rule
-from simnet.engine.screen.simd import item, prefetch
+from simnet.engine.exact.finishing import Finishing
+from simnet.engine.exact.rows import Rows
+from simnet.engine.tuning import Primitives, Tuned
 from simnet.engine.workers import TASK_WORK, Workers
 
 T = TypeVar("T")
@@ -74,13 +74,13 @@ def _each_pair_once(count: int, split: int | None) -> list[tuple[int, int, int, 
     return [(0, count, 0, count) if split is None else (0, split, split, count)]
 
 
-def row_sums(rows: Rows, rule: Rule, workers: Workers) -> Floats:
+def row_sums(rows: Rows, finishing: Finishing, workers: Workers) -> Floats:
     """Two lines: the sum of each row's positive weights, and their number."""
 
     def add(top: int, bottom: int, start: int, stop: int) -> tuple[int, Floats, int, Floats]:
-        weights = rows.evaluator.block(np.arange(top, bottom), start, stop, rule)
+        weights = rows.evaluator.block(np.arange(top, bottom), start, stop, finishing)
         across, down = np.zeros((2, bottom - top)), np.zeros((2, stop - start))
-        _add_up(weights, groups, top, start, across, down)
+        _add_up(weights, exclusions, top, start, across, down)
         return top, across, start, down
 
     def collect(results: list[tuple[int, Floats, int, Floats]]) -> None:
@@ -88,7 +88,7 @@ def row_sums(rows: Rows, rule: Rule, workers: Workers) -> Floats:
             totals[:, top : top + across.shape[1]] += across
             totals[:, start : start + down.shape[1]] += down
 
-    groups, totals = np.ascontiguousarray(rows.groups[:, 0]), np.zeros((2, rows.count))
+    exclusions, totals = np.ascontiguousarray(rows.exclusions[:, 0]), np.zeros((2, rows.count))
     parts, triangle = _each_pair_once(rows.count, rows.split), rows.split is None
     each_block(rows.evaluator, parts, triangle, add, workers, "Summing weights", collect)
     return totals
@@ -96,11 +96,11 @@ def row_sums(rows: Rows, rule: Rule, workers: Workers) -> Floats:
 
 @kernel_with_free_sums
 def _add_up(
-    weights: Floats, groups: Ints, top: int, start: int, across: Floats, down: Floats
+    weights: Floats, exclusions: Ints, top: int, start: int, across: Floats, down: Floats
 ) -> None:
     for row in range(len(weights)):
-        later, own = max(0, top + row + 1 - start), groups[top + row]
-        line, others = weights[row, later:], groups[start + later :]
+        later, own = max(0, top + row + 1 - start), exclusions[top + row]
+        line, others = weights[row, later:], exclusions[start + later :]
         sums, counts = down[0, later:], down[1, later:]
         total = count = 0.0
         for at in range(len(line)):
@@ -111,13 +111,15 @@ def _add_up(
         across[0, row], across[1, row] = total, count
 
 
-def pair_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: Workers) -> Floats:
+def pair_matrix(
+    evaluator: Evaluator, split: int | None, finishing: Finishing, workers: Workers
+) -> Floats:
     """The keys or weights among all rows, or between those before the split and the rest."""
     offset = split or 0
     matrix = np.empty((split or evaluator.count, evaluator.count - offset))
 
     def fill(top: int, bottom: int, start: int, stop: int) -> None:
-        weights = evaluator.block(np.arange(top, bottom), start, stop, rule)
+        weights = evaluator.block(np.arange(top, bottom), start, stop, finishing)
         _place(weights, top, start - offset, split is None, matrix)
 
     parts = _each_pair_once(evaluator.count, split)
@@ -125,18 +127,23 @@ def pair_matrix(evaluator: Evaluator, split: int | None, rule: Rule, workers: Wo
     return matrix
 
 
-@engine_kernel
-def _place(block: Floats, top: int, left: int, mirrored: bool, matrix: Floats) -> None:
-    (height, width), stride = block.shape, matrix.shape[1]
-    for row in range(height):
-        for at in range(0, width, 8):
-            prefetch(matrix, (top + row + _AHEAD) * stride + left + at)
-        line, values = matrix[top + row, left:], block[row]
-        for at in range(width):
-            line[at] = values[at]
-    for column in range(width if mirrored else 0):
-        for at in range(0, height, 8):
-            prefetch(matrix, (left + column + _AHEAD) * stride + top + at)
-        line = matrix[left + column, top:]
+@Tuned
+def _place(primitives: Primitives) -> Callable[..., None]:
+    prefetch = primitives.prefetch
+
+    def place(block: Floats, top: int, left: int, mirrored: bool, matrix: Floats) -> None:
+        (height, width), stride = block.shape, matrix.shape[1]
         for row in range(height):
-            line[row] = item(block, row * width + column)
+            for at in range(0, width, 8):
+                prefetch(matrix, (top + row + _AHEAD) * stride + left + at)
+            line, values = matrix[top + row, left:], block[row]
+            for at in range(width):
+                line[at] = values[at]
+        for column in range(width if mirrored else 0):
+            for at in range(0, height, 8):
+                prefetch(matrix, (left + column + _AHEAD) * stride + top + at)
+            line = matrix[left + column, top:]
+            for row in range(height):
+                line[row] = block.flat[row * width + column]
+
+    return specialized(place, [prefetch])

@@ -1,16 +1,20 @@
-"""Float64 kernels for dense rows. Every sum runs in feature order, so all give the same bits."""
+"""A formula in float64 on dense rows, for listed pairs and for blocks of all pairs.
+
+Every sum runs in feature order, so both give the same bits. Indexing through ``flat`` spares the
+test for a negative index, which would keep loops off the vector registers.
+"""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import inlined, specialized
-from simnet.engine.exact.finishing import Rule, finish
-from simnet.engine.screen.simd import item, prefetch
-from simnet.similarity.base import Formula
+from simnet.engine.exact.finishing import Finishing, finish
+from simnet.engine.tuning import Primitives, Tuned
+from simnet.similarity.base import Formula, no_term, plus
 
 #: Pairs finished at a time, and features transposed at a time. Together they fit the L1 cache.
 STRIP, DEPTH = 256, 16
@@ -29,30 +33,38 @@ class Kernels(NamedTuple):
     block: Callable[..., bool]
 
 
-def no_term(x: float, y: float) -> float:
-    return 0.0
-
-
 @inlined
-def _four_sums(sums: Any, terms: Floats, start: int, count: int) -> Any:
+def _four_sums(add: Any, parameters: Any, sums: Any, terms: Floats, start: int, count: int) -> Any:
     a, b, c, d = sums
     for at in range(start, start + count):
-        a, b = a + item(terms, at), b + item(terms, at + _RUN)
-        c, d = c + item(terms, at + 2 * _RUN), d + item(terms, at + 3 * _RUN)
+        a = add(a, terms.flat[at], parameters)
+        b = add(b, terms.flat[at + _RUN], parameters)
+        c = add(c, terms.flat[at + 2 * _RUN], parameters)
+        d = add(d, terms.flat[at + 3 * _RUN], parameters)
     return a, b, c, d
 
 
 @cache
 def dense_kernels(formula: Formula) -> Kernels:
-    term, parts = formula.term, formula.parts
-    has_second, second_term = formula.second_term is not None, formula.second_term or no_term
+    return Kernels(Tuned(partial(_pairs_kernel, formula)), Tuned(partial(_block_kernel, formula)))
+
+
+def _pairs_kernel(formula: Formula, primitives: Primitives) -> Callable[..., bool]:
+    term, parts, second_term, add = formula
+    has_second, prefetch = second_term is not no_term, primitives.prefetch
 
     def pairs(
-        values: Floats, sizes: Floats, left: Ints, right: Ints, rule: Rule, out: Floats, work: Any
+        values: Floats,
+        sizes: Floats,
+        left: Ints,
+        right: Ints,
+        finishing: Finishing,
+        out: Floats,
+        work: Any,
     ) -> bool:
         """Without sizes, give the first sums themselves."""
         width, factor, finite = values.shape[1], work[:STRIP], True
-        terms = work[3 * STRIP :]
+        terms, parameters = work[3 * STRIP :], finishing.parameters
         for start in range(0, len(left), STRIP):
             count = min(STRIP, len(left) - start)
             main = out[start : start + count]
@@ -68,14 +80,15 @@ def dense_kernels(formula: Formula) -> Kernels:
                     run = min(_RUN, width - base)
                     for pair in range(4):
                         listed, line = start + min(at + pair, count - 1), terms[pair * _RUN :]
-                        x, y = item(left, listed) * width + base, item(right, listed) * width + base
+                        x, y = left.flat[listed] * width + base, right.flat[listed] * width + base
                         for feature in range(run):
-                            a, b = item(values, x + feature), item(values, y + feature)
+                            a, b = values.flat[x + feature], values.flat[y + feature]
                             line[feature] = term(a, b)
                             if has_second:
                                 line[feature + 4 * _RUN] = second_term(a, b)
-                    firsts = _four_sums(firsts, terms, 0, run)
-                    seconds = _four_sums(seconds, terms, 4 * _RUN, run if has_second else 0)
+                    firsts = _four_sums(add, parameters, firsts, terms, 0, run)
+                    if has_second:
+                        seconds = _four_sums(plus, parameters, seconds, terms, 4 * _RUN, run)
                 for pair in range(min(4, count - at)):
                     main[at + pair], factor[at + pair] = firsts[pair], seconds[pair]
             if len(sizes):
@@ -84,15 +97,28 @@ def dense_kernels(formula: Formula) -> Kernels:
                     x_sizes[at], y_sizes[at] = sizes[left[start + at]], sizes[right[start + at]]
                 for at in range(count):
                     main[at], factor[at] = parts(
-                        main[at], factor[at], x_sizes[at], y_sizes[at], width, rule.alpha
+                        main[at], factor[at], x_sizes[at], y_sizes[at], width, parameters
                     )
-                finite &= finish(main, factor, count, rule)
+                finite &= finish(main, factor, count, finishing)
         return finite
 
+    return specialized(pairs, (*formula, plus, prefetch))
+
+
+def _block_kernel(formula: Formula, primitives: Primitives) -> Callable[..., bool]:
+    term, parts, second_term, add = formula
+    has_second, prefetch = second_term is not no_term, primitives.prefetch
+
     def block(
-        values: Floats, sizes: Floats, rows: Ints, start: int, rule: Rule, out: Floats, work: Any
+        values: Floats,
+        sizes: Floats,
+        rows: Ints,
+        start: int,
+        finishing: Finishing,
+        out: Floats,
+        work: Any,
     ) -> bool:
-        width, finite = values.shape[1], True
+        width, finite, parameters = values.shape[1], True, finishing.parameters
         tile, seconds = work[: DEPTH * STRIP], work[DEPTH * STRIP :]
         for column in range(0, out.shape[1], STRIP):
             count = min(STRIP, out.shape[1] - column)
@@ -104,7 +130,7 @@ def dense_kernels(formula: Formula) -> Kernels:
                     prefetch(values, source + 2 * DEPTH)
                     prefetch(values, source + 2 * DEPTH + 8)
                     for feature in range(depth):
-                        tile[np.uint64(feature * STRIP + at)] = item(values, source + feature)
+                        tile[np.uint64(feature * STRIP + at)] = values.flat[source + feature]
                 for row in range(len(rows)):
                     x, first = values[rows[row], base:], out[row, column:]
                     second = seconds[row * STRIP * has_second :]
@@ -116,26 +142,26 @@ def dense_kernels(formula: Formula) -> Kernels:
                         y = tile[feature * STRIP :]
                         for at in range(count):
                             p, q, r, s = y[at], y[at + STRIP], y[at + 2 * STRIP], y[at + 3 * STRIP]
-                            first[at] = (
-                                first[at] + term(a, p) + term(b, q) + term(c, r) + term(d, s)
-                            )
+                            total = add(first[at], term(a, p), parameters)
+                            total = add(total, term(b, q), parameters)
+                            total = add(total, term(c, r), parameters)
+                            first[at] = add(total, term(d, s), parameters)
                             if has_second:
                                 total = second[at] + second_term(a, p) + second_term(b, q)
                                 second[at] = total + second_term(c, r) + second_term(d, s)
                     for feature in range(depth // 4 * 4, depth):
                         a, y = x[feature], tile[feature * STRIP :]
                         for at in range(count):
-                            first[at] += term(a, y[at])
+                            first[at] = add(first[at], term(a, y[at]), parameters)
                             if has_second:
                                 second[at] += second_term(a, y[at])
                     if base + depth == width:
                         x_size = sizes[rows[row]]
                         for at in range(count):
                             first[at], second[at] = parts(
-                                first[at], second[at], x_size, y_sizes[at], width, rule.alpha
+                                first[at], second[at], x_size, y_sizes[at], width, parameters
                             )
-                        finite &= finish(first, second, count, rule)
+                        finite &= finish(first, second, count, finishing)
         return finite
 
-    pieces = (term, second_term, parts)
-    return Kernels(specialized(pairs, pieces), specialized(block, pieces))
+    return specialized(block, (*formula, prefetch))

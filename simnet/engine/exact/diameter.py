@@ -1,13 +1,19 @@
-"""The exact largest distance between any two rows, mostly without visiting all pairs."""
+"""The exact largest distance between any two rows, which turns a distance into a similarity.
+
+The triangle inequality rules out most rows, and a search for the farthest pair does the rest.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from simnet.core.types import Floats, Ints
+from simnet.engine.edges import Neighbours
 from simnet.engine.exact.blocks import pair_matrix
-from simnet.engine.exact.candidates import ungrouped
 from simnet.engine.exact.evaluator import Evaluator
-from simnet.engine.settings import Engine
-from simnet.similarity.geometric import Complement, Farthest
+from simnet.engine.exact.rows import Rows, all_rows
+from simnet.engine.workers import Workers
+from simnet.similarity.distances import Distance, Farthest
 
 _HOPS = 3
 # Up to this many rows, all pairs cost less than ruling some out.
@@ -15,17 +21,21 @@ _FEW_ROWS = 512
 # Far more than the rounding error of a distance.
 _MARGIN = 1 - 1e-9
 
+TopK = Callable[[int, Ints, Floats], Neighbours]
 
-def largest_distance(evaluator: Evaluator, engine: Engine, far_rows: Ints | None = None) -> float:
-    """``far_rows``, if known, hold one end of the farthest pair."""
+
+def largest_distance(
+    evaluator: Evaluator, workers: Workers, plan: Callable[[Rows], TopK], outermost: Ints | None
+) -> float:
+    """``plan`` opens a search. One end of the farthest pair is in ``outermost``, if given."""
     similarity, values = evaluator.similarity, evaluator.values
-    assert isinstance(similarity, Complement)
+    assert isinstance(similarity, Distance)
     if evaluator.count <= _FEW_ROWS and not evaluator.is_sparse:
-        return -float(pair_matrix(evaluator, None, evaluator.rule, engine.hardware.workers).min())
+        return -float(pair_matrix(evaluator, None, evaluator.finishing, workers).min())
     rows, reached = np.arange(evaluator.count), 0.0
-    queries = rows if far_rows is None else np.sort(far_rows)
-    if far_rows is None:
-        reached, ends = _hop(evaluator, engine)
+    queries = rows if outermost is None else np.sort(outermost)
+    if outermost is None:
+        reached, ends = _hop(evaluator, workers)
         if reached == 0:
             return 0.0
         if isinstance(values, np.ndarray):
@@ -34,7 +44,7 @@ def largest_distance(evaluator: Evaluator, engine: Engine, far_rows: Ints | None
                 values[:: 1 + len(rows) // 4096].mean(axis=0),
                 values[ends].mean(axis=0),
             ):
-                radii = _radii(values, rows, centre, similarity.norm, engine)
+                radii = _radii(values, rows, centre, similarity, workers)
                 kept = radii + radii.max() >= reached * _MARGIN
                 outer = kept & (2 * radii >= reached * _MARGIN)
                 queries = min(
@@ -42,18 +52,18 @@ def largest_distance(evaluator: Evaluator, engine: Engine, far_rows: Ints | None
                 )
                 rows = rows[kept]
     kept_values = values if len(rows) == evaluator.count else values[rows]
-    search = engine.exact_search(ungrouped(Evaluator(kept_values, Farthest(of=similarity))))
+    top_k = plan(all_rows(Evaluator(kept_values, Farthest(of=similarity))))
     queries = (
         np.searchsorted(rows, queries) if 2 * len(queries) < len(rows) else np.arange(len(rows))
     )
     # A few rows first. Where many pairs tie for the largest, that leaves none to rank.
     for chosen in (queries[:: 1 + len(queries) // 32], queries):
         floors = np.full(len(chosen), np.nextafter(reached, np.inf))
-        reached = float(search.top_k(1, chosen.astype(np.int32), floors).keys.max(initial=reached))
+        reached = float(top_k(1, chosen.astype(np.int32), floors).keys.max(initial=reached))
     return reached
 
 
-def _hop(evaluator: Evaluator, engine: Engine) -> tuple[float, list[int]]:
+def _hop(evaluator: Evaluator, workers: Workers) -> tuple[float, list[int]]:
     """Go to the farthest row a few times. The last hop is seldom much short of the largest."""
     path, distances = [0], np.empty(evaluator.count)
 
@@ -63,21 +73,18 @@ def _hop(evaluator: Evaluator, engine: Engine) -> tuple[float, list[int]]:
         )
 
     for _ in range(_HOPS):
-        engine.hardware.workers.over_rows(measure, evaluator.count, evaluator.listed_cost)
+        workers.over_rows(measure, evaluator.count, evaluator.listed_cost)
         path += [int(distances.argmax())]
     return float(distances.max()), path[-2:]
 
 
-def _radii(values: Floats, rows: Ints, centre: Floats, norm: int, engine: Engine) -> Floats:
+def _radii(
+    values: Floats, rows: Ints, centre: Floats, distance: Distance, workers: Workers
+) -> Floats:
     def measure(start: int, stop: int) -> Floats:
-        offsets = np.abs(np.take(values, rows[start:stop], axis=0) - centre)
-        radii: Floats = (
-            np.einsum("ij->i", offsets)
-            if norm == 1
-            else np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-        )
-        return radii
+        last = stop - start
+        some = np.take(values, np.append(rows[start:stop], 0), axis=0)
+        some[last] = centre
+        return -Evaluator(some, distance).pairs(np.arange(last), np.full(last, last))
 
-    return np.concatenate(
-        engine.hardware.workers.over_rows(measure, len(rows), 4 * values.shape[1])
-    )
+    return np.concatenate(workers.over_rows(measure, len(rows), 4 * values.shape[1]))

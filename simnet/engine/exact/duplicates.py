@@ -8,10 +8,10 @@ import pandas as pd
 from simnet.core.matrices import stored
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.engine.compiling import engine_kernel, read_only
-from simnet.engine.exact.candidates import Rows
 from simnet.engine.exact.evaluator import Evaluator
-from simnet.engine.exact.ranking import Ranking, enter, enter_pairs
-from simnet.engine.exact.ties import Circles, circles, grouped_by, place, start_walk, walk
+from simnet.engine.exact.ranking import BestRows, enter, enter_pairs
+from simnet.engine.exact.rows import Rows
+from simnet.engine.exact.ties import Circles, circles, place, sorted_by_set, start_walk, walk
 from simnet.engine.workers import Workers
 
 # Up to this many tied pairs a row, a search takes identical rows in its stride.
@@ -32,52 +32,54 @@ class Distinct:
         self.rows = rows
         self.of_row: Ints = np.arange(rows.count, dtype=np.int32)
 
-    def start(self, ranking: Ranking, slots: Ints) -> tuple[Ints, Floats]:
+    def start(self, best: BestRows, slots: Ints) -> tuple[Ints, Floats]:
         """Begin to answer some slots; return the distinct rows to ask about, and their floors."""
         self._slot_of = np.empty(self.rows.count, np.int32)
-        self._slot_of[ranking.owners[slots]] = slots
-        return ranking.owners[slots], ranking.floors[slots]
+        self._slot_of[best.owners[slots]] = slots
+        return best.owners[slots], best.floors[slots]
 
-    def deliver(self, ranking: Ranking, left: Ints, right: Ints, keys: Floats) -> None:
+    def deliver(self, best: BestRows, left: Ints, right: Ints, keys: Floats) -> None:
         """Offer pairs of distinct rows to the queries that the left one stands for."""
-        enter_pairs(ranking, self._slot_of, left, right, keys)
+        enter_pairs(best, self._slot_of, left, right, keys)
 
 
 class _Merged(Distinct):
     def __init__(self, rows: Rows, firsts: Ints, of_row: Ints, workers: Workers) -> None:
         self._workers = workers
-        self._groups, self.of_row = rows.groups, of_row
+        self._exclusions, self.of_row = rows.exclusions, of_row
         self._circles = circles(of_row, rows.numbers)
-        # Identical rows in several groups may join anyone, so they get a group of their own.
-        groups = rows.groups[firsts]
+        # Identical rows that are not all replicates may join anyone, so they get a new code.
+        exclusions = rows.exclusions[firsts]
         for column in range(2):
-            own = rows.groups[:, column]
+            own = rows.exclusions[:, column]
             mixed = of_row[own != own[firsts].take(of_row)]
-            groups[mixed, column] = own.max() + 1 + mixed
-        self._twins = (groups != rows.groups[firsts]).all(axis=1) & (rows.split is None)
+            exclusions[mixed, column] = own.max() + 1 + mixed
+        self._joins_copies = (exclusions != rows.exclusions[firsts]).all(axis=1) & (
+            rows.split is None
+        )
         split = None if rows.split is None else int(np.searchsorted(firsts, rows.split))
         evaluator = Evaluator(rows.evaluator.values[firsts], rows.evaluator.similarity)
-        self.rows = Rows(evaluator, rows.numbers[firsts], groups, split)
+        self.rows = Rows(evaluator, rows.numbers[firsts], exclusions, split)
 
-    def start(self, ranking: Ranking, slots: Ints) -> tuple[Ints, Floats]:
-        distinct = self.of_row[ranking.owners[slots]]
+    def start(self, best: BestRows, slots: Ints) -> tuple[Ints, Floats]:
+        distinct = self.of_row[best.owners[slots]]
         counts = np.bincount(distinct, minlength=self.rows.count)
         starts, asked = np.concatenate([[0], np.cumsum(counts)]), np.flatnonzero(counts)
-        by_row = grouped_by(distinct, np.arange(len(slots)), starts)
+        by_row = sorted_by_set(distinct, np.arange(len(slots)), starts)
         self._queries = _Queries(starts, slots.take(by_row).astype(np.int32))
-        twins = asked[self._twins[asked]]
+        copied = asked[self._joins_copies[asked]]
 
-        def join_twins(start: int, stop: int) -> None:
-            some = twins[start:stop]
-            self.deliver(ranking, some, some, self.rows.evaluator.pairs(some, some))
+        def join_copies(start: int, stop: int) -> None:
+            some = copied[start:stop]
+            self.deliver(best, some, some, self.rows.evaluator.pairs(some, some))
 
-        self._workers.over_rows(join_twins, len(twins), 4 * ranking.keys.size / len(asked))
-        floors = np.minimum.reduceat(ranking.bars()[self._queries.slots], starts[asked])
+        self._workers.over_rows(join_copies, len(copied), 4 * best.keys.size / len(asked))
+        floors = np.minimum.reduceat(best.bars()[self._queries.slots], starts[asked])
         return asked.astype(np.int32), floors
 
-    def deliver(self, ranking: Ranking, left: Ints, right: Ints, keys: Floats) -> None:
+    def deliver(self, best: BestRows, left: Ints, right: Ints, keys: Floats) -> None:
         left, right = (np.ascontiguousarray(rows, np.int32) for rows in (left, right))
-        _deliver(ranking, self._queries, self._circles, self._groups, left, right, keys)
+        _deliver(best, self._queries, self._circles, self._exclusions, left, right, keys)
 
 
 def distinct_rows(rows: Rows, workers: Workers) -> Distinct:
@@ -125,10 +127,10 @@ def _hash_rows(stored: Floats, offsets: Ints, features: Ints, prints: Floats) ->
 
 @engine_kernel
 def _deliver(
-    ranking: Ranking,
+    best: BestRows,
     queries: _Queries,
     rings: Circles,
-    groups: Ints,
+    exclusions: Ints,
     left: Ints,
     right: Ints,
     keys: Floats,
@@ -136,16 +138,19 @@ def _deliver(
     for pair in range(len(keys)):
         key, copies = keys[pair], right[pair]
         for slot in queries.slots[queries.starts[left[pair]] : queries.starts[left[pair] + 1]]:
-            if key < max(ranking.floors[slot], ranking.keys[slot, -1]):
+            if key < max(best.floors[slot], best.keys[slot, -1]):
                 continue
-            row = ranking.owners[slot]
-            number, unmet = ranking.numbers[row], rings.starts[copies + 1] - rings.starts[copies]
+            row = best.owners[slot]
+            number, unmet = best.numbers[row], rings.starts[copies + 1] - rings.starts[copies]
             ahead, behind = start_walk(rings, copies, number)
             while unmet:
                 other, ahead, behind = walk(rings, copies, number, ahead, behind)
                 if other < 0:
                     continue
                 unmet -= 1
-                allowed = groups[row, 0] != groups[other, 0] and groups[row, 1] != groups[other, 1]
-                if allowed and not enter(ranking, slot, other, key):
+                allowed = (
+                    exclusions[row, 0] != exclusions[other, 0]
+                    and exclusions[row, 1] != exclusions[other, 1]
+                )
+                if allowed and not enter(best, slot, other, key):
                     break

@@ -8,22 +8,24 @@ from scipy.sparse import csr_array, vstack
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Floats, Ints, Matrix
-from simnet.engine.compiling import read_only
+from simnet.engine.compiling import aligned, read_only
 from simnet.engine.exact.dense import DEPTH, PAIRS_WORK, STRIP, dense_kernels
-from simnet.engine.exact.finishing import Rule
+from simnet.engine.exact.finishing import Finishing
 from simnet.engine.exact.sparse import SparseRows, sparse_kernels
-from simnet.engine.screen.simd import aligned
 from simnet.similarity import Custom, Similarity
+from simnet.similarity.base import plus
 
 
 class Evaluator:
-    """A similarity on prepared rows, dense or sparse. Its methods give keys unless told a rule."""
+    """A similarity on prepared rows, dense or sparse. It gives keys unless asked for weights."""
 
     def __init__(self, values: Matrix, similarity: Similarity) -> None:
         self.values, self.similarity = values, similarity
-        self.rule = Rule.of(similarity)
+        self.finishing = Finishing.of(similarity)
         self.count, self.width = map(int, values.shape)
         self.is_sparse = not isinstance(values, np.ndarray)
+        # A block of sparse rows takes its terms out of order, which only a plain sum allows.
+        self._blocks_are_listed = self.is_sparse and similarity.formula.add is not plus
         self._table: Any
         if isinstance(values, np.ndarray):
             self._kernels = dense_kernels(similarity.formula)
@@ -49,6 +51,8 @@ class Evaluator:
         """The work of one pair in a block, in features."""
         if not self.is_sparse:
             return self.width + 16.0
+        if self._blocks_are_listed:
+            return 8 * self.listed_cost + 16
         return float((np.diff(self._table.column_offsets) ** 2.0).sum()) / self.count**2 * 8 + 16
 
     @property
@@ -58,28 +62,34 @@ class Evaluator:
             2 * len(self._table.values) / self.count if self.is_sparse else self.width / 8
         )
 
-    def pairs(self, left: Ints, right: Ints, rule: Rule | None = None) -> Floats:
+    def pairs(self, left: Ints, right: Ints, finishing: Finishing | None = None) -> Floats:
         """Evaluate each row in ``left`` with the one in ``right``."""
         left, right = (np.ascontiguousarray(rows, np.int32) for rows in (left, right))
         out, work = np.empty(len(left)), np.empty(PAIRS_WORK)
         self.require_finite(
-            self._kernels.pairs(self._table, self.sizes, left, right, rule or self.rule, out, work)
+            self._kernels.pairs(
+                self._table, self.sizes, left, right, finishing or self.finishing, out, work
+            )
         )
         return out
 
-    def block(self, rows: Ints, start: int, stop: int, rule: Rule | None = None) -> Floats:
+    def block(
+        self, rows: Ints, start: int, stop: int, finishing: Finishing | None = None
+    ) -> Floats:
         """Evaluate each of some rows with each of a range.
 
         The keys of a distance on sparse rows may be slightly too high.
         """
-        rows, rule = np.ascontiguousarray(rows, np.int32), rule or self.rule
-        if self.is_sparse and rule.is_distance and rule.as_weights:
+        rows, finishing = np.ascontiguousarray(rows, np.int32), finishing or self.finishing
+        if self._blocks_are_listed or (
+            self.is_sparse and finishing.is_distance and finishing.as_weights
+        ):
             left, right = np.repeat(rows, stop - start), np.tile(np.arange(start, stop), len(rows))
-            return self.pairs(left, right, rule).reshape(len(rows), -1)
+            return self.pairs(left, right, finishing).reshape(len(rows), -1)
         out = aligned(len(rows) * (stop - start), np.float64).reshape(len(rows), stop - start)
         work = aligned(stop - start if self.is_sparse else STRIP * (DEPTH + len(rows)), np.float64)
         self.require_finite(
-            self._kernels.block(self._table, self.sizes, rows, start, rule, out, work)
+            self._kernels.block(self._table, self.sizes, rows, start, finishing, out, work)
         )
         return out
 

@@ -1,4 +1,8 @@
-"""The last step of every formula: from its ``main`` and ``factor`` to a key or a weight."""
+"""The last step of every formula: from its parts to a key, or to an edge's weight.
+
+Pairs are ranked by keys, which leave out the exponent and the largest distance, since either could
+round different pairs together.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,29 +11,32 @@ import numpy as np
 
 from simnet.core.types import Floats
 from simnet.engine.compiling import inlined
-from simnet.similarity import Similarity
+from simnet.similarity.base import Parameters, Similarity
 
 #: The lowest floor on keys. Only a pair that can never be an edge has a key below it.
 LOWEST = float(np.finfo(np.float64).min)
 LEAST_WEIGHT = float(np.finfo(np.float64).tiny)
 
 
-class Rule(NamedTuple):
-    """What a kernel needs to finish a formula. ``largest`` is the largest distance."""
+class Finishing(NamedTuple):
+    """The numbers that a kernel needs: a similarity's constants, and whether to give weights.
+
+    A distance's key is minus the distance, and its weight needs the ``largest`` distance.
+    """
 
     d: float
     e: float
-    alpha: float
+    parameters: Parameters
     is_distance: bool
     as_weights: bool = False
     largest: float = 1.0
 
     @classmethod
-    def of(cls, similarity: Similarity) -> "Rule":
-        d, e, alpha = map(float, similarity.constants)
-        return cls(d, e, alpha, similarity.is_distance)
+    def of(cls, similarity: Similarity) -> "Finishing":
+        d, e, parameters = similarity.constants
+        return cls(float(d), float(e), tuple(map(float, parameters)), similarity.is_distance)
 
-    def weighing(self, largest: float) -> "Rule":
+    def weighing(self, largest: float) -> "Finishing":
         # When all rows are identical, every distance is 0 and any other is beyond the largest.
         return self._replace(as_weights=True, largest=max(largest, 5e-324))
 
@@ -57,31 +64,37 @@ def _power(base: float, exponent: float, by_squaring: bool) -> float:
 
 
 @inlined
-def _weigh(main: Floats, factor: Floats, count: int, rule: Rule, by_squaring: bool) -> bool:
+def _weigh(
+    main: Floats, factor: Floats, count: int, finishing: Finishing, by_squaring: bool
+) -> bool:
     broken = 0
     for at in range(count):
         base = main[at]
-        size = _power(abs(base), rule.d, by_squaring) * _power(factor[at], rule.e, by_squaring)
+        size = _power(abs(base), finishing.d, by_squaring) * _power(
+            factor[at], finishing.e, by_squaring
+        )
         broken |= not size < np.inf
         main[at] = math.copysign(max(size, LEAST_WEIGHT), base) if base else 0.0
     return broken == 0
 
 
 @inlined
-def finish(main: Floats, factor: Floats, count: int, rule: Rule) -> bool:
+def finish(main: Floats, factor: Floats, count: int, finishing: Finishing) -> bool:
     """Turn ``main`` into keys or weights, and say if all were finite.
 
     The choices are made outside the loops, so that those run on vector registers.
     """
-    if rule.as_weights:
-        for at in range(count if rule.is_distance else 0):
-            main[at] = max(1.0 + main[at] / rule.largest, 0.0)
-        if _is_small_whole(rule.d) and _is_small_whole(rule.e):
-            return _weigh(main, factor, count, rule, True)
-        return _weigh(main, factor, count, rule, False)
-    if rule.is_distance:
+    if finishing.as_weights:
+        for at in range(count if finishing.is_distance else 0):
+            main[at] = max(1.0 - main[at] / finishing.largest, 0.0)
+        if _is_small_whole(finishing.d) and _is_small_whole(finishing.e):
+            return _weigh(main, factor, count, finishing, True)
+        return _weigh(main, factor, count, finishing, False)
+    if finishing.is_distance:
+        for at in range(count):
+            main[at] = -main[at]
         return True
-    broken, exponent = 0, rule.e / rule.d
+    broken, exponent = 0, finishing.e / finishing.d
     for at in range(count if exponent != 1 and exponent != 0 else 0):
         if main[at] > 0:
             factor[at] = factor[at] ** exponent

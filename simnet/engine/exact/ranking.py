@@ -1,4 +1,4 @@
-"""Each query's k best rows by their float64 keys, with ties in their fixed order."""
+"""Each row's k nearest neighbours as they are found: by float64 key, then in the order of ties."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from simnet.engine.edges import Neighbours
 from simnet.engine.exact.ties import tie_rank
 
 
-class Ranking(NamedTuple):
+class BestRows(NamedTuple):
     """Neighbours in the making. ``owners`` has each query's row; ``numbers`` settle ties."""
 
     rows: Ints
@@ -28,16 +28,16 @@ class Ranking(NamedTuple):
         """The key that a row must reach to enter each list."""
         return np.maximum(self.floors, self.keys[:, -1])
 
-    def restart(self, slots: Ints) -> "Ranking":
+    def restart(self, slots: Ints) -> "BestRows":
         """Empty some lists, keeping what is known of the keys that they will reach."""
         self.floors[slots] = np.maximum(self.floors[slots], self.keys[slots, -1])
         self.rows[slots], self.keys[slots], self.counts[slots] = -1, -np.inf, 0
         return self
 
 
-def new_ranking(owners: Ints, floors: Floats, k: int, numbers: Ints) -> Ranking:
+def no_best_rows(owners: Ints, floors: Floats, k: int, numbers: Ints) -> BestRows:
     count = len(owners)
-    return Ranking(
+    return BestRows(
         np.full((count, k), -1, np.int32),
         np.full((count, k), -np.inf),
         np.zeros(count, np.int32),
@@ -48,41 +48,41 @@ def new_ranking(owners: Ints, floors: Floats, k: int, numbers: Ints) -> Ranking:
 
 
 @inlined
-def _beats(ranking: Ranking, slot: int, row: int, key: float, rank: int) -> bool:
-    held = ranking.keys[slot, rank]
+def _beats(best: BestRows, slot: int, row: int, key: float, rank: int) -> bool:
+    held = best.keys[slot, rank]
     if key != held:
         return bool(key > held)
-    numbers = ranking.numbers
-    own = numbers[ranking.owners[slot]]
-    return bool(tie_rank(own, numbers[row]) < tie_rank(own, numbers[ranking.rows[slot, rank]]))
+    numbers = best.numbers
+    own = numbers[best.owners[slot]]
+    return bool(tie_rank(own, numbers[row]) < tie_rank(own, numbers[best.rows[slot, rank]]))
 
 
 @inlined
-def enter(ranking: Ranking, slot: int, row: int, key: float) -> bool:
+def enter(best: BestRows, slot: int, row: int, key: float) -> bool:
     """Put a row in a query's list, and say whether it got in."""
-    count, k = ranking.counts[slot] + 0, ranking.keys.shape[1]
-    if not key >= ranking.floors[slot]:
+    count, k = best.counts[slot] + 0, best.keys.shape[1]
+    if not key >= best.floors[slot]:
         return False
     low, high, middle = 0, count, count - 1  # Rows mostly arrive in order, so try the end first.
     while low < high:
-        low, high = (low, middle) if _beats(ranking, slot, row, key, middle) else (middle + 1, high)
+        low, high = (low, middle) if _beats(best, slot, row, key, middle) else (middle + 1, high)
         middle = (low + high) // 2
     if low == k:
         return False
-    rows, keys = ranking.rows[slot], ranking.keys[slot]
+    rows, keys = best.rows[slot], best.keys[slot]
     for rank in range(min(count, k - 1), low, -1):
         rows[rank], keys[rank] = rows[rank - 1], keys[rank - 1]
-    rows[low], keys[low], ranking.counts[slot] = row, key, min(count + 1, k)
+    rows[low], keys[low], best.counts[slot] = row, key, min(count + 1, k)
     return True
 
 
-def enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+def enter_pairs(best: BestRows, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
     """Offer each row to the list of the query beside it. ``slot_of`` has each query's slot."""
     slot_of, queries, rows = (np.ascontiguousarray(c, np.int32) for c in (slot_of, queries, rows))
-    _enter_pairs(ranking, slot_of, queries, rows, np.ascontiguousarray(keys))
+    _enter_pairs(best, slot_of, queries, rows, np.ascontiguousarray(keys))
 
 
 @engine_kernel
-def _enter_pairs(ranking: Ranking, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+def _enter_pairs(best: BestRows, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
     for pair in range(len(keys)):
-        enter(ranking, slot_of[queries[pair]], rows[pair], keys[pair])
+        enter(best, slot_of[queries[pair]], rows[pair], keys[pair])

@@ -10,17 +10,17 @@ import numpy as np
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import engine_kernel
-from simnet.engine.exact.candidates import Rows
-from simnet.engine.exact.ranking import Ranking
+from simnet.engine.exact.ranking import BestRows
+from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.ties import Circles, circles, start_walk, walk
 from simnet.engine.workers import Workers
 
 _SAMPLED_PAIRS, _QUERIES_AT_ONCE = 4096, 2048
 
 
-def answer_saturated(rows: Rows, ranking: Ranking, workers: Workers) -> Ints:
+def answer_saturated(rows: Rows, best: BestRows, workers: Workers) -> Ints:
     """Fill the lists that this can, and return the slots that are left."""
-    evaluator, k, slots = rows.evaluator, ranking.keys.shape[1], np.arange(len(ranking.owners))
+    evaluator, k, slots = rows.evaluator, best.keys.shape[1], np.arange(len(best.owners))
     # A walk that finds a tie less often than this would take longer than listing all the ties.
     patience = math.sqrt(rows.count / k)
     if not evaluator.similarity.saturates or patience < 8 or not _often_saturated(rows, patience):
@@ -33,18 +33,18 @@ def answer_saturated(rows: Rows, ranking: Ranking, workers: Workers) -> Ints:
         active, steps, taken = slots[start:stop], k, 0
         places = np.full((len(active), 2), -2)
         while len(active) and taken + steps <= shortest:
-            owners, others = ranking.owners[active], np.empty((len(active), steps), np.int32)
+            owners, others = best.owners[active], np.empty((len(active), steps), np.int32)
             sides = np.zeros(len(active), np.int64) + (owners < (rows.split or 0))
             _walk_on(rings, rows.numbers, owners, sides, places, others)
             keys = evaluator.pairs(np.repeat(owners, steps), others.ravel())
-            _enter_ties(ranking, rows.groups, active, others, keys.reshape(-1, steps), highest)
-            taken, counts = taken + steps, ranking.counts[active]
+            _enter_ties(best, rows.exclusions, active, others, keys.reshape(-1, steps), highest)
+            taken, counts = taken + steps, best.counts[active]
             hopeful = (counts < k) & ((counts + 1) * patience > taken)
             active, places, steps = active[hopeful], places[hopeful], min(max(k, taken // 2), 1024)
 
     workers.over_rows(answer, len(slots), 2**19 / _QUERIES_AT_ONCE * max(1, k / 16))
-    unanswered = np.flatnonzero(ranking.counts < k)
-    ranking.restart(unanswered)
+    unanswered = np.flatnonzero(best.counts < k)
+    best.restart(unanswered)
     return unanswered
 
 
@@ -76,18 +76,20 @@ def _walk_on(
 
 @engine_kernel
 def _enter_ties(
-    ranking: Ranking, groups: Ints, slots: Ints, others: Ints, keys: Floats, highest: float
+    best: BestRows, exclusions: Ints, slots: Ints, others: Ints, keys: Floats, highest: float
 ) -> None:
     """The rows come in tie order, so each goes at the end of its list."""
     for query, slot in enumerate(slots):
-        row, count = ranking.owners[slot], ranking.counts[slot]
+        row, count = best.owners[slot], best.counts[slot]
         for step in range(others.shape[1]):
             other = others[query, step]
-            allowed = (groups[row, 0] != groups[other, 0]) & (groups[row, 1] != groups[other, 1])
-            ranking.rows[slot, count], ranking.keys[slot, count] = other, highest
-            count += allowed & (keys[query, step] == highest) & (highest >= ranking.floors[slot])
-            if count == ranking.keys.shape[1]:
+            allowed = (exclusions[row, 0] != exclusions[other, 0]) & (
+                exclusions[row, 1] != exclusions[other, 1]
+            )
+            best.rows[slot, count], best.keys[slot, count] = other, highest
+            count += allowed & (keys[query, step] == highest) & (highest >= best.floors[slot])
+            if count == best.keys.shape[1]:
                 break
-        ranking.counts[slot] = count
-        if count < ranking.keys.shape[1]:
-            ranking.rows[slot, count], ranking.keys[slot, count] = -1, -np.inf
+        best.counts[slot] = count
+        if count < best.keys.shape[1]:
+            best.rows[slot, count], best.keys[slot, count] = -1, -np.inf

@@ -1,4 +1,4 @@
-"""Each row's best candidates by their float32 scores, kept sorted while a search runs."""
+"""Each row's shortlist: its best candidates so far by their float32 scores, kept sorted."""
 
 from typing import Any, NamedTuple
 
@@ -6,13 +6,14 @@ import numpy as np
 
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.compiling import engine_kernel, inlined
-from simnet.engine.screen.simd import ENTRIES, load, store, try_lock, unlock
 
 HIGHEST_LIMIT = 1e38
 #: An entry packs a score above a position, so that entries sort as their scores do.
 EMPTY = int(np.finfo(np.float32).max.view(np.int32)) << 32
 #: Scans read this many rows at a time, and so up to this many past the end.
 PADDING = 4
+#: A list's room is a multiple of this many entries, which move together in a vector register.
+ENTRIES = 8
 _SHRINK, _LEAST, _WIDEN = np.array([2.0**-22, 1e-37, 3], np.float32)
 
 
@@ -102,23 +103,13 @@ def lowered_limit(limit: Any, kth: Any, last: Any, relative: Any, slack: Any) ->
 
 
 @inlined
-def offer(lists: Shortlists, slot: int, score: Any, position: int, shared: bool) -> None:
-    """Insert a candidate. ``shared`` says that other threads may be offering to the same list."""
-    entries, entry = lists.entries, packed(score, position)
-    capacity = entries.shape[1] - 1
-    base = slot * (capacity + 1)
-    while shared and not try_lock(lists.locks, slot):
-        pass
-    for at in range(base + capacity - ENTRIES, base - 1, -ENTRIES):
-        store(entries, at + 1, max(load(entries, at), min(load(entries, at + 1), entry)))
-        if capacity > 4 * ENTRIES and entries[slot, at - base] <= entry:
-            break
-    kth, last = score_of(entries[slot, lists.k]), score_of(entries[slot, capacity])
+def lower_limit(lists: Shortlists, slot: int) -> None:
+    """Bring a list's limit up to date after an insertion."""
+    entries, last = lists.entries, lists.entries.shape[1] - 1
+    kth, worst = score_of(entries[slot, lists.k]), score_of(entries[slot, last])
     lists.limits[slot] = lowered_limit(
-        lists.limits[slot], kth, last, lists.relative, lists.slack[slot]
+        lists.limits[slot], kth, worst, lists.relative, lists.slack[slot]
     )
-    if shared:
-        unlock(lists.locks, slot)
 
 
 def listed_pairs(lists: Shortlists, order: Ints, start: int, stop: int) -> tuple[Ints, Ints]:

@@ -1,4 +1,4 @@
-"""Float64 kernels for sparse rows. Skipping only terms of 0, they equal the dense ones."""
+"""A formula in float64 on sparse rows. Only terms of 0 are skipped, so it equals the dense form."""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -7,9 +7,9 @@ import numpy as np
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.compiling import inlined, specialized
-from simnet.engine.exact.dense import STRIP, Kernels, no_term
-from simnet.engine.exact.finishing import Rule, finish
-from simnet.similarity.base import Formula
+from simnet.engine.exact.dense import STRIP, Kernels
+from simnet.engine.exact.finishing import Finishing, finish
+from simnet.similarity.base import Formula, no_term
 
 
 class SparseRows(NamedTuple):
@@ -48,7 +48,7 @@ def _first_at_least(ascending: Any, low: int, high: int, wanted: Any) -> int:
 
 @cache
 def _alone_kernel(formula: Formula) -> Any:
-    term, second_term = formula.term, formula.second_term or no_term
+    term, second_term = formula.term, formula.second_term
 
     def alone(table: SparseRows) -> None:
         for row in range(len(table.offsets) - 1):
@@ -64,17 +64,17 @@ def sparse_kernels(formula: Formula) -> Kernels:
     """A block visits only the features that two rows share, and adds what each has alone.
 
     That is exact unless a lone value has a first term, as in a distance. The sum then cancels, so
-    the block gives a ceiling on each key, and no weights.
+    the block gives a ceiling on each key, and no weights. It needs a formula that is a plain sum.
     """
-    term, parts = formula.term, formula.parts
-    has_second, second_term = formula.second_term is not None, formula.second_term or no_term
+    term, parts, second_term, add = formula
+    has_second = second_term is not no_term
 
     def pairs(
         table: SparseRows,
         sizes: Floats,
         left: Ints,
         right: Ints,
-        rule: Rule,
+        finishing: Finishing,
         out: Floats,
         work: Any,
     ) -> bool:
@@ -94,20 +94,26 @@ def sparse_kernels(formula: Formula) -> Kernels:
                     has_x, has_y = x_feature <= y_feature, y_feature <= x_feature
                     x = values[min(x_at, len(values) - 1)] * has_x
                     y = values[min(y_at, len(values) - 1)] * has_y
-                    first += term(x, y)
+                    first = add(first, term(x, y), finishing.parameters)
                     second += second_term(x, y)
                     x_at, y_at = x_at + has_x, y_at + has_y
                 main[at] = first
                 if len(sizes):
                     main[at], factor[at] = parts(
-                        first, second, sizes[x_row], sizes[y_row], width, rule.alpha
+                        first, second, sizes[x_row], sizes[y_row], width, finishing.parameters
                     )
             if len(sizes):
-                finite &= finish(main, factor, count, rule)
+                finite &= finish(main, factor, count, finishing)
         return finite
 
     def block(
-        table: SparseRows, sizes: Floats, rows: Ints, start: int, rule: Rule, out: Floats, work: Any
+        table: SparseRows,
+        sizes: Floats,
+        rows: Ints,
+        start: int,
+        finishing: Finishing,
+        out: Floats,
+        work: Any,
     ) -> bool:
         width, stop, finite = len(table.column_offsets) - 1, start + out.shape[1], True
         seconds = work
@@ -127,7 +133,7 @@ def sparse_kernels(formula: Formula) -> Kernels:
                     firsts[to] += term(x, y) - term(x, 0.0) - term(y, 0.0)
                     if has_second:
                         seconds[to] += second_term(x, y) - second_term(x, 0.0) - second_term(y, 0.0)
-            rounding = rule.alpha * (width + 8) * 2.0**-50
+            rounding = (-1 if finishing.is_distance else 1) * (width + 8) * 2.0**-50
             for column in range(0, len(firsts), STRIP):
                 count = min(STRIP, len(firsts) - column)
                 main, factor, y_row = firsts[column:], seconds[column:], start + column
@@ -138,10 +144,9 @@ def sparse_kernels(formula: Formula) -> Kernels:
                     first = max(main[at] + alone + rounding * alone, 0.0) if alone else main[at]
                     second = factor[at] + table.alone[1, x_row] + y_second[at]
                     main[at], factor[at] = parts(
-                        first, second, sizes[x_row], y_sizes[at], width, rule.alpha
+                        first, second, sizes[x_row], y_sizes[at], width, finishing.parameters
                     )
-                finite &= finish(main, factor, count, rule)
+                finite &= finish(main, factor, count, finishing)
         return finite
 
-    pieces = (term, second_term, parts)
-    return Kernels(specialized(pairs, pieces), specialized(block, pieces))
+    return Kernels(specialized(pairs, formula), specialized(block, formula))

@@ -12,7 +12,6 @@ import numpy as np
 
 from simnet.core.types import Array, Ints
 from simnet.engine.compiling import engine_kernel, inlined
-from simnet.engine.screen.simd import item
 
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 _GOLDEN, _FIRST, _SECOND = _MULTIPLIERS
@@ -39,7 +38,20 @@ def aim(number: Any) -> Any:
 
 @inlined
 def tie_rank(first: Any, second: Any) -> Any:
-    """The rank of a pair of row numbers, or of arrays of them. The lower is taken first."""
+    """The rank of a pair among those that tie with it. The lower is taken first.
+
+    Parameters
+    ----------
+    first, second
+        Arrays of row numbers, in either order.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from simnet.engine import tie_rank
+    >>> tie_rank(np.array([3]), np.array([8])) == tie_rank(np.array([8]), np.array([3]))
+    array([ True])
+    """
     return np.minimum(place(second) - aim(first), place(first) - aim(second))
 
 
@@ -63,7 +75,7 @@ def circles(sets: Array, numbers: Ints) -> Circles:
     """Arrange the rows, given each one's set and number."""
 
     def arranged(hashes: Array, others: Array) -> Circle:
-        order = grouped_by(sets, np.argsort(hashes), starts)
+        order = sorted_by_set(sets, np.argsort(hashes), starts)
         return Circle(order, hashes.take(order), others.take(order))
 
     places, aims = place(numbers), aim(numbers)
@@ -101,17 +113,17 @@ def walk(rings: Circles, of: int, number: int, ahead: int, behind: int) -> tuple
     low, high = rings.starts[of], rings.starts[of + 1]
     ahead = low if ahead == high else ahead
     behind = high - 1 if behind < low else behind
-    forward = item(rings.by_place.hashes, ahead) - aim(number)
-    backward = place(number) - item(rings.by_aim.hashes, behind)
-    is_new = forward <= place(number) - item(rings.by_place.others, ahead)
-    next_ahead = item(rings.by_place.rows, ahead) if is_new else -1
-    is_new = backward < item(rings.by_aim.others, behind) - aim(number)
-    next_behind = item(rings.by_aim.rows, behind) if is_new else -1
+    forward = rings.by_place.hashes.flat[ahead] - aim(number)
+    backward = place(number) - rings.by_aim.hashes.flat[behind]
+    is_new = forward <= place(number) - rings.by_place.others.flat[ahead]
+    next_ahead = rings.by_place.rows.flat[ahead] if is_new else -1
+    is_new = backward < rings.by_aim.others.flat[behind] - aim(number)
+    next_behind = rings.by_aim.rows.flat[behind] if is_new else -1
     goes_on = int(forward <= backward)
     return next_ahead * goes_on + next_behind * (1 - goes_on), ahead + goes_on, behind - 1 + goes_on
 
 
-def grouped_by(sets: Array, order: Ints, starts: Ints) -> Ints:
+def sorted_by_set(sets: Array, order: Ints, starts: Ints) -> Ints:
     """Sort rows by their sets, keeping their order within each, in linear time."""
     grouped = np.empty(len(order), np.int32)
     _deal(sets.astype(np.int32, copy=False), order, starts.copy(), grouped)

@@ -1,7 +1,7 @@
-"""Nominate pairs, and sum weights, on an NVIDIA GPU.
+"""Find candidate pairs, and sum weights, on an NVIDIA GPU.
 
 Queries go to the card in blocks that fit it, and the other rows stream past them, so a table may be
-larger than the card's memory. The card only nominates: keys and weights come from the processor.
+larger than the card's memory. The edges' keys and weights come from the processor.
 """
 
 import math
@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.progress import progress
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
-from simnet.engine.exact.candidates import SEARCHING, Consumer, Nominator, Rows, Shortlisted
-from simnet.engine.exact.finishing import Rule
+from simnet.engine.exact.candidates import SEARCHING, CandidateGenerator, Consumer, Shortlisted
+from simnet.engine.exact.finishing import Finishing
+from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.shortlists import Shortlists, usual_capacity
 from simnet.engine.exact.unscreened import KeyScores
 from simnet.engine.gpu import cuda
-from simnet.engine.plan import Processor
+from simnet.engine.routes import Route
 from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points
 from simnet.engine.workers import Workers
 from simnet.similarity.screens import RUN, Screening
@@ -82,13 +82,13 @@ class _Scan:
                 advance(stop - start)
 
     def upload(self, rows: Ints, tile: int) -> tuple[Any, Any]:
-        """Some rows in tiles, and each one's number and groups."""
+        """Some rows in tiles, and each one's number and exclusions."""
         tiled = cuda.device_array(
             -(-len(rows) // tile) * tile * self.table.shape[1], self.table.dtype
         )
         chosen = cuda.to_device(np.take(self.table, rows, axis=0))
         cuda.arrange[-(-len(tiled) // 256), 256](chosen, tile, tiled)
-        identities = np.column_stack([rows, self.rows.groups[rows]]).astype(np.int32)
+        identities = np.column_stack([rows, self.rows.exclusions[rows]]).astype(np.int32)
         return tiled, cuda.to_device(identities)
 
     def launch(self, queries: Any, others: Ints, lists: tuple[Any, ...], share: bool) -> None:
@@ -127,7 +127,8 @@ class _Scan:
         return max(cuda.free_memory() // 4 // bytes_each // multiple, 1) * multiple
 
 
-class _OnCard(Nominator):
+class _OnCard(CandidateGenerator):
+    route = Route.GPU
     _scan: _Scan
     _workers: Workers
 
@@ -144,7 +145,7 @@ class _OnCard(Nominator):
                 lists.limits[part] = held.limits.copy_to_host()[: len(identities)]
         return Shortlisted(lists, np.arange(scan.rows.count, dtype=np.int32))
 
-    def nominate(self, queries: Ints, floors: Floats, once: bool, consume: Consumer) -> None:
+    def generate(self, queries: Ints, floors: Floats, once: bool, consume: Consumer) -> None:
         scan, lists = self._scan, self._lists(queries, queries, floors)
 
         def list_pairs(tiled: Any, rows: Ints, held: _Held) -> None:
@@ -165,10 +166,10 @@ class _OnCard(Nominator):
                     list_pairs(tiled, rows, held)
 
 
-class _ScreenedOnCard(_OnCard):
+class ScreenedOnCard(_OnCard):
     def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
         self._screening, self._workers = screening, workers
-        points, self.slack = make_points(screening, rows.groups, workers)
+        points, self.slack = make_points(screening, rows.exclusions, workers)
         self.relative = screening.relative
         sizes = points[:, SIZE - EXTRAS]
         orders = [start + _tiles_by_size(sizes[start:stop]) for start, stop in rows.sides]
@@ -189,21 +190,22 @@ def _tiles_by_size(sizes: Array) -> Ints:
     return np.concatenate([shuffled.ravel(), order[whole.size :]])
 
 
-class _UnscreenedOnCard(KeyScores, _OnCard):
+class UnscreenedOnCard(KeyScores, _OnCard):
     def __init__(self, rows: Rows, workers: Workers) -> None:
         super().__init__(rows, workers, cuda.KEY_SLACK)
-        self._scan = _exact_scan(rows, rows.evaluator.rule, self._origin, self._unit)
+        self._scan = _exact_scan(rows, rows.evaluator.finishing, self._origin, self._unit)
 
 
-def _exact_scan(rows: Rows, rule: Rule, origin: float = 0.0, unit: float = 0.0) -> _Scan:
-    kernel = cuda.exact_kernel(rows.evaluator.similarity.formula, rule.as_weights)
-    table = np.column_stack([_dense(rows), rows.evaluator.sizes])
-    constants = (rule.d, rule.e, rule.alpha, rule.largest * rule.is_distance, origin, unit)
+def _exact_scan(rows: Rows, finishing: Finishing, origin: float = 0.0, unit: float = 0.0) -> _Scan:
+    kernel = cuda.exact_kernel(rows.evaluator.similarity.formula, finishing.as_weights)
+    table = np.column_stack([dense_values(rows), rows.evaluator.sizes])
+    largest = finishing.largest * finishing.is_distance
+    constants = (finishing.d, finishing.e, largest, origin, unit, *finishing.parameters)
     orders: list[Ints] = [np.arange(start, stop) for start, stop in rows.sides]
     return _Scan(rows, kernel, table, constants, orders, cuda.THREADS, cuda.EXACT_ROWS)
 
 
-def _dense(rows: Rows) -> Floats:
+def dense_values(rows: Rows) -> Floats:
     values = rows.evaluator.values
     if isinstance(values, np.ndarray):
         return values
@@ -212,36 +214,17 @@ def _dense(rows: Rows) -> Floats:
     return values.toarray()
 
 
-@dataclass(frozen=True)
-class GraphicsCard(Processor):
-    def nominator(self, rows: Rows) -> Nominator:
-        screening = rows.evaluator.similarity.screening(_dense(rows))
-        if screening is None:
-            return _UnscreenedOnCard(rows, self.workers)
-        return _ScreenedOnCard(rows, screening, self.workers)
-
-    def row_sums(self, rows: Rows, rule: Rule) -> Floats:
-        scan, queries, totals = (
-            _exact_scan(rows, rule),
-            np.arange(rows.count),
-            np.zeros((rows.count, 2)),
-        )
-        with _card:
-            counters = cuda.to_device(np.zeros(2, np.int64))
-            for part, others in scan.blocks(queries, 32):
-                tiled, identities = scan.upload(queries[part], scan.across)
-                sums = cuda.to_device(totals[part])
-                for chosen in scan.launches(queries[part], others, "Summing weights"):
-                    scan.launch(tiled, chosen, (identities, counters, sums), share=False)
-                    scan.count_found(counters)
-                sums.copy_to_host(totals[part])
-        return totals.T
-
-
-def open_gpu(workers: Workers) -> GraphicsCard:
-    if not cuda.is_available():
-        raise SimnetError(
-            "The device 'cuda' needs an NVIDIA GPU and its driver, and this machine shows none. "
-            "Check that nvidia-smi lists one, or leave the device as cpu."
-        )
-    return GraphicsCard(workers)
+def row_sums(rows: Rows, finishing: Finishing) -> Floats:
+    """Two lines: the sum of each row's positive weights, and their number."""
+    scan, queries = _exact_scan(rows, finishing), np.arange(rows.count)
+    totals = np.zeros((rows.count, 2))
+    with _card:
+        counters = cuda.to_device(np.zeros(2, np.int64))
+        for part, others in scan.blocks(queries, 32):
+            tiled, identities = scan.upload(queries[part], scan.across)
+            sums = cuda.to_device(totals[part])
+            for chosen in scan.launches(queries[part], others, "Summing weights"):
+                scan.launch(tiled, chosen, (identities, counters, sums), share=False)
+                scan.count_found(counters)
+            sums.copy_to_host(totals[part])
+    return totals.T

@@ -17,11 +17,10 @@ from numba_cuda_mlir import cuda
 from numba_cuda_mlir.cuda.experimental import consteval
 
 from simnet.core.functions import rebound
-from simnet.engine.exact.dense import no_term
 from simnet.engine.exact.finishing import LEAST_WEIGHT
 from simnet.engine.exact.shortlists import lowered_limit, score_of_key
 from simnet.engine.screen.points import EXTRAS, SIZE, SUM
-from simnet.similarity.base import Formula
+from simnet.similarity.base import Formula, plus
 from simnet.similarity.screens import RUN, Screen
 
 THREADS = 128
@@ -183,14 +182,29 @@ def screen_kernel(screen: Screen, wide: bool) -> Any:
     return _jit(launch_bounds=(THREADS, 2 if wide else 4))(scan)
 
 
+@_jit(device=True, inline="always")
+def _never_fused(total: float, term: float, parameters: Any) -> Any:
+    """A sum that is never fused with a product, so that a sum of 0 on the processor is 0 here."""
+    return cuda.libdevice.dadd_rn(total, term)
+
+
 @cache
 def exact_kernel(formula: Formula, summing: bool) -> Any:
     """The last column of each table is the rows' sizes. It adds up weights, or records keys."""
     term, parts = _on_device(formula.term), _on_device(formula.parts)
-    second_term = _on_device(formula.second_term or no_term)
+    second_term = _on_device(formula.second_term)
+    add = _never_fused if formula.add is plus else _on_device(formula.add)
 
     def scan(queries: Any, tiles: Any, width: int, others: Any, constants: Any, lists: Any) -> None:
-        d, e, alpha, largest, origin, unit = constants  # ``largest`` is 0 unless for a distance.
+        # ``largest`` is 0 unless for a distance.
+        d, e, largest, origin, unit = (
+            constants[0],
+            constants[1],
+            constants[2],
+            constants[3],
+            constants[4],
+        )
+        parameters = constants[5:]
         slot, own = cuda.grid(1), cuda.blockIdx.x * (width + 1) * THREADS + cuda.threadIdx.x
         if slot >= lists[0].shape[0]:
             return
@@ -208,12 +222,14 @@ def exact_kernel(formula: Formula, summing: bool) -> Any:
                 x = queries[own + feature * THREADS]
                 for row in consteval(range(EXACT_ROWS)):
                     y = tiles[start + feature * EXACT_ROWS + row]
-                    # Never fused with a product, so that a sum of 0 on the processor is 0 here.
-                    firsts[row] = cuda.libdevice.dadd_rn(firsts[row], term(x, y))
+                    firsts[row] = add(firsts[row], term(x, y), parameters)
                     seconds[row] = cuda.libdevice.dadd_rn(seconds[row], second_term(x, y))
             for row in range(min(EXACT_ROWS, others.shape[0] - tile * EXACT_ROWS)):
                 sizes = queries[own + width * THREADS], tiles[start + width * EXACT_ROWS + row]
-                main, factor = parts(firsts[row], seconds[row], sizes[0], sizes[1], width, alpha)
+                main, factor = parts(
+                    firsts[row], seconds[row], sizes[0], sizes[1], width, parameters
+                )
+                main = -main if largest > 0 else main
                 other = tile * EXACT_ROWS + row
                 if not math.isfinite(main):
                     lists[1][1] = 1

@@ -1,4 +1,7 @@
-"""Cells of nearby rows, by k-means on a sample."""
+"""Inverted lists: the rows sorted into sets of nearby ones, each around a k-means centre.
+
+A wide table is searched list against list, and the approximate search visits only the nearest.
+"""
 
 from typing import NamedTuple
 
@@ -8,11 +11,11 @@ from simnet.core.types import Array, Ints
 from simnet.engine.compiling import kernel_with_free_sums
 from simnet.engine.workers import Workers
 
-_SAMPLE_PER_CELL, _LLOYD_STEPS, _SCORED_AT_ONCE = 16, 3, 512
+_SAMPLE_PER_LIST, _LLOYD_STEPS, _SCORED_AT_ONCE = 16, 3, 512
 
 
-class Cells(NamedTuple):
-    """Cell c holds the rows ``starts[c]:starts[c + 1]``."""
+class InvertedLists(NamedTuple):
+    """List i holds the rows ``starts[i]:starts[i + 1]``."""
 
     starts: Ints
     centres: Array
@@ -43,11 +46,11 @@ def _centre_scores(shape: Array, by_feature: Array, squares: Array, scores: Arra
                 out[centre] -= x[feature] * by_feature[feature, centre]
 
 
-def find_cells(
+def inverted_lists(
     shape: Array, width: int, count: int, largest: int, workers: Workers
-) -> tuple[Cells, Ints]:
-    """Cluster rows by k-means on a sample; return cells of at most ``largest``, and the order."""
-    chosen = np.random.default_rng(0).permutation(len(shape))[: count * _SAMPLE_PER_CELL]
+) -> tuple[InvertedLists, Ints]:
+    """Run k-means on a sample; return lists of at most ``largest`` rows, and the rows' order."""
+    chosen = np.random.default_rng(0).permutation(len(shape))[: count * _SAMPLE_PER_LIST]
     sample = np.ascontiguousarray(shape[chosen, :width])
     centres = _spread_out(sample, count)
     for _ in range(_LLOYD_STEPS):
@@ -63,12 +66,14 @@ def find_cells(
         start + size * np.arange(parts) // max(parts, 1)
         for start, size, parts in zip(np.cumsum(sizes) - sizes, sizes, pieces, strict=True)
     ]
-    cells = Cells(np.concatenate([*cuts, [len(shape)]]), np.repeat(centres, pieces, axis=0))
-    return cells, np.argsort(nearest, kind="stable").astype(np.int32)
+    inverted = InvertedLists(
+        np.concatenate([*cuts, [len(shape)]]), np.repeat(centres, pieces, axis=0)
+    )
+    return inverted, np.argsort(nearest, kind="stable").astype(np.int32)
 
 
 def _spread_out(sample: Array, count: int) -> Array:
-    """Start from random rows, then add the farthest, so that no separate group is missed."""
+    """Start from random rows, then add the farthest, so that no separate cluster is missed."""
     added = min(count // 2, 64)
     chosen, squares = list(range(count - added)), np.square(sample).sum(axis=1)
     apart = centre_scores(sample, sample[chosen]).min(axis=1) + squares / 2

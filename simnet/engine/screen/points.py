@@ -1,4 +1,4 @@
-"""The float32 copy of a table that screens run on."""
+"""The float32 copy of a table that screens run on, and how far its rounding can move a score."""
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from simnet.engine.exact.shortlists import PADDING
 from simnet.engine.workers import Workers
 from simnet.similarity.screens import SMALLEST, Screening
 
-#: After its features, a point has its sum, its size, and two groups that it never joins within.
-SUM, SIZE, GROUP, APART = range(4)
+#: After its features, a point has its sum, its size, and its two codes of ``Rows.exclusions``.
+SUM, SIZE, EXCLUDED, ALSO_EXCLUDED = range(4)
 EXTRAS = 4
 
 
-def make_points(screening: Screening, groups: Ints, workers: Workers) -> tuple[Array, Floats]:
+def make_points(screening: Screening, exclusions: Ints, workers: Workers) -> tuple[Array, Floats]:
     """Return the points, followed by padding, and how far rounding can raise each one's scores."""
     values = read_only(screening.values)
     count, width = values.shape
@@ -24,7 +24,7 @@ def make_points(screening: Screening, groups: Ints, workers: Workers) -> tuple[A
         norm = screening.screen.norm
         _fill(values[part], screening.centre, screening.scale, norm, points[part], norms[part])
         # Whole numbers as the bits of floats, which keeps them distinct and in order.
-        points[part, width + GROUP :] = (groups[part] + np.int32(2**23)).view(np.float32)
+        points[part, width + EXCLUDED :] = (exclusions[part] + np.int32(2**23)).view(np.float32)
 
     workers.over_rows(fill, count, width)
     points[count:] = points[count - 1]
@@ -57,8 +57,8 @@ def shape_of(points: Array, screening: Screening) -> Array:
 def exact_scores(screening: Screening, highest_key: float, keys: Floats) -> Floats:
     """The scores that pairs with these keys would have without rounding."""
     with np.errstate(over="ignore"):
-        gaps = (highest_key - keys) * screening.unit
-        return gaps if screening.power == 1 else gaps * np.abs(gaps)
+        drops = (highest_key - keys) * screening.unit
+        return drops if screening.power == 1 else drops * np.abs(drops)
 
 
 @kernel_with_free_sums

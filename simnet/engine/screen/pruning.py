@@ -1,7 +1,7 @@
-"""Which rows of two cells need a scan. This prunes wide tables.
+"""Which rows of two inverted lists need a scan. This prunes wide tables.
 
-Boxes and balls stop separating groups once there are many features. A projection on the line
-between two cells' centres still does, since a distance is at least the gap along any direction.
+Boxes and balls stop separating clusters once there are many features. A projection on the line
+between two lists' centres still does, since no projection lengthens a distance.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from simnet.core.jit import jitable
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.compiling import inlined, specialized
-from simnet.engine.screen.inverted_lists import Cells
+from simnet.engine.screen.inverted_lists import InvertedLists
 from simnet.engine.screen.points import EXTRAS, SIZE
 from simnet.engine.screen.scan import ALL, LATER, MIRRORED
 from simnet.similarity.screens import Screen
@@ -22,28 +22,30 @@ from simnet.similarity.screens import Screen
 _TRIAL_ROWS = 16
 
 
-def cell_tasks(
-    cells: Cells, split: int | None, width: int, budget: float
+def tasks_between(
+    inverted: InvertedLists, split: int | None, width: int, budget: float
 ) -> list[tuple[int, int, int]]:
-    """List each cell with ranges of the later cells, or of those across the split."""
-    count = len(cells.centres)
-    across = None if split is None else int(np.searchsorted(cells.starts, split))
+    """Pair each list with ranges of the later lists, or of those across the split."""
+    count = len(inverted.centres)
+    across = None if split is None else int(np.searchsorted(inverted.starts, split))
     tasks = []
-    for cell in range(across or count):
-        first = across or cell + 1
-        pair_work = int(cells.starts[cell + 1] - cells.starts[cell]) * cells.starts[-1] / count
+    for this in range(across or count):
+        first = across or this + 1
+        pair_work = (
+            int(inverted.starts[this + 1] - inverted.starts[this]) * inverted.starts[-1] / count
+        )
         ranges = blocks(count - first, int(budget / (pair_work * width)) + 1)
-        tasks += [(cell, first + start, first + stop) for start, stop in ranges]
+        tasks += [(this, first + start, first + stop) for start, stop in ranges]
     return tasks
 
 
 @cache
-def plan_kernel(screen: Screen) -> Callable[..., int]:
+def pruning_kernel(screen: Screen) -> Callable[..., int]:
     score = screen.score
 
-    def plan(
+    def prune(
         points: Array,
-        cells: Cells,
+        inverted: InvertedLists,
         constants: Any,
         norm: int,
         limits: Array,
@@ -53,23 +55,23 @@ def plan_kernel(screen: Screen) -> Callable[..., int]:
         queries: Ints,
         jobs: Ints,
     ) -> int:
-        """Write the jobs for a cell and a range of others, and return their number.
+        """Write the jobs for a list and a range of others, and return their number.
 
-        With a norm of 0, nothing is ruled out. ``queries`` must start with the cell's own rows.
+        With a norm of 0, nothing is ruled out. ``queries`` must start with that list's own rows.
         """
-        width, (cell, first, last) = points.shape[1] - EXTRAS, task
-        own, count = (cells.starts[cell], cells.starts[cell + 1]), 0
+        width, (this, first, last) = points.shape[1] - EXTRAS, task
+        own, count = (inverted.starts[this], inverted.starts[this + 1]), 0
         listed = size = own[1] - own[0]
         direction, along = work[:width], (work[width:], work[width + size :])
         for other in range(first, last):
-            ranges = (own, (cells.starts[other], cells.starts[other + 1]))
-            _point_at(cells.centres[cell], cells.centres[other], norm, direction)
+            ranges = (own, (inverted.starts[other], inverted.starts[other + 1]))
+            _point_at(inverted.centres[this], inverted.centres[other], norm, direction)
             # A few rows first. They are too hopeful, so if they rule out little, that is final.
             for most in (_TRIAL_ROWS, len(points)):
                 share, end, made = 0.0, listed, 0
                 for side in range(2 if norm else 0):
                     _project(points, _some(ranges[side], most), direction, along[side])
-                for side in range(1 + (not once and other != cell)):
+                for side in range(1 + (not once and other != this)):
                     rows, far = _some(ranges[side], most), _some(ranges[1 - side], most)
                     needed = _list_needed(
                         score, constants, norm, points, limits, 1 - 2 * side,
@@ -78,7 +80,7 @@ def plan_kernel(screen: Screen) -> Callable[..., int]:
                     _write(jobs[count + made], end, end + needed, far, LATER if once else ALL)
                     share += needed * rows[2] / (rows[1] - rows[0])
                     end, made = end + needed, made + 1
-                if share >= (0.9 if once or other != cell else 0.5):
+                if share >= (0.9 if once or other != this else 0.5):
                     whole = _some(ranges[1], len(points))
                     _write(jobs[count], 0, size, whole, LATER if once else MIRRORED)
                     end, made = listed, 1
@@ -86,7 +88,7 @@ def plan_kernel(screen: Screen) -> Callable[..., int]:
             listed, count = end, count + made
         return count
 
-    return specialized(plan, screen)
+    return specialized(prune, screen)
 
 
 @inlined
@@ -102,7 +104,7 @@ def _write(job: Ints, first_query: int, last_query: int, rows: Any, mode: int) -
 
 @inlined
 def _point_at(start: Array, end: Array, norm: int, direction: Floats) -> None:
-    """A direction along which no gap exceeds the distance: of length 1, or with parts up to 1."""
+    """A direction along which no distance grows: of length 1, or with parts up to 1."""
     length = 1e-300
     for feature in range(len(direction)):
         direction[feature] = end[feature] - start[feature]
@@ -137,13 +139,13 @@ def _list_needed(
 ) -> int:
     """List the rows that may have a candidate among the far ones, and return their number."""
     column, edge, count = points.shape[1] - EXTRAS + SIZE, np.inf, 0
-    low, high = points[far[0], column], points[far[1] - 1, column]  # Cells ascend in size.
+    low, high = points[far[0], column], points[far[1] - 1, column]  # Lists ascend in size.
     for row in range(*far):
         edge = min(edge, sign * far_along[row - far[0]])
     for row in range(*rows):
-        gap, size = np.float32(max(edge - sign * along[row - rows[0]], 0.0)), points[row, column]
-        gap = gap * gap if norm == 2 else gap
-        least = score(gap, size, low, min(size + gap, high), constants)
+        apart, size = np.float32(max(edge - sign * along[row - rows[0]], 0.0)), points[row, column]
+        apart = apart * apart if norm == 2 else apart
+        least = score(apart, size, low, min(size + apart, high), constants)
         needed[count] = row
         count += least <= limits[row] if norm else limits[row] > -np.inf
     return count

@@ -8,8 +8,9 @@ import numpy as np
 
 from simnet.core.types import Array, Ints
 from simnet.engine.compiling import inlined, specialized
-from simnet.engine.exact.shortlists import Shortlists, offer
-from simnet.engine.screen.points import APART, EXTRAS, GROUP, SIZE, SUM
+from simnet.engine.exact.shortlists import Shortlists
+from simnet.engine.screen.points import ALSO_EXCLUDED, EXCLUDED, EXTRAS, SIZE, SUM
+from simnet.engine.screen.primitives import offer
 from simnet.engine.screen.simd import (
     LANES,
     item,
@@ -55,7 +56,7 @@ class Scratch(NamedTuple):
 
 @cache
 def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
-    step, distance, gap, score, refine, _ = screen
+    step, distance, to_box, score, refine, _ = screen
 
     def scan(
         points: Array,
@@ -92,7 +93,7 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                         start, stop = tree.nodes[node, START], tree.nodes[node, STOP]
                         scanned += _BOX_COST
                         if stop <= first_row or not _near(
-                            gap, score, constants, packet, tree, node
+                            to_box, score, constants, packet, tree, node
                         ):
                             continue
                         child = tree.nodes[node, CHILD]
@@ -107,7 +108,7 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                         apart = _four_distances(step, distance, packet, points, row)
                         if _any_within(score, constants, apart, extras, points, lists, row, mode):
                             for at in range(min(4, stop - row)):
-                                count = _nominate(
+                                count = _take_candidates(
                                     score, refine, constants, extras, at, points[row + at, width:],
                                     row + at, lists, slots, mode, shared, found, count,
                                 )  # fmt: skip
@@ -133,19 +134,19 @@ def _line(packet: Array, line: int) -> Any:
 
 
 @inlined
-def _near(gap: Any, score: Any, constants: Any, packet: Array, tree: Tree, node: int) -> bool:
+def _near(to_box: Any, score: Any, constants: Any, packet: Array, tree: Tree, node: int) -> bool:
     """Whether a node's box may hold a candidate for any query."""
     low, high, total = tree.low[node], tree.high[node], zeros()
     width = len(low) - EXTRAS
     for feature in range(width):
-        total = gap(total, _line(packet, feature), low[feature], high[feature])
+        total = to_box(total, _line(packet, feature), low[feature], high[feature])
     sizes = _line(packet, width + SIZE)
     # A row's size exceeds the query's by no more than their distance.
     biggest = min(sizes + total, high[width + SIZE])
     scores = score(total, sizes, low[width + SIZE], biggest, constants)
     near = where_at_most(scores, _line(packet, width + _LIMIT))
-    if low[width + GROUP] == high[width + GROUP]:
-        near &= where_unequal(_line(packet, width + GROUP), low[width + GROUP])
+    if low[width + EXCLUDED] == high[width + EXCLUDED]:
+        near &= where_unequal(_line(packet, width + EXCLUDED), low[width + EXCLUDED])
     return bool(near)
 
 
@@ -213,7 +214,7 @@ def _any_within(
 
 
 @inlined
-def _nominate(
+def _take_candidates(
     score: Any,
     refine: Any,
     constants: Any,
@@ -232,8 +233,8 @@ def _nominate(
     size, limit = own[SIZE], item(lists.limits, row) if mode == MIRRORED else _NEVER
     scores = score(_line(extras, _DISTANCES + at), _line(extras, SIZE), size, size, constants)
     lanes = where_at_most(scores, max(_line(extras, _LIMIT), limit)) & ((1 << len(slots)) - 1)
-    lanes &= where_unequal(_line(extras, GROUP), own[GROUP])
-    lanes &= where_unequal(_line(extras, APART), own[APART])
+    lanes &= where_unequal(_line(extras, EXCLUDED), own[EXCLUDED])
+    lanes &= where_unequal(_line(extras, ALSO_EXCLUDED), own[ALSO_EXCLUDED])
     store(extras, _SCORES * LANES, scores)
     while lanes:
         lane = lowest_bit(lanes)

@@ -8,20 +8,17 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from simnet.core.types import Array
+from simnet.engine.exact.shortlists import ENTRIES
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 #: float32 values in two registers, which with four rows at a time keeps every unit busy.
 LANES = 32 if "+avx512f" in _FEATURES else 16
-#: int64 values at a time.
-ENTRIES = 8
 
 _INT32 = ir.IntType(32)
 _typed_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
@@ -197,10 +194,3 @@ def unlock(_: Any, locks: Any, offset: Any) -> Any:
         builder.store_atomic(_INT32(0), _address(context, builder, signature, values), "release", 4)
 
     return types.void(locks, types.intp), lower
-
-
-def aligned(count: int, dtype: type) -> Array:
-    """An empty array that starts on a cache line, where loads are twice as fast."""
-    spare: Array = np.empty(count + 16, dtype)
-    skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
-    return spare[skip : skip + count]

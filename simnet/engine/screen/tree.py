@@ -1,4 +1,7 @@
-"""A k-d tree whose leaves are whole packets. It prunes narrow tables."""
+"""A k-d tree, with which a search of a narrow table skips whole boxes of distant rows.
+
+Each leaf is one packet: as many rows as a vector register has lanes.
+"""
 
 from typing import Any, NamedTuple
 

@@ -70,7 +70,7 @@ class Scorer:
         if self.score == "separation":
             estimate = separation or estimate_separation(adjacency, design)
             scores["separation"] = estimate.value
-            shuffled = self.shuffles.separation(adjacency, engine.hardware.workers.threads)
+            shuffled = self.shuffles.separation(adjacency, engine.workers.threads)
         else:
             estimate = estimate_modularity(adjacency, design)
             scores["separation"] = design.separation(adjacency, design.codes)

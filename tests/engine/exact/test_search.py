@@ -3,23 +3,22 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from scipy.spatial.distance import pdist
 
 from simnet.engine import LOWEST, Engine, NewPairs
 from simnet.engine.exact.evaluator import Evaluator
 from simnet.engine.screen.simd import LANES
 from simnet.similarity import SIMILARITIES
 from tests import reference
-from tests.engine.tables import FORMULAS, KINDS, pairs_of, table
+from tests.engine.tables import KINDS, VARIANTS, pairs_of, table
 
-ROUTES = ["blocks", "flat", "tree", "cells"]
+ROUTES = ["float64", "flat", "tree", "inverted lists"]
 EXPONENTS = ["coincidence:d=5,e=1", "coincidence:d=1,e=1.5", "coincidence:d=0.5,e=4"]
 
 
 def all_keys(pairs):
     sources, targets = np.indices((pairs.count, pairs.count)).reshape(2, -1)
     keys = pairs.keys(sources, targets).reshape(pairs.count, -1)
-    keys[pairs.groups[:, None] == pairs.groups] = -np.inf
+    keys[pairs.replicates[:, None] == pairs.replicates] = -np.inf
     return keys
 
 
@@ -35,7 +34,7 @@ def as_mask(edges, count):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("similarity", [*FORMULAS, *EXPONENTS, "signed-coincidence:0.8,d=2"])
+@pytest.mark.parametrize("similarity", [*VARIANTS, *EXPONENTS, "signed-coincidence:0.8,d=2"])
 def test_screens_lose_no_pair(route, similarity, kind):
     for features in (2, 13):
         values = table(kind, 300, features, similarity)
@@ -52,11 +51,11 @@ def test_screens_lose_no_pair(route, similarity, kind):
 @pytest.mark.parametrize("name", ROUTES)
 @pytest.mark.parametrize("kind", ["grouped", "copies", "ratings"])
 @pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "interiority", "euclidean"])
-def test_groups_subsets_and_floors(route, name, kind, similarity):
+def test_replicates_subsets_and_floors(route, name, kind, similarity):
     route(name)
     rng, count = np.random.default_rng(1), 700
-    groups, apart = rng.integers(40, size=count), rng.integers(3, size=count)
-    pairs = pairs_of(table(kind, count, 3), similarity, groups)
+    replicates, apart = rng.integers(40, size=count), rng.integers(3, size=count)
+    pairs = pairs_of(table(kind, count, 3), similarity, replicates)
     keys = all_keys(pairs)
     np.testing.assert_array_equal(pairs.nearest(4).rows, best_rows(keys, 4))
 
@@ -66,7 +65,7 @@ def test_groups_subsets_and_floors(route, name, kind, similarity):
 
     queries = np.flatnonzero(rng.random(count) < 0.6)
     keys[(apart[:, None] == apart) | (keys < floors[:, None])] = -np.inf
-    found = pairs.top_k(9, queries, floors[queries], apart)
+    found = pairs.top_k(9, queries, floors[queries], apart=apart)
     np.testing.assert_array_equal(found.rows, best_rows(keys, 9)[queries])
 
 
@@ -101,7 +100,7 @@ def test_long_lists_and_wide_rows(route, name, k):
     np.testing.assert_array_equal(pairs.nearest(k).rows, best_rows(all_keys(pairs), k))
 
 
-@pytest.mark.parametrize("similarity", FORMULAS)
+@pytest.mark.parametrize("similarity", VARIANTS)
 def test_sparse_rows_give_the_bits_of_dense_ones(similarity):
     values = table("counts", 200, 40) * table("signed", 200, 40, similarity)
     values[:30] = values[0]
@@ -113,18 +112,21 @@ def test_sparse_rows_give_the_bits_of_dense_ones(similarity):
 
 
 @pytest.mark.parametrize("name", ROUTES)
-@pytest.mark.parametrize("similarity", reference.METRICS)
+@pytest.mark.parametrize("similarity", ["euclidean", "manhattan", "minkowski:5", "minkowski:1.5"])
 @pytest.mark.parametrize("features", [1, 2, 9, 70])
 def test_largest_distance_is_exact(route, name, similarity, features):
     route(name)
     for kind in ("uniform", "grouped", "offset", "outliers", "ratings", "sphere"):
-        values = table(kind.replace("sphere", "signed"), 400, features)
+        # Up to 512 rows, all pairs are simply computed.
+        values = table(kind.replace("sphere", "signed"), 600, features)
         values /= np.linalg.norm(values, axis=1, keepdims=True) if kind == "sphere" else 1
-        expected = pdist(values, reference.METRICS[similarity]).max()
+        expected = reference.distances(values, values, SIMILARITIES.parse(similarity)).max()
         fresh, searched = pairs_of(values, similarity), pairs_of(values, similarity)
         searched.nearest(3)
         assert fresh.weighing.largest == searched.weighing.largest
-        assert fresh.weighing.largest == pytest.approx(expected, rel=1e-14)
+        # In the units of the rows as the similarity has rescaled them.
+        unit = abs(SIMILARITIES.parse(similarity).prepare(values)).max() / abs(values).max()
+        assert fresh.weighing.largest / unit == pytest.approx(expected, rel=3e-14)
 
 
 @pytest.mark.parametrize("kind", ["grouped", "ratings", "uniform"])
@@ -144,7 +146,7 @@ def test_any_thread_count_gives_the_same_bits(kind):
     ],
 )
 def test_a_screen_that_rules_out_nothing_is_dropped(route, monkeypatch, similarity, values):
-    route("cells")
+    route("inverted lists")
     keys, pairs = all_keys(pairs_of(values, similarity)), pairs_of(values, similarity)
     floor = max(np.sort(keys, axis=None)[-9000], LOWEST)
     evaluated, evaluate = [], Evaluator.pairs

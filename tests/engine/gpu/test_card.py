@@ -6,13 +6,13 @@ from scipy.sparse import csr_array
 
 import simnet as sn
 from simnet.engine import LOWEST
-from tests.engine.tables import FORMULAS, KINDS, pairs_of, table
+from tests.engine.tables import KINDS, VARIANTS, pairs_of, table
 from tests.helpers import has_gpu
 
 
-def assert_same_answers(values, similarity, k=6, groups=None):
+def assert_same_answers(values, similarity, k=6, replicates=None):
     here, there = (
-        pairs_of(values, similarity, groups, device=device) for device in ("cpu", "cuda")
+        pairs_of(values, similarity, replicates, device=device) for device in ("cpu", "cuda")
     )
     np.testing.assert_array_equal(there.nearest(k).rows, here.nearest(k).rows)
     floor = max(np.median(here.nearest(k).keys), LOWEST)
@@ -22,16 +22,16 @@ def assert_same_answers(values, similarity, k=6, groups=None):
     np.testing.assert_allclose(there.row_sums(), here.row_sums(), rtol=1e-12)
 
 
-@pytest.mark.parametrize("similarity", [*FORMULAS, "coincidence:d=5,e=1", "coincidence:0.5,e=3"])
+@pytest.mark.parametrize("similarity", [*VARIANTS, "coincidence:d=5,e=1", "coincidence:0.5,e=3"])
 def test_troublesome_tables(gpu, similarity):
     for kind in KINDS:
         for features in (2, 13):
             assert_same_answers(table(kind, 700, features, similarity), similarity)
 
 
-def test_wide_rows_long_lists_groups_and_sparse_rows(gpu):
+def test_wide_rows_long_lists_replicates_and_sparse_rows(gpu):
     assert_same_answers(table("grouped", 600, 300), "coincidence:d=5,e=1", k=200)
-    assert_same_answers(table("grouped", 600, 3), "jaccard", groups=np.arange(600) % 7)
+    assert_same_answers(table("grouped", 600, 3), "jaccard", replicates=np.arange(600) % 7)
     assert_same_answers(csr_array(table("counts", 600, 50)), "jaccard")
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import simnet as sn
-from simnet.engine.screen import approximate
+from simnet.engine import plan
 from tests.engine.tables import assert_same_graph, pairs_of, table
 
 
 @pytest.fixture(autouse=True)
 def small_tables_count(monkeypatch):
-    monkeypatch.setattr(approximate, "FEWEST_ROWS", 2000)
+    monkeypatch.setattr(plan, "FEWEST_PROBED", 2000)
 
 
 @pytest.mark.parametrize("wanted", [0.7, 0.95])

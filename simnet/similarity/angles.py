@@ -1,121 +1,26 @@
-"""Similarities from distances and angles."""
+"""Similarities from the angle between two rows: the cosine and the correlations."""
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from simnet.core.types import Floats, Matrix
 from simnet.similarity import screens
-from simnet.similarity.base import SIMILARITIES, Constants, Formula, Sharpened, in_safe_range
+from simnet.similarity.base import SIMILARITIES, Formula, Parameters, Sharpened
 from simnet.similarity.screens import Screening
-
-
-def _difference(x: float, y: float) -> float:
-    return abs(x - y)
-
-
-def _squared_difference(x: float, y: float) -> float:
-    return (x - y) * (x - y)
 
 
 def _product(x: float, y: float) -> float:
     return x * y
 
 
-def _signed_sum(
-    total: float, _: float, x_size: float, y_size: float, width: int, sign: float
-) -> tuple[float, float]:
-    return sign * total, 1.0
-
-
-def _signed_root(
-    total: float, _: float, x_size: float, y_size: float, width: int, sign: float
-) -> tuple[float, float]:
-    return sign * math.sqrt(total), 1.0
-
-
 def _cosine(
-    product: float, _: float, x_size: float, y_size: float, width: int, alpha: float
+    product: float, _: float, x_size: float, y_size: float, width: int, parameters: Parameters
 ) -> tuple[float, float]:
     if x_size * y_size == 0:
         return (1.0 if x_size + y_size == 0 else 0.0), 1.0
     return min(max(product / math.sqrt(x_size * y_size), -1.0), 1.0), 1.0
-
-
-@dataclass(frozen=True)
-class Complement(Sharpened):
-    """``(1 - distance / largest distance between any two rows)^d``."""
-
-    is_distance = True
-    norm: ClassVar[int]
-
-    @property
-    def constants(self) -> Constants:
-        return Constants(self.d, alpha=-1.0)
-
-    def prepare(self, values: Matrix) -> Matrix:
-        return in_safe_range(values)
-
-    def screening(self, values: Floats) -> Screening:
-        return screens.distance_screening(values, self.norm)
-
-
-@dataclass(frozen=True)
-class Farthest(Sharpened):
-    """The distance of a complement as a key, so that the best pair is the farthest one."""
-
-    name = "farthest"
-    highest_key = 0.0  # Keys are measured from here, though they lie above it.
-    of: Complement | None = None
-
-    @property
-    def formula(self) -> Formula:
-        assert self.of is not None
-        return self.of.formula
-
-    @property
-    def constants(self) -> Constants:
-        return Constants(1.0, alpha=1.0)
-
-    def screening(self, values: Floats) -> Screening:
-        assert self.of is not None
-        return self.of.screening(values).reversed()
-
-
-@SIMILARITIES.register
-@dataclass(frozen=True)
-class Euclidean(Complement):
-    """Complement of the Euclidean distance, ``(1 - distance / largest distance)^d``.
-
-    Examples
-    --------
-    >>> import simnet as sn
-    >>> print(sn.similarity_matrix([[0, 0], [3, 4], [12, 16]], "euclidean")[0])
-    [1.   0.75 0.  ]
-    """
-
-    name = "euclidean"
-    formula = Formula(_squared_difference, _signed_root)
-    norm = 2
-
-
-@SIMILARITIES.register
-@dataclass(frozen=True)
-class Manhattan(Complement):
-    """Complement of the Manhattan distance, ``(1 - Σ|x - y| / largest distance)^d``.
-
-    Examples
-    --------
-    >>> import simnet as sn
-    >>> print(sn.similarity_matrix([[0, 0], [1, 1], [3, 5]], "manhattan")[0])
-    [1.   0.75 0.  ]
-    """
-
-    name = "manhattan"
-    formula = Formula(_difference, _signed_sum)
-    norm = 1
 
 
 @SIMILARITIES.register
@@ -124,6 +29,11 @@ class Cosine(Sharpened):
     """Cosine of the angle between two rows, ``c = Σ xy / √(Σ x² Σ y²)``, as ``sgn(c) |c|^d``.
 
     Two all-zero rows score 1; an all-zero row scores 0 with any other.
+
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
 
     Examples
     --------
@@ -150,6 +60,11 @@ class Pearson(Cosine):
 
     Two constant rows score 1; a constant row scores 0 with any other.
 
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
+
     Examples
     --------
     >>> import simnet as sn
@@ -174,6 +89,11 @@ class Pearson(Cosine):
 @dataclass(frozen=True)
 class Spearman(Pearson):
     """Spearman correlation of two rows: the Pearson correlation of the ranks within each.
+
+    Parameters
+    ----------
+    d
+        The exponent. A larger one sharpens the weights.
 
     Examples
     --------

@@ -1,0 +1,133 @@
+"""The exact search on one machine, in three steps.
+
+A candidate generator shortlists pairs, their float64 keys rank them, and each row's result is then
+checked against what its shortlist is known to hold. Rows that fail the check get a second pass.
+"""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simnet.core.types import Floats, Ints
+from simnet.engine.edges import Edges, Neighbours, TooManyEdges
+from simnet.engine.exact.candidates import CandidateGenerator
+from simnet.engine.exact.duplicates import Distinct, distinct_rows
+from simnet.engine.exact.finishing import Finishing
+from simnet.engine.exact.ranking import BestRows, no_best_rows
+from simnet.engine.exact.rows import Rows
+from simnet.engine.exact.saturation import answer_saturated
+from simnet.engine.exact.search import Search
+from simnet.engine.exact.shortlists import listed_pairs
+from simnet.engine.exact.unscreened import is_crowded
+from simnet.engine.workers import Workers
+
+
+class Planner(NamedTuple):
+    """What the plan supplies to a search on one machine.
+
+    ``generator(rows, crowded)`` is asked late, since the choice depends on how many rows are
+    distinct, and again with ``crowded`` if its first choice turns out to rule out too little.
+    """
+
+    workers: Workers
+    search: Callable[[Rows], Search]
+    generator: Callable[[Rows, bool], CandidateGenerator]
+    row_sums: Callable[[Rows, Finishing], Floats]
+
+
+class LocalSearch(Search):
+    def __init__(self, rows: Rows, planner: Planner) -> None:
+        super().__init__(rows, planner.workers, planner.search)
+        self._planner = planner
+        self._generators: dict[int, CandidateGenerator] = {}
+        # Left by a search that met every pair, which spares a second one for the largest distance.
+        self._outermost: Ints | None = None
+
+    @cached_property
+    def _distinct(self) -> Distinct:
+        return distinct_rows(self.rows, self._workers)
+
+    def _generator(self, rows: Rows) -> CandidateGenerator:
+        """The generator for all rows, or for the distinct ones. Often those are the same."""
+        if id(rows) not in self._generators:
+            self._generators[id(rows)] = self._planner.generator(rows, False)
+        return self._generators[id(rows)]
+
+    def top_k(self, k: int, queries: Ints, floors: Floats) -> Neighbours:
+        best = no_best_rows(queries, floors, k, self.rows.numbers)
+        slots = answer_saturated(self.rows, best, self._workers)
+        if not len(slots):
+            return best.neighbours
+        rows, of_row = self._distinct.rows, self._distinct.of_row
+        generator = self._generator(rows)
+        slots = self._from_shortlists(generator, best, slots)
+        if len(slots) and is_crowded(generator, rows, of_row[queries[slots]], best.bars()[slots]):
+            generator = self._planner.generator(rows, True)
+            slots = self._from_shortlists(generator, best.restart(slots), slots)
+        if len(slots):
+            self._from_all_ties(generator, best.restart(slots), slots)
+        self.route = generator.route
+        return best.neighbours
+
+    def _from_shortlists(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> Ints:
+        """Rank the shortlisted rows, and return the slots whose lists might lack a better one."""
+        distinct, evaluator = self._distinct, self._distinct.rows.evaluator
+        k = best.keys.shape[1]
+        lists, order, outermost = generator.shortlist(*distinct.start(best, slots), k)
+        if outermost is not None:
+            self._outermost = distinct.rows.numbers[outermost]
+        owners = order[lists.positions]
+
+        def rank(start: int, stop: int) -> None:
+            left, right = listed_pairs(lists, order, start, stop)
+            distinct.deliver(best, left, right, evaluator.pairs(left, right))
+
+        copies = self.rows.count / distinct.rows.count
+        cost = k * (evaluator.listed_cost + 4 * copies)
+        self._workers.over_rows(rank, len(owners), cost, "Ranking neighbours")
+        limits = np.empty(distinct.rows.count, np.float32)
+        limits[owners] = lists.limits[: len(owners)]
+        asked = distinct.of_row[best.owners[slots]]
+        return slots[generator.limits(asked, best.bars()[slots]) > limits[asked]]
+
+    def _from_all_ties(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> None:
+        """Rank every row that may reach the k-th key found so far."""
+        distinct, lock = self._distinct, threading.Lock()
+
+        def rank(left: Ints, right: Ints) -> None:
+            keys = distinct.rows.evaluator.pairs(left, right)
+            with lock:
+                distinct.deliver(best, left, right, keys)
+
+        generator.generate(*distinct.start(best, slots), False, rank)
+
+    def above(self, floors: Floats, once: bool, most: float) -> Edges:
+        parts: list[Edges] = []
+        found = [0]
+
+        def keep(left: Ints, right: Ints) -> None:
+            keys = self.rows.evaluator.pairs(left, right)
+            reached = np.flatnonzero(keys >= floors[left])
+            parts.append(Edges(left.astype(np.int32), right.astype(np.int32), keys).only(reached))
+            found[0] += len(reached)
+            if found[0] > most:
+                raise TooManyEdges
+
+        queries = np.flatnonzero(floors < np.inf).astype(np.int32)
+        if len(queries):
+            # Every copy of a row has its own edges here, so identical rows are not merged.
+            generator = self._generator(self.rows)
+            if is_crowded(generator, self.rows, queries, floors[queries], in_vain=True):
+                generator = self._planner.generator(self.rows, True)
+            generator.generate(queries, floors[queries], once, keep)
+            self.route = generator.route
+        return Edges.joined(parts)
+
+    def row_sums(self, finishing: Finishing) -> Floats:
+        return self._planner.row_sums(self.rows, finishing)
+
+    def largest_distance(self) -> float:
+        return self._largest_distance(self._outermost)
