@@ -60,6 +60,7 @@ class Space:
             methods=methods,
             remarks=tuple(remarks),
             recall=recall,
+            route=self.pairs.route,
             origin=rows.origin(self._similarity),
         )
 

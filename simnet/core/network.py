@@ -71,6 +71,9 @@ class Network(Annotated):
         What a user should know about it, such as the missing values that were filled.
     recall
         The share of the true neighbours that an approximate search found; None if exact.
+    route
+        How the edges were found, such as ``"screen"`` or ``"gpu"``; None for a graph that was read
+        or converted. It is not among the ``methods``, since files are the same by every exact one.
     origin
         The fitted normalization and rows, kept so that new rows can be placed among them.
 
@@ -90,6 +93,7 @@ class Network(Annotated):
     methods: dict[str, str] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     recall: float | None = None
+    route: str | None = None
     origin: Origin | None = None
 
     @property

@@ -83,6 +83,7 @@ class Spaces:
             adjacency=csr_array((weights, (sources, targets)), shape=(len(table), len(table))),
             remarks=(*table.remarks, *dict.fromkeys(f"In one stratum: {text}" for text in made)),
             recall=min(recalls, default=None),
+            route="+".join(dict.fromkeys(r for n in networks for r in str(n.route).split("+"))),
             origin=None,
         )
 
