@@ -61,7 +61,7 @@ def _design(study: Study) -> Iterator[str]:
     rule = _defined(study, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
     yield f"Edges were chosen by {rule}, with an {settings['search']} search."
     if settings["group"] is not None:
-        yield f"Replicates of one sampling unit{_named(settings['group'])} were never joined."
+        yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
     if settings["within"] is not None:
         yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
     if skipped := len(study.skipped):

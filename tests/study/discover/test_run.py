@@ -157,7 +157,7 @@ def test_paired_samples_show_their_conditions_in_any_order():
     assert not found.remarks
 
 
-def test_communities_in_size_do_not_vouch_for_cuts_by_shape():
+def test_differences_in_size_do_not_vouch_for_cuts_by_shape():
     shapes = np.random.default_rng(0).lognormal(sigma=0.2, size=(200, 4))
     values = shapes * np.repeat([1, 10], 100)[:, None]
     found = sn.discover(values, normalizations=["total", "clr"], similarities="euclidean")
