@@ -79,6 +79,16 @@ def _weigh(
 
 
 @inlined
+def _to_keys(main: Floats, factor: Floats, count: int, with_factor: bool) -> bool:
+    broken = 0
+    for at in range(count):
+        broken |= not abs(main[at]) < np.inf
+        key = main[at] * factor[at] if with_factor else main[at]
+        main[at] = max(key, LEAST_WEIGHT) if main[at] > 0 else -np.inf
+    return broken == 0
+
+
+@inlined
 def finish(main: Floats, factor: Floats, count: int, finishing: Finishing) -> bool:
     """Turn ``main`` into keys or weights, and say if all were finite.
 
@@ -94,12 +104,10 @@ def finish(main: Floats, factor: Floats, count: int, finishing: Finishing) -> bo
         for at in range(count):
             main[at] = -main[at]
         return True
-    broken, exponent = 0, finishing.e / finishing.d
+    exponent = finishing.e / finishing.d
     for at in range(count if exponent != 1 and exponent != 0 else 0):
         if main[at] > 0:
             factor[at] = factor[at] ** exponent
-    for at in range(count):
-        broken |= not abs(main[at]) < np.inf
-        key = main[at] * factor[at] if exponent else main[at]
-        main[at] = max(key, LEAST_WEIGHT) if main[at] > 0 else -np.inf
-    return broken == 0
+    if exponent:
+        return _to_keys(main, factor, count, True)
+    return _to_keys(main, factor, count, False)
