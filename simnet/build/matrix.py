@@ -32,8 +32,8 @@ def similarity_matrix(
     similarity
         A method string or object.
     other
-        New rows to compare with ``data``, instead of ``data`` itself. ``euclidean`` and
-        ``manhattan`` keep the largest distance within ``data``, and stop at 0.
+        New rows to compare with ``data``, instead of ``data`` itself. A distance, such as
+        ``euclidean``, keeps the largest within ``data``, and stops at 0.
     missing
         What fills a missing value: the column's ``"median"`` in ``data``, or ``"zero"``.
         ``"error"`` refuses them. A row with no value at all scores NaN.

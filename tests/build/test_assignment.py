@@ -11,7 +11,7 @@ from tests.engine.tables import table
 
 @pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "euclidean"])
 def test_new_rows_take_the_weighted_vote_of_their_neighbours(similarity):
-    values, new = table("grouped", 300, 4), table("grouped", 40, 4, seed=1)
+    values, new = table("clustered", 300, 4), table("clustered", 40, 4, seed=1)
     membership = np.random.default_rng(0).integers(3, size=300)
     network = sn.build_network(values, similarity=similarity)
     scale = np.sqrt((values**2).mean(axis=0))

@@ -10,7 +10,7 @@ FORMULAS = [method.name for method in SIMILARITIES if not issubclass(method, Pre
 VARIANTS = [*FORMULAS, "minkowski:p=1", "minkowski:p=3", "minkowski:p=2.5"]
 
 
-def _grouped(rng, shape):
+def _clustered(rng, shape):
     centres = 6 * rng.normal(size=(7, shape[1]))
     return np.exp(0.2 * (centres[rng.integers(7, size=shape[0])] + rng.normal(size=shape)))
 
@@ -31,7 +31,7 @@ def _copies(rng, shape):
 KINDS = {
     "uniform": lambda rng, shape: rng.random(shape),
     "signed": lambda rng, shape: rng.normal(size=shape),
-    "grouped": _grouped,
+    "clustered": _clustered,
     "skewed": lambda rng, shape: np.exp(
         6 * rng.normal(size=(shape[0], 1)) + rng.normal(size=shape)
     ),

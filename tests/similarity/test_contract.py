@@ -18,7 +18,7 @@ from tests.engine.tables import VARIANTS, assert_same_graph, table
 every_similarity = pytest.mark.parametrize("name", VARIANTS)
 SIGNED = {"cosine", "pearson", "spearman", "signed-coincidence"}
 tables = st.tuples(
-    st.sampled_from(["uniform", "signed", "grouped", "skewed", "ratings", "counts", "copies"]),
+    st.sampled_from(["uniform", "signed", "clustered", "skewed", "ratings", "counts", "copies"]),
     st.integers(2, 40),
     st.integers(1, 40),
 )
@@ -79,7 +79,7 @@ def test_new_rows(name):
 
 
 @every_similarity
-@pytest.mark.parametrize("kind", ["grouped", "copies"])
+@pytest.mark.parametrize("kind", ["clustered", "copies"])
 def test_each_back_end_gives_the_matrix_bit_for_bit(backend, name, kind):
     values = table(kind, 150, 5, name)
     matrix = sn.similarity_matrix(values, with_exponent(name, 2))

@@ -1,5 +1,8 @@
 """Every sparsifier equals its definition on the full matrix, from every source of pairs."""
 
+import re
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -43,6 +46,15 @@ def test_every_sparsifier_is_covered():
     assert {method.name for method in SPARSIFIERS} <= {rule.split(":")[0] for rule in RULES}
 
 
+def test_the_manual_lists_just_what_the_rules_ask_of_pairs():
+    manual = (Path(__file__).parents[2] / "docs" / "sparsifiers.md").read_text(encoding="utf-8")
+    protocol = manual.partition("| of `pairs` |")[2]
+    listed = re.findall(r"`(\w+)", " ".join(re.findall(r"^\| (.*?) \|", protocol, re.M)))
+    files = Path(sn.sparsification.__file__).parent.glob("*.py")
+    source = "".join(path.read_text(encoding="utf-8") for path in files)
+    assert set(listed) == set(re.findall(r"pairs\.(\w+)", source))
+
+
 def assert_graph(network, expected):
     adjacency = network.adjacency
     np.testing.assert_allclose(adjacency.toarray(), expected, rtol=1e-9)
@@ -56,7 +68,7 @@ def assert_graph(network, expected):
     st.sampled_from(
         ["coincidence:d=2,e=1", "modified-jaccard", "euclidean:3", "minkowski:3", "cosine"]
     ),
-    st.sampled_from(["uniform", "signed", "grouped"]),
+    st.sampled_from(["uniform", "signed", "clustered"]),
     st.integers(25, 70),
     st.booleans(),
 )
@@ -85,7 +97,7 @@ def test_definition_among_ties(rule, kind):
 
 @every_rule
 def test_matrices_and_graphs_as_sources(rule):
-    distances = cdist(*[table("grouped", 60, 3)] * 2)
+    distances = cdist(*[table("clustered", 60, 3)] * 2)
     weights = 1 - distances / distances.max()
     expected = reference.sparsified(reference.allowed(weights), SPARSIFIERS.parse(rule))
     for matrix, kind in ((weights, "precomputed"), (distances, "precomputed-distance")):
@@ -96,7 +108,7 @@ def test_matrices_and_graphs_as_sources(rule):
 
 @every_rule
 def test_each_back_end_gives_the_same_bits(backend, rule):
-    for kind, similarity in (("grouped", "coincidence:d=2,e=1"), ("copies", "euclidean:9")):
+    for kind, similarity in (("clustered", "coincidence:d=2,e=1"), ("copies", "euclidean:9")):
         arguments = (table(kind, 240, 4), None, "spn", similarity, rule)
         replicates = np.arange(240) // 2
         found, alone = (
@@ -107,7 +119,7 @@ def test_each_back_end_gives_the_same_bits(backend, rule):
 
 
 def test_mst_weighs_what_networkx_finds():
-    values = table("grouped", 900, 6)
+    values = table("clustered", 900, 6)
     weights = reference.similarities(values, SIMILARITIES.parse("jaccard"))
     expected = nx.maximum_spanning_tree(
         nx.from_numpy_array(np.where(weights > 0.05, weights, 0)), algorithm="prim"

@@ -125,13 +125,13 @@ def walk(rings: Circles, of: int, number: int, ahead: int, behind: int) -> tuple
 
 def sorted_by_set(sets: Array, order: Ints, starts: Ints) -> Ints:
     """Sort rows by their sets, keeping their order within each, in linear time."""
-    grouped = np.empty(len(order), np.int32)
-    _deal(sets.astype(np.int32, copy=False), order, starts.copy(), grouped)
-    return grouped
+    dealt = np.empty(len(order), np.int32)
+    _deal(sets.astype(np.int32, copy=False), order, starts.copy(), dealt)
+    return dealt
 
 
 @engine_kernel
-def _deal(sets: Ints, order: Ints, next_free: Ints, grouped: Ints) -> None:
+def _deal(sets: Ints, order: Ints, next_free: Ints, dealt: Ints) -> None:
     for row in order:
-        grouped[next_free[sets[row]]] = row
+        dealt[next_free[sets[row]]] = row
         next_free[sets[row]] += 1

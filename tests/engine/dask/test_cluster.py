@@ -34,7 +34,7 @@ def small_blocks(monkeypatch):
 
 @pytest.mark.parametrize("sparse", [False, True])
 def test_many_blocks(client, small_blocks, sparse):
-    values = csr_array(table("counts", 2100, 30)) if sparse else table("grouped", 2100, 9)
+    values = csr_array(table("counts", 2100, 30)) if sparse else table("clustered", 2100, 9)
     found = sn.build_network(values, sparsifier="knn:7+mst", client=client)
     assert_same_graph(found.adjacency, sn.build_network(values, sparsifier="knn:7+mst").adjacency)
     assert_emptied(client)
@@ -49,7 +49,7 @@ def test_row_sums(client, small_blocks):
 def test_the_table_is_sent_once(client, small_blocks, monkeypatch):
     sent, send = [], cluster.Cluster.send
     monkeypatch.setattr(cluster.Cluster, "send", lambda *a: sent.append(a[1]) or send(*a))
-    sn.build_network(table("grouped", 1200, 4), sparsifier="mst+degree:3", client=client)
+    sn.build_network(table("clustered", 1200, 4), sparsifier="mst+degree:3", client=client)
     assert [len(value) for value in sent if isinstance(value, np.ndarray)] == [400, 400, 400]
 
 

@@ -49,7 +49,7 @@ def test_screens_lose_no_pair(route, similarity, kind):
 
 
 @pytest.mark.parametrize("name", ROUTES)
-@pytest.mark.parametrize("kind", ["grouped", "copies", "ratings"])
+@pytest.mark.parametrize("kind", ["clustered", "copies", "ratings"])
 @pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "interiority", "euclidean"])
 def test_replicates_subsets_and_floors(route, name, kind, similarity):
     route(name)
@@ -70,7 +70,7 @@ def test_replicates_subsets_and_floors(route, name, kind, similarity):
 
 
 @pytest.mark.parametrize("name", ROUTES)
-@pytest.mark.parametrize("kind", ["grouped", "copies", "ratings"])
+@pytest.mark.parametrize("kind", ["clustered", "copies", "ratings"])
 @pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "interiority"])
 def test_new_rows_find_only_fitted_ones(route, name, kind, similarity):
     route(name)
@@ -96,7 +96,7 @@ def test_one_row_more_than_a_tile(route, name, count):
 @pytest.mark.parametrize("name", ROUTES)
 def test_long_lists_and_wide_rows(route, name, k):
     route(name)
-    pairs = pairs_of(table("grouped", 300, 301), "coincidence:d=5,e=1")
+    pairs = pairs_of(table("clustered", 300, 301), "coincidence:d=5,e=1")
     np.testing.assert_array_equal(pairs.nearest(k).rows, best_rows(all_keys(pairs), k))
 
 
@@ -116,7 +116,7 @@ def test_sparse_rows_give_the_bits_of_dense_ones(similarity):
 @pytest.mark.parametrize("features", [1, 2, 9, 70])
 def test_largest_distance_is_exact(route, name, similarity, features):
     route(name)
-    for kind in ("uniform", "grouped", "offset", "outliers", "ratings", "sphere"):
+    for kind in ("uniform", "clustered", "offset", "outliers", "ratings", "sphere"):
         # Up to 512 rows, all pairs are simply computed.
         values = table(kind.replace("sphere", "signed"), 600, features)
         values /= np.linalg.norm(values, axis=1, keepdims=True) if kind == "sphere" else 1
@@ -129,7 +129,7 @@ def test_largest_distance_is_exact(route, name, similarity, features):
         assert fresh.weighing.largest / unit == pytest.approx(expected, rel=3e-14)
 
 
-@pytest.mark.parametrize("kind", ["grouped", "ratings", "uniform"])
+@pytest.mark.parametrize("kind", ["clustered", "ratings", "uniform"])
 def test_any_thread_count_gives_the_same_bits(kind):
     values = table(kind, 6000, 12)
     results = [pairs_of(values, "coincidence:d=5,e=1", n_jobs=jobs) for jobs in (1, 2, 7)]

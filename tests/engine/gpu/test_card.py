@@ -1,4 +1,4 @@
-"""The GPU nominates the pairs that the processor would choose."""
+"""The GPU finds the pairs that the processor would choose."""
 
 import numpy as np
 import pytest
@@ -30,8 +30,8 @@ def test_troublesome_tables(gpu, similarity):
 
 
 def test_wide_rows_long_lists_replicates_and_sparse_rows(gpu):
-    assert_same_answers(table("grouped", 600, 300), "coincidence:d=5,e=1", k=200)
-    assert_same_answers(table("grouped", 600, 3), "jaccard", replicates=np.arange(600) % 7)
+    assert_same_answers(table("clustered", 600, 300), "coincidence:d=5,e=1", k=200)
+    assert_same_answers(table("clustered", 600, 3), "jaccard", replicates=np.arange(600) % 7)
     assert_same_answers(csr_array(table("counts", 600, 50)), "jaccard")
 
 

@@ -16,7 +16,11 @@ def small_tables_count(monkeypatch):
 @pytest.mark.parametrize("wanted", [0.7, 0.95])
 @pytest.mark.parametrize(
     ("kind", "similarity"),
-    [("uniform", "coincidence:d=5,e=1"), ("grouped", "euclidean"), ("ratings", "modified-jaccard")],
+    [
+        ("uniform", "coincidence:d=5,e=1"),
+        ("clustered", "euclidean"),
+        ("ratings", "modified-jaccard"),
+    ],
 )
 def test_recall_over_all_rows(kind, similarity, wanted):
     values, rows = table(kind, 8000, 10), np.arange(8000)
