@@ -36,7 +36,7 @@ def two_categories(n: int = 400, space: str = "proportional", rng: Seed = 0) -> 
     --------
     >>> import simnet as sn
     >>> sn.datasets.two_categories()
-    <Table: 400 rows, 2 features, label 'category' (2 categories), 0 gaps>
+    <Table: 400 rows, 2 features, label 'category' (2 categories), 0 missing values>
 
     References
     ----------
@@ -65,7 +65,7 @@ def wine() -> Table:
     --------
     >>> import simnet as sn
     >>> sn.datasets.wine()
-    <Table: 178 rows, 13 features, label 'cultivar' (3 categories), 0 gaps>
+    <Table: 178 rows, 13 features, label 'cultivar' (3 categories), 0 missing values>
     """
     from sklearn.datasets import load_wine
 
@@ -84,7 +84,7 @@ def iris() -> Table:
     --------
     >>> import simnet as sn
     >>> sn.datasets.iris()
-    <Table: 150 rows, 4 features, label 'species' (3 categories), 0 gaps>
+    <Table: 150 rows, 4 features, label 'species' (3 categories), 0 missing values>
     """
     from sklearn.datasets import load_iris
 

@@ -13,7 +13,7 @@ import simnet
 
 PACKAGE = Path(simnet.__file__).parent
 ORDER = [
-    *("networkx_info", "core", "tables", "datasets", "normalization", "similarity", "engine"),
+    *("networkx_info", "core", "tables", "datasets", "similarity", "engine", "normalization"),
     *("sparsification", "build", "evaluation", "community", "layout", "export", "study"),
     *("plot", "report", "sklearn", "networkx_backend"),
     # "simnet" itself, whose names load on first use and come from all of the above.

@@ -12,7 +12,6 @@ from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.core.partition import as_partition
 from simnet.sparsification import KNN
-from simnet.tables import as_table
 
 
 def assign(
@@ -58,7 +57,7 @@ def assign(
             "features. Build it again from its table."
         )
     membership = as_partition(partition, network.ids).membership[origin.present]
-    new = Normalized.by(origin.fitted, as_table(data))
+    new = Normalized.by(origin.fitted, origin.fitted.read(data))
     count = len(new.table)
     community, confidence, nearest = np.full(count, -1), np.zeros(count), np.zeros(count)
     if len(new.present):

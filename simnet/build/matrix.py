@@ -10,7 +10,8 @@ from simnet.core.errors import SimnetError
 from simnet.core.matrices import has_missing
 from simnet.core.types import Floats
 from simnet.engine import Engine, FeaturePairs, NewPairs
-from simnet.normalization.fitting import check_missing, fit_normalization
+from simnet.normalization.fitting import fit_normalization
+from simnet.normalization.missing import way_to_fill
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.tables import as_table
 
@@ -20,7 +21,7 @@ def similarity_matrix(
     similarity: str | Similarity = SIMILARITY,
     other: Any = None,
     *,
-    missing: str = "median",
+    missing: str | None = None,
     n_jobs: int | None = None,
 ) -> Floats:
     """Compute the similarity of every pair of rows. Nothing is normalized.
@@ -35,7 +36,7 @@ def similarity_matrix(
         New rows to compare with ``data``, instead of ``data`` itself. A distance, such as
         ``euclidean``, keeps the largest within ``data``, and stops at 0.
     missing
-        What fills a missing value: the column's ``"median"`` in ``data``, or ``"zero"``.
+        What fills a missing value: ``"neighbours"`` (the default), ``"median"`` or ``"zero"``.
         ``"error"`` refuses them. A row with no value at all scores NaN.
     n_jobs
         The number of threads; by default, all cores.
@@ -56,15 +57,15 @@ def similarity_matrix(
     if isinstance(measure, Precomputed):
         raise SimnetError(f"{measure.name} is a matrix already. Pass it to build_network.")
     table = as_table(data)
-    check_missing(missing)
+    way_to_fill(missing, table)
     if other is None and len(table) and not has_missing(table.values):
         return FeaturePairs(table.values, measure, engine).matrix()
-    fitted = fit_normalization(table, "none", missing)
+    fitted = fit_normalization(table, "none", missing, n_jobs=n_jobs)
     rows = columns = Normalized.by(fitted, table)
     if other is None:
         matrix = FeaturePairs(rows.values, measure, engine).matrix()
     else:
-        columns = Normalized.by(fitted, as_table(other))
+        columns = Normalized.by(fitted, fitted.read(other))
         matrix = NewPairs(rows.values, columns.values, measure, engine).matrix()
     shape = (len(rows.table), len(columns.table))
     if matrix.shape == shape:

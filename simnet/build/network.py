@@ -3,16 +3,13 @@
 import inspect
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-import pandas as pd
-from pandas.api.types import is_numeric_dtype
-
 from simnet.build.normalized import Normalized
+from simnet.build.precomputed import square_table
+from simnet.build.remarks import with_prevalence
 from simnet.build.replicates import take_replicates
 from simnet.build.space import Space
-from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError, unknown_name
 from simnet.core.network import Network
 from simnet.core.seeds import as_seed
@@ -22,8 +19,7 @@ from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import NORMALIZATIONS, NormalizationLike
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sparsification import SPARSIFIERS, Sparsifier
-from simnet.tables import as_table
-from simnet.tables.labels import INDEX
+from simnet.tables.containers import to_table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,7 +40,7 @@ def build_network(
     sparsifier: str | Sparsifier = SPARSIFIER,
     *,
     group: Any = None,
-    missing: str = "median",
+    missing: str | None = None,
     search: str = "exact",
     rng: Seed = 0,
     n_jobs: int | None = None,
@@ -72,7 +68,8 @@ def build_network(
     group
         Marks replicates, and is given like ``labels``. Rows with the same value are never joined.
     missing
-        What fills a missing value: ``"median"`` or ``"zero"``. ``"error"`` refuses them.
+        What fills a missing value: ``"neighbours"`` (the default), ``"median"`` or ``"zero"``.
+        ``"error"`` refuses it.
     search
         ``"exact"``, or ``"approximate"``, which measures its recall and reports it as
         ``network.recall``. Weights are exact in both.
@@ -112,12 +109,16 @@ def build_network(
     engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     if nodes not in ("rows", "features"):
         raise unknown_name("choice of nodes", nodes, ["rows", "features"])
-    table = as_table(_whole(data) if isinstance(measure, Precomputed) else data, labels)
+    table = (
+        square_table(data, labels, measure)
+        if isinstance(measure, Precomputed)
+        else to_table(data, labels)
+    )
     if group is not None and nodes == "features":
         raise SimnetError("group applies to rows. Leave it out of a network of features.")
     table, replicates = take_replicates(table, group)
     if not isinstance(measure, Precomputed):
-        rows = Normalized.of(table, normalization, missing)
+        rows = Normalized.of(table, normalization, missing, n_jobs)
     elif str(NORMALIZATIONS.parse(normalization)) in (NORMALIZATION, "none"):
         rows = Normalized(table, table.gaps, "none")
     else:
@@ -125,19 +126,10 @@ def build_network(
     rows = rows.transposed() if nodes == "features" else rows
     with engine:
         network = Space(rows, measure, engine, replicates).network(rule)
+    network = with_prevalence(network, table) if nodes == "features" else network
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)
     return network
-
-
-def _whole(matrix: Any) -> Any:
-    """A square frame of numbers with every column kept, also one that looks like a row counter."""
-    if not isinstance(matrix, pd.DataFrame) or not all(map(is_numeric_dtype, matrix.dtypes)):
-        return matrix
-    if matrix.shape[1] != len(matrix):
-        return matrix
-    table = as_table(matrix.to_numpy(float, na_value=float("nan")))
-    return replace(table, ids=object_array(matrix.index), id_name=INDEX)
 
 
 def _with_parameters_of(model: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[P, T]]:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from simnet.core.columns import no_columns, object_array
 from simnet.core.errors import SimnetError, counted
+from simnet.core.matrices import stored
 from simnet.core.network import Origin, Transformation
 from simnet.core.table import Table
 from simnet.core.types import Ints, Matrix
@@ -29,13 +30,23 @@ class Normalized:
     fitted: Transformation | None = None
 
     @classmethod
-    def of(cls, table: Table, method: NormalizationLike, missing: str = "median") -> "Normalized":
+    def of(
+        cls,
+        table: Table,
+        method: NormalizationLike,
+        missing: str | None = None,
+        n_jobs: int | None = None,
+    ) -> "Normalized":
         require_two(len(table))
-        return cls.by(fit_normalization(table, method, missing), table)
+        return cls.by(fit_normalization(table, method, missing, n_jobs=n_jobs), table)
 
     @classmethod
     def by(cls, fitted: Transformation, table: Table) -> "Normalized":
-        return cls(fitted.apply(table), table.gaps, str(fitted.method), fitted)
+        result = fitted.apply(table)
+        # What is fitted must not change when the caller's array does.
+        if np.may_share_memory(stored(result.values), stored(table.values)):
+            result = result.copy()
+        return cls(result, table.gaps, str(fitted.method), fitted)
 
     @cached_property
     def present(self) -> Ints:
@@ -75,5 +86,5 @@ def require_two(count: int) -> None:
     if count < 2:
         raise SimnetError(
             f"A network needs at least two rows with values, and this table has "
-            f"{counted(count, 'row')}. If the rows are in its columns, transpose it."
+            f"{counted(count, 'row')}. Check which way round it is."
         )

@@ -1,13 +1,19 @@
-"""Warnings on a graph that has no edges, or that falls into many small components."""
+"""Warnings on a graph that has no edges, falls into small components, or rests on rare features."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from simnet.core.errors import counted
+from simnet.core.network import Network
+from simnet.core.table import Table
 from simnet.core.types import Sparse
 from simnet.engine import Pairs
+from simnet.normalization.selection import prevalence
 
 # A graph is shattered when its components average fewer nodes than this.
 _SMALL_COMPONENT = 4
+_RARE = 2
 _SAMPLED_PAIRS = 500_000
 
 
@@ -38,3 +44,27 @@ def graph_remarks(adjacency: Sparse, pairs: Pairs) -> list[str]:
         f"{problem} {which} run from {low:.3g} to {high:.3g}, with a median of {middle:.3g}. "
         "A lower threshold, a larger k, or +mst joins more."
     ]
+
+
+def with_prevalence(network: Network, table: Table) -> Network:
+    """Give a network of features the number of rows that have each, and warn of rare ones.
+
+    Two features that occur in the same row and nowhere else are as similar as can be.
+    """
+    seen = dict(zip(table.features, prevalence(table.values).tolist(), strict=True))
+    if not all(name in seen for name in network.ids):  # The normalization made new features.
+        return network
+    rows = np.array([seen[name] for name in network.ids])
+    sources, targets, _ = network.edges()
+    rare = (rows <= _RARE) & (rows < len(table))
+    share = float((rare[sources] | rare[targets]).mean()) if len(sources) else 0.0
+    remark = (
+        f"{share:.0%} of the edges touch a rare feature: {counted(int(rare.sum()), 'is', 'are')} "
+        f"seen in at most {_RARE} rows, and these look alike by chance. To leave them out, start "
+        f"the normalization with prevalent:{(_RARE + 0.5) / len(table):.2g}+, or a larger share."
+    )
+    return replace(
+        network,
+        attributes=network.attributes.assign(prevalence=rows),
+        remarks=(*network.remarks, *[remark] * (share >= 0.05)),
+    )

@@ -76,8 +76,9 @@ class RunOptions:
     """How and where the networks are computed."""
 
     missing: Annotated[
-        str, method(help="What fills a missing value: median or zero. error refuses them.")
-    ] = "median"
+        str | None,
+        method(help="What fills a missing value: neighbours (the default), median, zero or error."),
+    ] = None
     search: Annotated[str, running(metavar="KIND", help="exact or approximate.")] = "exact"
     recall: Annotated[
         float, running(metavar="SHARE", help="The true neighbours that approximate must find.")
@@ -97,9 +98,10 @@ class RunOptions:
         """Check the options, connect to any cluster, and yield them as Python's keywords."""
         from simnet.core.seeds import as_seed
         from simnet.engine import Engine
-        from simnet.normalization.fitting import MISSING_CHOICES
+        from simnet.normalization.missing import MISSING_CHOICES
 
-        require_one_of("way to fill missing values", self.missing, *MISSING_CHOICES)
+        if self.missing is not None:
+            require_one_of("way to fill missing values", self.missing, *MISSING_CHOICES)
         seed = as_seed(self.seed)
         import_igraph_alone()
         explain_compilation()

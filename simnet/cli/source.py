@@ -24,17 +24,25 @@ class Source:
         str,
         Argument(
             metavar="FILE",
-            help="Text, Excel, ODS, Parquet, .npy, ARFF, Matrix Market or .h5ad; "
-            "- for standard input.",
+            help="Text, Excel, ODS, Parquet, .npy, ARFF, Matrix Market, .h5ad, GCT, BIOM TSV, "
+            "mothur, featureCounts or a 10x folder; - for standard input.",
         ),
     ]
     label: Annotated[str | None, Option(metavar="COLUMN", help="The known categories.")] = None
     id: Annotated[str | None, _reading(metavar="COLUMN", help="The rows' ids, or none.")] = None
     features: Annotated[
-        list[str] | None, _reading(metavar="A,B", help="Use only these columns as features.")
+        list[str] | None, _reading(metavar="A,B", help="Use only these columns; * is a wildcard.")
     ] = None
     exclude: Annotated[
-        list[str] | None, _reading(metavar="A,B", help="Keep these columns out of the features.")
+        list[str] | None, _reading(metavar="A,B", help="Leave these columns out, likewise.")
+    ] = None
+    exclude_rows: Annotated[
+        list[str] | None,
+        _reading(metavar="A,B", help="Leave these rows of the file out, likewise."),
+    ] = None
+    order: Annotated[
+        list[str] | None,
+        _reading(metavar="COLUMN=A,B", help="An ordered feature's levels, lowest first. Repeats."),
     ] = None
     transpose: Annotated[
         bool, _reading("--transpose", metavar="", help="The file has a row for each feature.")
@@ -53,11 +61,16 @@ class Source:
     ] = None
     decimal: Annotated[str | None, _reading(metavar="MARK", help="point or comma.")] = None
     encoding: Annotated[
-        str | None, _reading(metavar="NAME", help="The text encoding, such as cp1251.")
+        str | None,
+        _reading(metavar="NAME", help="The text encoding, if not Unicode, such as cp1252."),
     ] = None
     gaps: Annotated[
         list[str] | None,
-        _reading(metavar="TEXT", help="A spelling of a gap, such as -999. Repeats."),
+        _reading(metavar="TEXT", help="A spelling of a missing value, such as -999. Repeats."),
+    ] = None
+    numbers: Annotated[
+        list[str] | None,
+        _reading(metavar="NUMBER", help="A value such as -999 that was measured. Repeats."),
     ] = None
 
     @property
@@ -67,10 +80,14 @@ class Source:
         return ["/dev/stdin" if file == "-" else file for file in files]
 
     def read(self, *keys: str | None) -> "Table":
-        """Read, and say briefly what was read. ``keys`` name groups, which are no features."""
+        """Read, and say what was read. ``keys`` name columns that are no features."""
         from simnet.tables import take_column
 
-        lists: dict[str, Any] = {"features": _names(self.features), "exclude": _names(self.exclude)}
+        lists: dict[str, Any] = {
+            name: _names(vars(self)[name]) for name in ("features", "exclude", "exclude_rows")
+        }
+        orders = (text.partition("=") for text in self.order or ())
+        lists["order"] = {column: _names([levels]) for column, _, levels in orders}
         table = sn.read_table(**vars(self) | lists)
         for key in keys:
             table = table if key is None else take_column(table, key, "group")[0]

@@ -52,7 +52,7 @@ def show(study: "Study") -> None:
         terminal.section("The best choice, as options for simnet build")
         best = {role: study.table[role][0] for role in _ROLES}
         given = settings | {"seed": settings["rng"]}
-        usual = {"group": None, "missing": "median", "search": "exact", "seed": 0}
+        usual = {"group": None, "missing": "neighbours", "search": "exact", "seed": 0}
         terminal.options(best | {name: given[name] for name in usual if given[name] != usual[name]})
 
 

@@ -24,7 +24,7 @@ from simnet.core.display import printable
 _WIDEST_PROSE, _NARROWEST_COLUMN = 100, 20
 _BELOW = " " * 6
 # The library's messages name an option as Python and as the command line spell it.
-_BOTH_SPELLINGS = re.compile(r"\b(\w+)=(?:True|(\S*))(?: or \1=(\S+))? \(--\1\)")
+_BOTH_SPELLINGS = re.compile(r"\b(\w+)=(?:True|(\S*))(?: or \1=(\S+))? \(--([\w-]+)\)")
 
 _said: set[str] = set()
 
@@ -152,7 +152,7 @@ def _notice(word: str, text: str, color: str) -> None:
 
 
 def _as_option(spellings: re.Match[str]) -> str:
-    name, *values = spellings.groups()
+    _, *values, name = spellings.groups()
     return " or ".join(f"--{name} {value}" for value in values if value) or f"--{name}"
 
 

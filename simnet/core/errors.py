@@ -25,6 +25,11 @@ def listing(items: Collection[object], most: int = 8) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def quoted(names: Iterable[object]) -> str:
+    """List names for a message, each in quotes."""
+    return listing([repr(name) for name in names])
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Write a count with its noun: ``1 row``, ``1,200 rows``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simnet.core.types import Floats, Matrix
+from simnet.core.types import Floats, Ints, Matrix, Sparse
 
 _LONG_ROW = 512
 
@@ -17,9 +17,31 @@ def has_missing(values: Matrix) -> bool:
     return bool(np.isnan(stored(values).min(initial=0.0)))
 
 
+def missing_per_row(values: Matrix) -> Ints:
+    """Count each row's missing values."""
+    if isinstance(values, np.ndarray):
+        return np.asarray(np.count_nonzero(np.isnan(values), axis=1))
+    return np.diff(np.flatnonzero(np.isnan(values.data)).searchsorted(values.indptr))
+
+
 def largest_magnitude(values: Matrix) -> float:
     """The largest absolute value, found with no temporary."""
     return float(max(stored(values).max(initial=0), -stored(values).min(initial=0)))
+
+
+def as_dense(values: Matrix) -> Floats:
+    """The table as an array."""
+    return values if isinstance(values, np.ndarray) else values.toarray()
+
+
+def side_by_side(pieces: list[Matrix], order: Ints) -> Matrix:
+    """Join tables' columns in some order. The result is sparse if the widest piece is."""
+    if isinstance(max(pieces, key=lambda piece: piece.shape[1]), np.ndarray):
+        return np.hstack([as_dense(piece) for piece in pieces]).take(order, axis=1)
+    from scipy.sparse import csr_array, hstack
+
+    joined: Sparse = hstack([csr_array(piece) for piece in pieces], format="csr")[:, order]
+    return joined.sorted_indices()
 
 
 def extremes(values: Matrix) -> tuple[Floats, Floats]:

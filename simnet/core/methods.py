@@ -21,7 +21,7 @@ class Method:
     """
 
     name: ClassVar[str]
-    #: Whether the string always opens with the first parameter's value, as ``knn:15`` does.
+    #: Whether the string opens with the first parameter's value, if it has one, as ``knn:15`` does.
     leads_with_value: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -49,7 +49,7 @@ class Method:
         parts = []
         if self.leads_with_value:
             first = next(iter(values), None)
-            if first is not None and not first.kw_only:
+            if first is not None and not first.kw_only and values[first] is not None:
                 parts = [spelled(values[first])]
                 shown = [field for field in shown if field is not first]
         elif shown:

@@ -23,6 +23,9 @@ class Transformation(Protocol):
     def method(self) -> Method:
         """The normalization that was fitted."""
 
+    def read(self, data: Any, /) -> Table:
+        """Make a Table of new rows, in which the fitted columns are features."""
+
     def apply(self, table: Table, /) -> Table:
         """Normalize rows by the statistics of those that it was fitted on."""
 

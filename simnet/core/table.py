@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simnet.core.coding import Coding, counted_once
 from simnet.core.columns import align, distinct, find_column
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import has_missing
+from simnet.core.matrices import as_dense, has_missing, missing_per_row
 from simnet.core.types import Array, Ints, Matrix
 
 
@@ -40,7 +41,7 @@ class Table(Annotated):
     Attributes
     ----------
     values
-        float64, a row for each entity, with NaN at gaps. A CSR array if the input was sparse.
+        float64, with NaN at missing values. A CSR array if the input was sparse.
     features
         The names of the columns of ``values``.
     ids
@@ -53,12 +54,26 @@ class Table(Annotated):
         The other columns, in row order. They become node attributes.
     remarks
         What a user should know about how the table was read or changed.
+    undetected
+        Names a cell such as ``ND``, if there is one. It may mean a value too small to detect or
+        one that was not measured, so nothing fills it until ``missing`` is given.
+    codings
+        How each column of text among the features was coded.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> table = sn.datasets.iris()
+    >>> table[table.labels == "setosa"].values.shape
+    (50, 4)
     """
 
     values: Matrix
     features: list[str]
     id_name: str | None = None
     remarks: tuple[str, ...] = ()
+    undetected: str | None = None
+    codings: tuple[Coding, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -78,16 +93,20 @@ class Table(Annotated):
             attributes=self.attributes.iloc[chosen].reset_index(drop=True),
         )
 
+    def copy(self) -> "Table":
+        """The same table with values of its own, which no change to the caller's array reaches."""
+        return replace(self, values=self.values.copy())
+
     @property
     def gaps(self) -> Ints:
-        """The number of gaps in each row."""
-        if isinstance(self.values, np.ndarray):
-            if not has_missing(self.values):  # Much quicker than counting.
-                return np.zeros(len(self), np.int64)
-            counts: Ints = np.count_nonzero(np.isnan(self.values), axis=1)
+        """The number of missing values in each row. A row with no value lacks every feature."""
+        if not has_missing(self.values):  # Much quicker than counting.
+            return np.zeros(len(self), np.int64)
+        counts = missing_per_row(self.values)
+        if not self.codings:
             return counts
-        before = np.searchsorted(np.flatnonzero(np.isnan(self.values.data)), self.values.indptr)
-        return np.diff(before)
+        once = self.values[:, np.flatnonzero(counted_once(self.features, self.codings))]
+        return np.where(counts == len(self.features), counts, missing_per_row(once))
 
     def __repr__(self) -> str:
         return f"<Table: {self}>"
@@ -97,7 +116,7 @@ class Table(Annotated):
 
         top = self[:MOST_ROWS]
         numbers = top.values[:, :MOST_COLUMNS]
-        dense = numbers if isinstance(numbers, np.ndarray) else numbers.toarray()
+        dense = as_dense(numbers)
         named = [(self.id_name or "", top.ids), (self.label_name or "label", top.labels)]
         front = [pd.Series(values, name=name) for name, values in named if values is not None]
         features = pd.DataFrame(dense, columns=self.features[:MOST_COLUMNS])
@@ -114,4 +133,4 @@ class Table(Annotated):
             ]
         if self.id_name is not None:
             facts += [f"id {self.id_name!r}"]
-        return ", ".join([*facts, counted(int(self.gaps.sum()), "gap")])
+        return ", ".join([*facts, counted(int(self.gaps.sum()), "missing value")])

@@ -1,7 +1,6 @@
 """The pairs in a matrix that the user already has: similarities, distances or a graph's weights."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from simnet.engine.routes import Route
 from simnet.similarity import Precomputed
 
 _ENTRIES_AT_ONCE = 2**20
-# What float32 arithmetic may leave between the two halves, as a share of the largest entry.
-_ASYMMETRY = 1e-6
 
 
 @engine_kernel
@@ -53,12 +50,8 @@ class StoredPairs(Pairs):
         self, matrix: Matrix, method: Precomputed, max_edges: int, replicates: Ints | None = None
     ) -> None:
         super().__init__(matrix.shape[0], replicates, max_edges)
-        self._matrix: Matrix = _symmetric(matrix, method)
+        self._matrix = matrix
         self._method = method
-        if method.is_distance and self._matrix.min() < 0:
-            raise SimnetError(
-                "A distance cannot be negative. If these are similarities, use 'precomputed'."
-            )
         self._largest = float(self._matrix.max())
         self.highest_key = 0.0 if method.is_distance else max(1.0, self._largest)
 
@@ -141,26 +134,3 @@ class StoredPairs(Pairs):
             if not _finish(weights[start:stop], np.ones(stop - start), self.weighing):
                 raise SimnetError(f"{self._method} overflows on this matrix. Lower its exponent.")
         return weights
-
-
-def _symmetric(matrix: Any, method: Precomputed) -> Any:
-    height, width = matrix.shape
-    if height != width:
-        raise SimnetError(
-            f"{method.name} takes a square matrix, and this one is {height:,} x {width:,}. For a "
-            "table of features, choose another similarity."
-        )
-    mismatch = abs(matrix - matrix.T)
-    worst = mismatch.max()
-    if np.isnan(worst):
-        raise SimnetError(
-            f"{method.name} takes a matrix without missing values. Fill in both halves."
-        )
-    if worst > _ASYMMETRY * abs(matrix).max():
-        row, column = divmod(int(mismatch.argmax()), width)
-        raise SimnetError(
-            f"{method.name} takes a symmetric matrix, and row {row}, column {column} holds "
-            f"{matrix[row, column]:g} against {matrix[column, row]:g} opposite. Make the two "
-            "halves agree."
-        )
-    return matrix if worst == 0 else (matrix + matrix.T) / 2

@@ -64,7 +64,7 @@ class StoredCells(Cells):
         combine.at(totals, self.columns, terms.astype(np.float64, copy=False))
 
 
-Formula = Callable[[Cells], Array]
+CellFormula = Callable[[Cells], Array]
 
 
 def _in_blocks(values: Matrix) -> Iterator[tuple[slice, Cells]]:
@@ -80,7 +80,9 @@ def _in_blocks(values: Matrix) -> Iterator[tuple[slice, Cells]]:
             yield span, StoredCells(values.data[span], values.indices[span], offsets - offsets[0])
 
 
-def over_columns(values: Matrix, combine: np.ufunc, term: Formula, start: float = 0.0) -> Floats:
+def over_columns(
+    values: Matrix, combine: np.ufunc, term: CellFormula, start: float = 0.0
+) -> Floats:
     """Reduce a term of every cell to one number for each column."""
     totals = np.full(values.shape[1], start)
     for _, cells in _in_blocks(values):
@@ -97,7 +99,7 @@ def column_sums(values: Matrix, terms: Callable[[Cells], tuple[Array, Array]]) -
     return totals
 
 
-def map_cells(values: Matrix, formula: Formula, copies: int = 1) -> Matrix:
+def map_cells(values: Matrix, formula: CellFormula, copies: int = 1) -> Matrix:
     """Make a new table of a formula's results, which are ``copies`` times as wide as the input."""
     count, width = values.shape
     result = np.empty((count, width * copies)) if isinstance(values, np.ndarray) else values.copy()

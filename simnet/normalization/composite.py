@@ -1,20 +1,24 @@
-"""Normalizations made of others: one after another, or each on its own columns."""
+"""Normalizations made of others, one after another or each on its own columns, and weights."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
-import scipy.sparse
 
-from simnet.core.columns import distinct, find_column, object_array
+from simnet.core.columns import distinct, object_array
 from simnet.core.errors import SimnetError
-from simnet.core.types import Ints, Matrix
+from simnet.core.matrices import side_by_side
+from simnet.core.parameters import Number, checked, spelled
+from simnet.core.types import Floats, Ints, Matrix
 from simnet.normalization.base import Columns, Normalization, Step, Transform
-from simnet.normalization.cells import dense
+from simnet.normalization.cells import CellFormula, Cells, dense
+from simnet.normalization.levels import fit_step
+
+T = TypeVar("T")
 
 #: Stands for every column that is not named.
 REST = "*"
@@ -25,14 +29,20 @@ _PLAIN_NAME = re.compile(r"[\w.*-]+( [\w.*-]+)*")
 class Chain(Normalization):
     """Several normalizations, each fitted to the result of the one before.
 
+    Parameters
+    ----------
+    steps
+        The normalizations, in turn.
+
     Examples
     --------
-    >>> from simnet.normalization import SPN, Total
+    >>> from simnet.normalization import SPN, Chain, Total
     >>> str(Chain((Total(), SPN())))
     'total+spn'
     """
 
     name: ClassVar[str] = "chain"
+    keeps_scales: ClassVar[bool] = True  # Each step decides.
     steps: tuple[Normalization, ...]
 
     def __post_init__(self) -> None:
@@ -45,12 +55,11 @@ class Chain(Normalization):
         return "+".join(map(str, self.steps))
 
     def fit(self, values: Matrix, columns: Columns) -> Step:
-        fitted = [self.steps[0].fit(values, columns)]
+        fitted = [fit_step(self.steps[0], values, columns)]
         for method in self.steps[1:]:
             values = fitted[-1].transform(values)
-            if fitted[-1].features != columns.names:
-                columns = Columns(fitted[-1].features)
-            fitted.append(method.fit(values, columns))
+            columns = columns.renamed(fitted[-1].features)
+            fitted.append(fit_step(method, values, columns))
         return Step(
             Chain(tuple(step.method for step in fitted)),
             fitted[-1].features,
@@ -72,6 +81,11 @@ class ByColumn(Normalization):
     together, so a row-wise method sees just those. Columns keep their order, and any that a method
     adds come last.
 
+    Parameters
+    ----------
+    methods
+        Pairs of a column's name and its normalization.
+
     Examples
     --------
     >>> from simnet.normalization import NORMALIZATIONS
@@ -80,27 +94,28 @@ class ByColumn(Normalization):
     """
 
     name: ClassVar[str] = "columns"
+    keeps_scales: ClassVar[bool] = True  # Each method decides.
     methods: tuple[tuple[str, Normalization], ...]
 
     def __post_init__(self) -> None:
         _checked(method for _, method in self.methods)
 
     def __str__(self) -> str:
-        pairs = (f"{_quoted(column)}={method}" for column, method in self.methods)
-        return f"{self.name}({';'.join(pairs)})"
+        return _assignments(self.name, self.methods)
 
     def fit(self, values: Matrix, columns: Columns) -> Step:
         groups: dict[Normalization, list[int]] = {}
-        for position, method in enumerate(self._assign(columns)):
+        for position, method in enumerate(_for_each(self.methods, columns)):
             groups.setdefault(method, []).append(position)
         width = len(columns.names)
         fitted, parts, names, places = {}, [], [], []
         for method, positions in groups.items():
-            own = Columns([columns.names[position] for position in positions])
-            fitted[method] = step = method.fit(values[:, positions], own)
+            own = columns.renamed([columns.names[position] for position in positions])
+            fitted[method] = step = fit_step(method, values[:, positions], own)
             parts.append((np.array(positions), step.transform))
             names += step.features
-            places += positions + [width] * (len(step.features) - len(positions))
+            own_places = dict(zip(own.names, positions, strict=True))
+            places += [own_places.get(name, width) for name in step.features]
         order = np.argsort(places, kind="stable")
         used = ByColumn(
             tuple((name, fitted[m].method if m in fitted else m) for name, m in self.methods)
@@ -108,34 +123,85 @@ class ByColumn(Normalization):
         features = distinct(object_array(names)[order]).tolist()
         return Step(used, features, partial(self._side_by_side, parts, order))
 
-    def _assign(self, columns: Columns) -> list[Normalization]:
-        chosen: dict[object, Normalization] = {}
-        exact = {REST, *columns.given}
-        for name, method in self.methods:
-            column = name if name in exact else find_column(name, columns.given)
-            if column in chosen:
-                raise SimnetError(f"The normalization names column {column!r} twice. Keep one.")
-            chosen[column] = method
-        unnamed = np.array([name not in chosen for name in columns.names])
-        if unnamed.any() and REST not in chosen:
-            raise SimnetError(
-                f"No normalization is given for {columns.named(unnamed)}. Name every column, or "
-                f"give one for {REST!r}, which stands for the rest."
-            )
-        return [chosen[name if name in chosen else REST] for name in columns.names]
-
     def _side_by_side(
         self, parts: list[tuple[Ints, Transform]], order: Ints, values: Matrix
     ) -> Matrix:
         pieces = [transform(values[:, positions]) for positions, transform in parts]
-        sparse = [piece for piece in pieces if not isinstance(piece, np.ndarray)]
-        if len(sparse) == len(pieces):
-            return scipy.sparse.hstack(sparse, format="csr")[:, order].sorted_indices()
-        return np.hstack([dense(piece, self, 2) for piece in pieces]).take(order, axis=1)
+        if any(isinstance(piece, np.ndarray) for piece in pieces):
+            pieces = [dense(piece, self, 2) for piece in pieces]
+        return side_by_side(pieces, order)
 
 
-def _quoted(name: str) -> str:
-    return name if _PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+@dataclass(frozen=True)
+class Weights(Normalization):
+    """Multiply some features by weights, and leave the others as they are.
+
+    Put it last in a chain, since most other steps would undo it.
+
+    Parameters
+    ----------
+    weights
+        Pairs of a column's name and its weight, of at least 0. ``"*"`` stands for the rest.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[0, 10], [4, 30]], "minmax+weights(x0=2;x1=0.5)")
+    [[0.0, 0.0], [2.0, 0.5]]
+    """
+
+    name: ClassVar[str] = "weights"
+    keeps_zeros: ClassVar[bool] = True
+    keeps_scales: ClassVar[bool] = True
+    overflow_advice: ClassVar[str] = "Choose a smaller weight."
+    weights: tuple[tuple[str, float], ...]
+
+    def __post_init__(self) -> None:
+        pairs = (
+            (str(name), checked(f"The weight of {name!r}", Number(at_least=0), weight))
+            for name, weight in self.weights
+        )
+        object.__setattr__(self, "weights", tuple(pairs))
+
+    def __str__(self) -> str:
+        return _assignments(self.name, self.weights)
+
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        rest = () if REST in dict(self.weights) else ((REST, 1.0),)
+        weights = np.array(_for_each(self.weights + rest, columns))
+        if not weights.any():
+            raise SimnetError(f"{self} gives every feature a weight of 0. Give one a larger.")
+        return partial(multiplied, weights)
+
+
+def multiplied(weights: Floats, cells: Cells) -> Floats:
+    """Multiply each column by its weight."""
+    return cells.x * cells.by_column(weights)
+
+
+def _for_each(pairs: Iterable[tuple[str, T]], columns: Columns) -> list[T]:
+    """Give each column what is paired with its name, or else with ``"*"``."""
+    chosen: dict[str, T] = {}
+    exact = {REST, *columns.given}
+    for name, choice in pairs:
+        for column in [name] if name in exact else columns.find(name):
+            if column in chosen:
+                raise SimnetError(f"The normalization names column {column!r} twice. Keep one.")
+            chosen[column] = choice
+    unnamed = np.array([name not in chosen for name in columns.names])
+    if unnamed.any() and REST not in chosen:
+        raise SimnetError(
+            f"No normalization is given for {columns.named(unnamed)}. Name every column, or "
+            f"give one for {REST!r}, which stands for the rest."
+        )
+    return [chosen[name if name in chosen else REST] for name in columns.names]
+
+
+def _assignments(method: str, pairs: Iterable[tuple[str, object]]) -> str:
+    def quoted(name: str) -> str:
+        return name if _PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+
+    return f"{method}({';'.join(f'{quoted(name)}={spelled(own)}' for name, own in pairs)})"
 
 
 def _checked(methods: Iterable[Normalization]) -> list[Normalization]:

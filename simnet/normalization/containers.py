@@ -13,11 +13,12 @@ from simnet.core.matrices import stored
 from simnet.core.table import Table
 from simnet.normalization.family import NormalizationLike
 from simnet.normalization.fitting import fit_normalization
+from simnet.normalization.results import like
 from simnet.normalization.uniform import Complement
-from simnet.tables import as_table, like
+from simnet.tables import as_table
 
 
-def normalize(data: Any, method: NormalizationLike = "spn", missing: str = "median") -> Any:
+def normalize(data: Any, method: NormalizationLike = "spn", missing: str | None = None) -> Any:
     """Normalize a table. The same kind of container comes back, and the input is not changed.
 
     Parameters
@@ -28,7 +29,8 @@ def normalize(data: Any, method: NormalizationLike = "spn", missing: str = "medi
         A method string such as ``"spn"`` or ``"total+standard"``, a method object, or a mapping
         ``{column: method}`` in which ``"*"`` stands for the other columns.
     missing
-        What fills a gap first: the column's ``"median"``, or ``"zero"``. ``"error"`` refuses gaps.
+        What fills a missing value first: ``"neighbours"`` (the default), ``"median"`` or
+        ``"zero"``. ``"error"`` refuses it.
 
     Examples
     --------
@@ -39,7 +41,7 @@ def normalize(data: Any, method: NormalizationLike = "spn", missing: str = "medi
     return like(data, _normalized(as_table(data), method, missing))
 
 
-def _normalized(table: Table, method: NormalizationLike, missing: str) -> Table:
+def _normalized(table: Table, method: NormalizationLike, missing: str | None) -> Table:
     result = fit_normalization(table, method, missing).apply(table)
     if np.may_share_memory(stored(result.values), stored(table.values)):
         return replace(result, values=result.values.copy())
@@ -84,7 +86,7 @@ def _is_vector(data: Any) -> bool:
     return len(getattr(data, "shape", ())) == 1
 
 
-def _coded(table: Table, minimum: Any, maximum: Any, missing: str = "median") -> Table:
+def _coded(table: Table, minimum: Any, maximum: Any, missing: str | None = None) -> Table:
     def in_order(bound: Any, role: str) -> Any:
         if not isinstance(bound, pd.Series | Mapping):
             return bound

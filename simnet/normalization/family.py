@@ -8,12 +8,14 @@ from typing import Any, TypeAlias
 from simnet.core.errors import SimnetError
 from simnet.core.methods import Family
 from simnet.normalization.base import Normalization
-from simnet.normalization.composite import ByColumn, Chain
+from simnet.normalization.composite import ByColumn, Chain, Weights
 
 NormalizationLike: TypeAlias = str | Normalization | Mapping[Any, Any]
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-_BY_COLUMN = re.compile(rf"\s*{ByColumn.name}\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL)
+_BY_COLUMN = re.compile(
+    rf"\s*({ByColumn.name}|{Weights.name})\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL
+)
 _ASSIGNMENT = re.compile(rf'\s*({_QUOTED}|[^="]+?)\s*=(.+)', re.DOTALL)
 
 
@@ -28,29 +30,32 @@ class _Normalizations(Family[Normalization]):
                     for column in (key if isinstance(key, tuple) else [key])
                 )
             )
-        if not isinstance(method, str) or "(" not in method:
+        if not isinstance(method, str) or not re.search(r"(?i)\(|\bweights\b", method):
             return super().parse(method)
         if len(links := _split(method, r"\+(?=\s*[A-Za-z])")) > 1:
             return Chain(tuple(map(self.parse, links)))
         try:
-            pairs = _assignments(method)
+            name, pairs = _assignments(method)
         except ValueError:
             raise SimnetError(
                 f"Cannot read the normalization {method!r}. Write a method for each column as "
-                'columns(mass=log;"depth (m)"=minmax;*=spn), with quotes around awkward names.'
+                'columns(mass=log;"depth (m)"=minmax;*=spn), and weights as weights(mass=2), '
+                "with quotes around awkward names."
             ) from None
+        if name == Weights.name:
+            return Weights(tuple(pairs))
         return ByColumn(tuple((column, self.parse(chosen)) for column, chosen in pairs))
 
 
-def _assignments(text: str) -> list[tuple[str, str]]:
+def _assignments(text: str) -> tuple[str, list[tuple[str, Any]]]:
     whole = _BY_COLUMN.fullmatch(text)
     pairs = []
-    for part in _split(whole[1] if whole else "", ";"):
+    for part in _split(whole[2] if whole else "", ";"):
         if not (match := _ASSIGNMENT.fullmatch(part)):
             raise ValueError(part)
         column, method = match.groups()
         pairs.append((json.loads(column) if column[0] == '"' else column, method))
-    return pairs
+    return whole[1].lower() if whole else "", pairs
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -5,30 +5,45 @@ from typing import Any
 
 import numpy as np
 
+from simnet.core.coding import counted_once
 from simnet.core.errors import SimnetError, counted, listing
-from simnet.core.matrices import has_missing
+from simnet.core.matrices import as_dense, has_missing, missing_per_row
 from simnet.core.table import Table
 from simnet.core.types import Array, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
 from simnet.normalization.family import NORMALIZATIONS, NormalizationLike
-from simnet.normalization.gaps import (
-    Medians,
-    blank_rows,
+from simnet.normalization.gaps import Medians
+from simnet.normalization.levels import fit_step
+from simnet.normalization.matching import matched, new_rows
+from simnet.normalization.missing import (
+    donors_of,
     filled,
-    gaps_per_column,
+    missing_per_column,
+    way_to_fill,
     with_blank_rows,
 )
-from simnet.normalization.matching import matched
+from simnet.normalization.neighbours import Donors
 from simnet.tables import as_table
-
-MISSING_CHOICES = ("median", "zero", "error")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedNormalization:
     """A normalization with the statistics of the rows that it was fitted to. It can be pickled.
 
-    ``fit_normalization`` makes one.
+    ``fit_normalization`` makes one. To fill missing values from neighbours it keeps those rows, and
+    so does its pickle.
+
+    Attributes
+    ----------
+    missing
+        What fills a missing value.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> fitted = sn.fit_normalization([[0, 1], [2, 5]], "minmax")
+    >>> fitted.features, fitted.apply([[1, 2]]).values
+    (['x0', 'x1'], array([[0.5 , 0.25]]))
     """
 
     missing: str
@@ -36,6 +51,9 @@ class FittedNormalization:
     _not_features: frozenset[object]
     _medians: Medians | None
     _step: Step
+    _donors: Donors | None = None
+    _n_jobs: int | None = None
+    _is_chosen: bool = True
 
     @property
     def method(self) -> Normalization:
@@ -47,13 +65,17 @@ class FittedNormalization:
         """The names of the columns that ``apply`` gives."""
         return list(self._step.features)
 
+    def read(self, data: Any) -> Table:
+        """Some rows as a Table in which the fitted columns are features, coded as they were."""
+        return new_rows(data, self._columns)
+
     def apply(self, data: Any) -> Table:
-        """Fill the gaps in some rows and normalize them, by the fitted statistics alone.
+        """Fill the missing values of some rows and normalize them, by the fitted statistics alone.
 
         Features are matched by name where both tables have names, else by position. A row with no
         value at all comes out as NaN. The table's ``remarks`` say what was filled or left out.
         """
-        table = matched(as_table(data), self._columns, self._not_features)
+        table = matched(self.read(data), self._columns, self._not_features)
         values = table.values
         remarks = []
         if left_out := [repr(self._columns.given[at]) for at in self._columns.left_out]:
@@ -62,12 +84,11 @@ class FittedNormalization:
             ]
         blank = None
         if has_missing(values):
-            _allow_gaps(values, self._columns, self.missing)
+            way_to_fill(self.missing if self._is_chosen else None, table)
+            _allow_missing(values, self._columns, self.missing)
             values, blank = _without_blank_rows(values)
-            values, count = _fill(values, self._medians)
-            if count:
-                filler = "0" if self._medians is None else "the column's median"
-                remarks += [f"Filled {counted(count, 'gap')} with {filler}."]
+            values, remark = _fill(values, self._columns, self._donors, self._medians, self._n_jobs)
+            remarks += remark
         if values.shape[0]:
             values = self._step.transform(values)
         else:
@@ -77,7 +98,12 @@ class FittedNormalization:
             rows = counted(int(blank.sum()), "row has", "rows have")
             remarks += [f"{rows} no value at all: {listing(table.ids[blank], 5)}."]
         return replace(
-            table, values=values, features=self.features, remarks=(*table.remarks, *remarks)
+            table,
+            values=values,
+            features=self.features,
+            remarks=(*table.remarks, *remarks),
+            undetected=None,
+            codings=(),
         )
 
     def __repr__(self) -> str:
@@ -85,7 +111,11 @@ class FittedNormalization:
 
 
 def fit_normalization(
-    data: Any, method: NormalizationLike = "spn", missing: str = "median"
+    data: Any,
+    method: NormalizationLike = "spn",
+    missing: str | None = None,
+    *,
+    n_jobs: int | None = None,
 ) -> FittedNormalization:
     """Measure a normalization's statistics on some rows, to apply it to those or to others.
 
@@ -96,8 +126,12 @@ def fit_normalization(
     method
         A method string or object, or a mapping ``{column: method}``.
     missing
-        What fills a gap: ``"median"``, of the column's fitted rows, or ``"zero"``. ``"error"``
-        refuses gaps. A column with no value is left out, and a row with none affects nothing.
+        What fills a missing value: ``"neighbours"``, the default, takes the mean of the 7 most
+        similar fitted rows that have it; ``"median"`` the column's median; ``"zero"`` 0.
+        ``"error"`` refuses it. A column with no value is left out, and a row with none affects
+        nothing.
+    n_jobs
+        The number of threads that look for neighbours; by default, all cores.
 
     Examples
     --------
@@ -107,46 +141,64 @@ def fit_normalization(
     array([ 3., -2.])
     """
     chosen = NORMALIZATIONS.parse(method)
-    check_missing(missing)
     table = as_table(data)
-    values, columns = table.values, Columns(list(table.features))
-    if gapped := has_missing(values):
-        _allow_gaps(values, columns, missing)
-        empty = np.flatnonzero(gaps_per_column(values) == len(table))
-        columns = Columns(columns.given, tuple(empty.tolist()))
+    way, values = way_to_fill(missing, table), table.values
+    columns = Columns(list(table.features), (), table.codings)
+    if incomplete := has_missing(values):
+        _allow_missing(values, columns, way)
+        empty = np.flatnonzero(missing_per_column(values) == len(table))
+        columns = replace(columns, left_out=tuple(empty.tolist()))
         values, _ = _without_blank_rows(values[:, columns.kept] if len(empty) else values)
     if 0 in values.shape:
         raise SimnetError("The table has no values to normalize. Check how it was read.")
-    medians = Medians.of(values) if missing == "median" else None
-    if gapped:
-        values, _ = _fill(values, medians)
+    donors = donors_of(table, values) if way == "neighbours" else None
+    medians = (
+        Medians.of(donors.rows, copy=False)
+        if donors
+        else Medians.of(values)
+        if way == "median"
+        else None
+    )
+    if incomplete:
+        values, _ = _fill(values, columns, donors, medians, n_jobs)
     not_features = frozenset([*table.attributes, table.label_name, table.id_name])
-    return FittedNormalization(missing, columns, not_features, medians, chosen.fit(values, columns))
+    step = fit_step(chosen, values, columns)
+    return FittedNormalization(
+        way, columns, not_features, medians, step, donors, n_jobs, missing is not None
+    )
 
 
-def check_missing(missing: str) -> None:
-    """Refuse an unknown way to treat gaps."""
-    if missing not in MISSING_CHOICES:
-        raise SimnetError(f"missing must be one of {listing(MISSING_CHOICES)}; got {missing!r}.")
-
-
-def _allow_gaps(values: Matrix, columns: Columns, missing: str) -> None:
-    if missing == "error":
-        gaps = gaps_per_column(values)
+def _allow_missing(values: Matrix, columns: Columns, way: str) -> None:
+    if way == "error":
+        counts = missing_per_column(values)
         raise SimnetError(
-            f"The table has {counted(int(gaps.sum()), 'gap')}, in {columns.named(gaps > 0)}. "
-            "Fill them, or set missing to 'median' or 'zero'."
+            f"The table has {counted(int(counts.sum()), 'missing value')}, in "
+            f"{columns.named(counts > 0)}. Fill them, or choose 'neighbours', 'median' or 'zero'."
         )
 
 
 def _without_blank_rows(values: Matrix) -> tuple[Matrix, Array]:
-    blank = blank_rows(values)
+    blank = missing_per_row(values) == values.shape[1]
     return (values[np.flatnonzero(~blank)] if blank.any() else values), blank
 
 
-def _fill(values: Matrix, medians: Medians | None) -> tuple[Matrix, int]:
-    gaps = gaps_per_column(values)
-    if not gaps.any():
-        return values, 0
-    fillers = np.zeros(len(gaps)) if medians is None else medians.covering(gaps > 0)
-    return filled(values, fillers), int(gaps.sum())
+def _fill(
+    values: Matrix,
+    columns: Columns,
+    donors: Donors | None,
+    medians: Medians | None,
+    n_jobs: int | None,
+) -> tuple[Matrix, list[str]]:
+    """Fill from the donors, and what they leave with the medians or with 0; say what was done."""
+    once = counted_once(columns.names, columns.codings)
+    counts, ways = missing_per_column(values), []
+    if donors and counts.any():
+        result = donors.fill(as_dense(values), n_jobs)
+        values, before = result if isinstance(values, np.ndarray) else type(values)(result), counts
+        counts = missing_per_column(values)
+        ways.append(((before - counts)[once].sum(), "from the most similar rows"))
+    if counts.any():
+        values = filled(values, medians.covering(counts > 0) if medians else np.zeros(len(counts)))
+        ways.append((counts[once].sum(), "with the column's median" if medians else "with 0"))
+    done = [f"{counted(int(count), 'missing value')} {way}" for count, way in ways if count]
+    return values, [f"Filled {', and '.join(done)}."] if done else []

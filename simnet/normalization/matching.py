@@ -1,14 +1,53 @@
 """Match the features of new rows to those that a normalization was fitted to."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.coding import sources
+from simnet.core.errors import SimnetError, counted, quoted
 from simnet.core.table import Table
 from simnet.normalization.base import Columns
-from simnet.tables.arrays import array_features
+from simnet.tables.assembly import announced
+from simnet.tables.containers import as_frame, to_table
+from simnet.tables.options import Options
+from simnet.tables.sheet import array_features, column_names
+
+
+def new_rows(data: Any, columns: Columns) -> Table:
+    """Read rows in which each fitted column is a feature, whatever these few values look like."""
+    wanted = dict.fromkeys(sources(columns.names, columns.codings))
+    if isinstance(data, Table):
+        if data.features == columns.given and data.codings == columns.codings:
+            return data
+        table = _with_id_as_column(data) if data.id_name in wanted else data
+        present = {*sources(table.features, table.codings), *table.attributes}
+    elif (frame := as_frame(data)) is not None:
+        table, present = data, set(column_names(frame.columns)[0])
+    else:
+        table = to_table(data)
+        present = {*table.features, *table.attributes}
+    codings = tuple(coding for coding in columns.codings if coding.name in present)
+    if (
+        isinstance(table, Table)
+        and not codings
+        and present.intersection(wanted) <= set(table.features)
+    ):
+        return table
+    features = ("*", *(name for name in wanted if name in present))
+    result = to_table(table, options=Options(features=features, codings=codings, new_rows=True))
+    return result if isinstance(data, Table) else announced(result)
+
+
+def _with_id_as_column(table: Table) -> Table:
+    """In a few new rows, a measurement may have run like a counter, or text all have differed."""
+    if table.id_name in [*table.attributes, *table.features]:
+        return table
+    numbers = pd.to_numeric(table.ids, errors="coerce")
+    column = {str(table.id_name): table.ids if np.isnan(numbers).any() else numbers}
+    return replace(table, attributes=table.attributes.assign(**column))
 
 
 def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> Table:
@@ -18,7 +57,7 @@ def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> 
     """
     found, given = table.features, columns.given
     if found != given and (set(found) == set(given) or (_are_names(found) and _are_names(given))):
-        return _by_name(_reclaimed(table, columns.names), columns, not_features)
+        return _by_name(table, columns, not_features)
     if len(table.features) != len(columns.given):
         raise SimnetError(
             f"These rows have {counted(len(table.features), 'feature')}, and the fitted rows had "
@@ -35,39 +74,14 @@ def _are_names(features: list[str]) -> bool:
     return features != array_features(len(features))
 
 
-def _reclaimed(table: Table, wanted: list[str]) -> Table:
-    """Take back the features that these rows' reader set aside, as it does an empty column."""
-    if (key := str(table.id_name)) in wanted and key not in [*table.attributes, *table.features]:
-        # In a few new rows, a measurement may happen to run like a counter.
-        numbers = pd.to_numeric(table.ids, errors="coerce")
-        if not np.isnan(numbers).any():
-            table = replace(table, attributes=table.attributes.assign(**{key: numbers}))
-    aside = [name for name in wanted if name in table.attributes]
-    aside = [
-        name
-        for name in aside
-        if table.attributes[name].isna().all()
-        or pd.api.types.is_numeric_dtype(table.attributes[name])
-    ]
-    if not aside or not isinstance(table.values, np.ndarray):
-        return table
-    added = table.attributes[aside].to_numpy(dtype=np.float64, na_value=np.nan)
-    return replace(
-        table,
-        values=np.hstack([table.values, added]),
-        features=table.features + aside,
-        attributes=table.attributes.drop(columns=aside),
-    )
-
-
 def _by_name(table: Table, columns: Columns, not_features: frozenset[object]) -> Table:
     position = {name: at for at, name in enumerate(table.features)}
     known = not_features.union(columns.given)
-    absent = [repr(name) for name in columns.names if name not in position]
-    extra = [repr(name) for name in position if name not in known]
+    absent = [name for name in columns.names if name not in position]
+    extra = [name for name in position if name not in known]
     if absent or extra:
-        faults = [f"lack {listing(absent)}"] * bool(absent)
-        faults += [f"also have {listing(extra)}"] * bool(extra)
+        faults = [f"lack {quoted(absent)}"] * bool(absent)
+        faults += [f"also have {quoted(extra)}"] * bool(extra)
         raise SimnetError(
             f"The features are not those that were fitted: these rows {' and '.join(faults)}. "
             "Give the same columns, in any order."

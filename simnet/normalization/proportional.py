@@ -10,7 +10,7 @@ from simnet.core.matrices import extremes
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Array, Floats, Matrix
 from simnet.normalization.base import Columns, Normalization
-from simnet.normalization.cells import Cells, Formula, column_sums
+from simnet.normalization.cells import CellFormula, Cells, column_sums
 from simnet.normalization.family import NORMALIZATIONS
 
 
@@ -60,7 +60,7 @@ class SPN(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[-2], [0], [3], [4]], "spn")).round(5)
     array([-1.     ,  0.     ,  0.84853,  1.13137])
     """
@@ -68,7 +68,7 @@ class SPN(Normalization):
     name: ClassVar[str] = "spn"
     keeps_zeros: ClassVar[bool] = True
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         positive, negative = _sign_scales(values)
         if np.array_equal(positive, negative):
             return partial(_divided, positive)
@@ -84,7 +84,7 @@ class JPN(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[-2], [0], [3], [4]], "jpn")).round(5)
     array([-0.56569,  0.     ,  0.84853,  1.13137])
     """
@@ -92,7 +92,7 @@ class JPN(Normalization):
     name: ClassVar[str] = "jpn"
     keeps_zeros: ClassVar[bool] = True
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         return partial(_divided, np.maximum(*_sign_scales(values)))
 
 
@@ -103,9 +103,14 @@ class Proportional(Normalization):
 
     ``c^x`` for ``x >= 0`` and ``-c^|x|`` below, which turns translations into scalings.
 
+    Parameters
+    ----------
+    c
+        The base.
+
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[-2], [0], [3]], "proportional"))
     array([-4.,  1.,  8.])
     """
@@ -116,7 +121,7 @@ class Proportional(Normalization):
     )
     c: float = parameter(Number(above=1), 2.0)
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         return self._raised
 
     def _raised(self, cells: Cells) -> Floats:

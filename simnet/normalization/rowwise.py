@@ -11,8 +11,9 @@ from simnet.core.matrices import stored
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import Cells, Formula, over_columns
+from simnet.normalization.cells import CellFormula, Cells, over_columns
 from simnet.normalization.family import NORMALIZATIONS
+from simnet.normalization.skewed import signed
 
 
 @NORMALIZATIONS.register
@@ -21,6 +22,11 @@ class Total(Normalization):
     """Divide each row by the sum of its absolute values.
 
     A row of zeros stays as it is.
+
+    Parameters
+    ----------
+    sum
+        What each row is scaled to; by default, 1. scanpy's counts are usually scaled to 10000.
 
     Examples
     --------
@@ -31,9 +37,14 @@ class Total(Normalization):
 
     name: ClassVar[str] = "total"
     keeps_zeros: ClassVar[bool] = True
+    leads_with_value: ClassVar[bool] = True
+    sum: float | None = parameter(Number(above=0), None)
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
-        return _shares
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        return _shares if self.sum is None else self._scaled
+
+    def _scaled(self, cells: Cells) -> Floats:
+        return _shares(cells) * (self.sum or 1.0)
 
 
 def _shares(cells: Cells) -> Floats:
@@ -47,12 +58,46 @@ def _shares(cells: Cells) -> Floats:
 
 @NORMALIZATIONS.register
 @dataclass(frozen=True)
+class Hellinger(Normalization):
+    """Take the square root of each row's shares, for abundance tables.
+
+    ``sqrt(x / Σx)``, which is ``total+sqrt``. The Euclidean distance is then Hellinger's.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[9, 16], [0, 5]], "hellinger")
+    [[0.6, 0.8], [0.0, 1.0]]
+
+    References
+    ----------
+    Legendre and Gallagher, *Ecologically meaningful transformations for ordination of species
+    data*, Oecologia 129 (2001).
+    """
+
+    name: ClassVar[str] = "hellinger"
+    keeps_zeros: ClassVar[bool] = True
+
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        return _roots_of_shares
+
+
+def _roots_of_shares(cells: Cells) -> Floats:
+    return signed(np.sqrt, Cells(_shares(cells)))
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
 class CLR(Normalization):
     """Centred log ratio of each row, for abundance tables.
 
-    ``ln(x + pseudocount)`` minus the row's mean of the same. By default the pseudocount is 0 for a
-    table without zeros, and otherwise half its smallest positive value: 0.5 for most counts. The
-    fitted method records it. Negative values are an error.
+    ``ln(x + pseudocount)`` minus the row's mean of the same. Negative values are an error.
+
+    Parameters
+    ----------
+    pseudocount
+        By default 0 for a table without zeros, and otherwise half its smallest positive value:
+        0.5 for most counts. The fitted method records it.
 
     Examples
     --------
@@ -75,7 +120,7 @@ class CLR(Normalization):
             pseudocount = smallest / 2 if np.isfinite(smallest) else 1.0
         return replace(self, pseudocount=pseudocount).fit(values, columns)
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         self._check(stored(values), columns)
         return partial(self._log_ratios, columns)
 

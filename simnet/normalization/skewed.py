@@ -9,7 +9,14 @@ import numpy as np
 from simnet.core.threads import blocks
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import SORT_CELLS, Cells, Formula, dense, map_cells, over_columns
+from simnet.normalization.cells import (
+    SORT_CELLS,
+    CellFormula,
+    Cells,
+    dense,
+    map_cells,
+    over_columns,
+)
 from simnet.normalization.family import NORMALIZATIONS
 from simnet.normalization.uniform import Standard
 
@@ -24,7 +31,7 @@ class Rank(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[7], [1000], [7], [-3]], "rank"))
     array([0.5  , 0.875, 0.5  , 0.125])
     """
@@ -64,14 +71,14 @@ class Log(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[1], [10], [100]], "log")).round(9) + 0
     array([-1.,  0.,  1.])
     """
 
     name: ClassVar[str] = "log"
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         smallest = over_columns(
             values, np.minimum, lambda cells: np.where(cells.x, np.abs(cells.x), np.inf), np.inf
         )
@@ -90,5 +97,53 @@ def _symmetric_log(smallest: Floats, cells: Cells) -> Floats:
     return signed
 
 
-def _then(first: Formula, second: Formula, cells: Cells) -> Floats:
+def _then(first: CellFormula, second: CellFormula, cells: Cells) -> Floats:
     return second(Cells(first(cells)))
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Sqrt(Normalization):
+    """Take the square root of each value, keeping its sign.
+
+    ``sgn(x) sqrt(|x|)``, with no other scaling.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[4, 0, -9]], "sqrt")
+    [[2.0, 0.0, -3.0]]
+    """
+
+    name: ClassVar[str] = "sqrt"
+    keeps_zeros: ClassVar[bool] = True
+
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        return partial(signed, np.sqrt)
+
+
+@NORMALIZATIONS.register
+@dataclass(frozen=True)
+class Log1p(Normalization):
+    """Take the logarithm of 1 plus each value, keeping its sign.
+
+    ``sgn(x) ln(1 + |x|)``, with no other scaling. Unlike ``log``, it keeps zeros.
+
+    Examples
+    --------
+    >>> import numpy as np, simnet as sn
+    >>> sn.normalize(np.array([[0, np.e - 1]]), "log1p")
+    array([[0., 1.]])
+    """
+
+    name: ClassVar[str] = "log1p"
+    keeps_zeros: ClassVar[bool] = True
+
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        return partial(signed, np.log1p)
+
+
+def signed(function: np.ufunc, cells: Cells) -> Floats:
+    """Apply a function to the magnitudes, and give them their signs back."""
+    result: Floats = np.copysign(function(np.abs(cells.x)), cells.x)
+    return result

@@ -14,8 +14,8 @@ from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
 from simnet.normalization.cells import (
     SORT_CELLS,
+    CellFormula,
     Cells,
-    Formula,
     column_sums,
     over_columns,
 )
@@ -25,10 +25,18 @@ from simnet.normalization.family import NORMALIZATIONS
 @NORMALIZATIONS.register
 @dataclass(frozen=True)
 class Unchanged(Normalization):
-    """Leave the values as they are."""
+    """Leave the values as they are.
+
+    Examples
+    --------
+    >>> import simnet as sn
+    >>> sn.normalize([[1, 30], [2, 40]], "none")
+    [[1.0, 30.0], [2.0, 40.0]]
+    """
 
     name: ClassVar[str] = "none"
     keeps_zeros: ClassVar[bool] = True
+    keeps_scales: ClassVar[bool] = True
 
     def fit(self, values: Matrix, columns: Columns) -> Step:
         return Step(self, columns.names, _unchanged)
@@ -78,14 +86,14 @@ class Standard(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[1], [2], [3]], "standard"))
     array([-1.,  0.,  1.])
     """
 
     name: ClassVar[str] = "standard"
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         count = values.shape[0]
         unit = _units(*extremes(values))
         mean = over_columns(values, np.add, lambda cells: cells.x / unit) / count
@@ -110,14 +118,14 @@ class Robust(Normalization):
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[1], [2], [3], [4], [99]], "robust"))
     array([-1. , -0.5,  0. ,  0.5, 48. ])
     """
 
     name: ClassVar[str] = "robust"
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         low, high = extremes(values)
         # Scaled down only to keep sums finite: an outlier must not flush the quartiles to 0.
         unit = _units(low, high)
@@ -139,12 +147,16 @@ class Robust(Normalization):
 class MinMax(Normalization):
     """Map each column's range to [0, 1].
 
-    ``a = (x - minimum) / (maximum - minimum)``, clipped to [0, 1]. A bound is one number, or one
-    for each column; by default it comes from the data. A constant column becomes 0.
+    ``a = (x - minimum) / (maximum - minimum)``, clipped to [0, 1]. A constant column becomes 0.
+
+    Parameters
+    ----------
+    minimum, maximum
+        One number, or one for each column. By default they come from the data.
 
     Examples
     --------
-    >>> import simnet as sn
+    >>> import numpy as np, simnet as sn
     >>> np.ravel(sn.normalize([[2], [5], [12]], "minmax:minimum=0,maximum=10"))
     array([0.2, 0.5, 1. ])
     """
@@ -153,7 +165,7 @@ class MinMax(Normalization):
     minimum: float | tuple[float, ...] | None = parameter(Numbers(), None)
     maximum: float | tuple[float, ...] | None = parameter(Numbers(), None)
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         low, high = extremes(values)
         low, high = self._bound("minimum", low, columns), self._bound("maximum", high, columns)
         if (low > high).any():
@@ -176,7 +188,7 @@ class MinMax(Normalization):
         return np.array(bound, dtype=np.float64)[columns.kept]
 
 
-def _within(scale: Formula, cells: Cells) -> Floats:
+def _within(scale: CellFormula, cells: Cells) -> Floats:
     scaled = scale(cells)
     return np.clip(scaled, 0.0, 1.0, out=scaled)
 
@@ -189,6 +201,11 @@ class Complement(MinMax):
     M columns become 2M. Every row then sums to M, which turns the Jaccard index into a comparison
     of differences: ``J = (M - L) / (M + L)``, with L the Manhattan distance between the ``a``.
 
+    Parameters
+    ----------
+    minimum, maximum
+        As in ``MinMax``.
+
     Examples
     --------
     >>> import simnet as sn
@@ -199,13 +216,13 @@ class Complement(MinMax):
     name: ClassVar[str] = "complement"
     copies: ClassVar[int] = 2
 
-    def formula(self, values: Matrix, columns: Columns) -> Formula:
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         return partial(_with_complement, super().formula(values, columns))
 
     def output_features(self, names: list[str]) -> list[str]:
         return list(distinct(object_array(names + [f"1 - {name}" for name in names])))
 
 
-def _with_complement(scale: Formula, cells: Cells) -> Floats:
+def _with_complement(scale: CellFormula, cells: Cells) -> Floats:
     scaled = scale(cells)
     return np.hstack([scaled, 1 - scaled])

@@ -50,7 +50,7 @@ def features(
     data
         The rows, in any form that ``build_network`` takes.
     normalization
-        A method, or a list of them. Each is fitted to the whole table. Medians fill missing values.
+        A method, or a list of them. Each is fitted to the whole table.
     axes
         An Axes for the given values, and one for each normalization. By default, a new figure.
     features

@@ -68,6 +68,13 @@ def _design(study: Study) -> Iterator[str]:
         yield f"{skipped:,} of the combinations could not be applied to these data."
 
 
+_FILLERS = {
+    "neighbours": "the mean of the 7 most similar rows that had them",
+    "median": "the feature's median",
+    "zero": "0",
+}
+
+
 def _missing_values(source: Table, missing: str) -> Iterator[str]:
     from simnet.normalization import fit_normalization
 
@@ -77,7 +84,7 @@ def _missing_values(source: Table, missing: str) -> Iterator[str]:
     if blank := int((lacking == width).sum()):
         yield f"{counted(blank, 'row')} had no value and got no edges."
     if filled := int((lacking[lacking < width] - empty).sum()):
-        filler = "0" if missing == "zero" else "the feature's median"
+        filler = _FILLERS[missing]
         which = "Other missing" if empty or blank else "Missing"
         yield f"{which} values ({filled:,}) were replaced by {filler}."
 

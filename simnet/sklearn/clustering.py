@@ -58,7 +58,7 @@ class CommunityClustering(ClusterMixin, TableEstimator):  # type: ignore[misc]
         normalization: NormalizationLike = NORMALIZATION,
         similarity: str | Similarity = SIMILARITY,
         sparsifier: str | Sparsifier = SPARSIFIER,
-        missing: str = "median",
+        missing: str = "neighbours",
         search: str = "exact",
         recall: float = 0.95,
         n_voters: int = 15,

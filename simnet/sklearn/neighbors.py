@@ -65,7 +65,7 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ta
         *,
         similarity: str | Similarity = SIMILARITY,
         normalization: NormalizationLike = "none",
-        missing: str = "median",
+        missing: str = "neighbours",
         search: str = "exact",
         recall: float = 0.95,
         n_jobs: int | None = None,
@@ -92,7 +92,9 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ta
             )
         k = checked("n_neighbors", Number(at_least=1, whole=True), self.n_neighbors)
         engine, table = self._engine(), self._fitted_rows(X, 2)
-        self._normalization = fit_normalization(table, self.normalization, self.missing)
+        self._normalization = fit_normalization(
+            table, self.normalization, self.missing, n_jobs=self.n_jobs
+        )
         rows = Normalized.by(self._normalization, table)
         require_two(len(rows.present))
         self._values, self._present = rows.values, rows.present

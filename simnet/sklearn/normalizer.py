@@ -24,7 +24,7 @@ class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # typ
     method
         A method string or object, or a mapping ``{column: method}``.
     missing
-        What fills a missing value: the fitted rows' ``"median"``, or ``"zero"``. ``"error"``
+        What fills a missing value: ``"neighbours"``, ``"median"`` or ``"zero"``. ``"error"``
         refuses them.
 
     Attributes
@@ -39,7 +39,7 @@ class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # typ
     array([[0.25, 0.75]])
     """
 
-    def __init__(self, method: NormalizationLike = "spn", *, missing: str = "median") -> None:
+    def __init__(self, method: NormalizationLike = "spn", *, missing: str = "neighbours") -> None:
         self.method = method
         self.missing = missing
 

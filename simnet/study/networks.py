@@ -31,7 +31,7 @@ class Prepared:
 class Recipe:
     """What every network of a study shares."""
 
-    missing: str
+    missing: str | None
     replicates: Ints | None = None
     strata: Ints | None = None
 

@@ -1,6 +1,5 @@
-"""Arrays, nested lists and sparse matrices as a Table."""
+"""Arrays, nested lists and sparse matrices as float64 values."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,9 @@ from simnet.core.columns import no_columns
 from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
 from simnet.core.table import Table
-from simnet.core.types import Array, Floats, Matrix, Sparse
+from simnet.core.types import Floats, Matrix, Sparse
 from simnet.tables.checks import require_finite
-from simnet.tables.frames import complex_numbers
-from simnet.tables.ids import distinct_ids
-from simnet.tables.sheet import column_names
+from simnet.tables.sheet import array_features, column_names
 
 
 def is_sparse(data: Any) -> bool:
@@ -22,37 +19,28 @@ def is_sparse(data: Any) -> bool:
     return any(kind.__module__.startswith("scipy.sparse") for kind in type(data).__mro__)
 
 
-def array_features(count: int) -> list[str]:
-    """The names that the columns of a bare array get."""
-    return list(_array_features(count))
-
-
-@lru_cache(maxsize=4)
-def _array_features(count: int) -> tuple[str, ...]:
-    return tuple(f"x{column}" for column in range(count))
-
-
-def matrix_table(data: Any, ids: Array | None = None, features: Any = None) -> Table:
-    """Make a Table in which every column is a feature."""
+def as_matrix(data: Any) -> Matrix:
+    """A float64 array, or a canonical CSR array. One that is already so is not copied."""
     values: Matrix = _sparse(data) if is_sparse(data) else _dense(data)
-    rows, columns = values.shape
-    if columns == 0:
+    if values.shape[1] == 0:
         raise SimnetError("The data has no numeric column. Give at least one feature.")
-    if features is None:
-        names, remarks = array_features(columns), []
-    else:
-        names, _, renamed = column_names(features)
-        remarks = list(renamed)
-    row_ids = np.arange(rows) if ids is None else distinct_ids(ids, remarks)
-    require_finite(values, names, lambda row: f"row {row_ids[row]}")
-    return Table(
-        ids=row_ids,
-        labels=None,
-        label_name=None,
-        attributes=no_columns(rows),
-        values=values,
-        features=names,
-        remarks=tuple(remarks),
+    return values
+
+
+def matrix_table(data: Any, features: Any = None) -> Table:
+    """Make a Table in which every column is a feature, and the rows are numbered."""
+    values = as_matrix(data)
+    rows, columns = values.shape
+    names = array_features(columns) if features is None else column_names(features)[0]
+    require_finite(values, names, "row {}".format)
+    return Table(np.arange(rows), None, None, no_columns(rows), values, names)
+
+
+def complex_numbers(holder: str) -> SimnetError:
+    """Make the error for complex input."""
+    return SimnetError(
+        f"{holder} holds complex numbers. Give their magnitudes, or their real and imaginary "
+        "parts as separate features."
     )
 
 
@@ -90,7 +78,7 @@ def _dense(data: Any) -> Floats:
     except ValueError:
         raise SimnetError(
             "The rows differ in length. Give each row one number for each feature, with NaN or "
-            "None at gaps."
+            "None where a value is missing."
         ) from None
     if array.ndim == 0:
         hint = (

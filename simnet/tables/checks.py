@@ -1,22 +1,20 @@
-"""What is wrong, or may be, with the features and the labels."""
+"""What stops a column from being a feature: text, infinity, or a code for a missing value."""
 
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
-from simnet.core.errors import SimnetError, counted, listing
+from simnet.core.errors import SimnetError, counted
 from simnet.core.matrices import stored
-from simnet.core.types import Array, Floats, Matrix
+from simnet.core.types import Floats, Matrix
+from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet
+from simnet.tables.spreadsheet.spelling import numbers_among
+
+_NINES = [float("9" * digits + end) for digits in range(2, 9) for end in ("", ".9", ".99")]
 
 
-def quoted(names: Iterable[str]) -> str:
-    """List names for a message."""
-    return listing([repr(name) for name in names])
-
-
-def require_numbers(sheet: Sheet, column: int) -> None:
+def require_numbers(sheet: Sheet, column: int, options: Options) -> None:
     """Refuse a feature that holds text, or that can be read in two ways."""
     if column in sheet.doubts:
         raise SimnetError(sheet.doubts[column])
@@ -25,9 +23,9 @@ def require_numbers(sheet: Sheet, column: int) -> None:
         more = f" (and {counted(len(rows) - 1, 'more cell')} like it)" if len(rows) > 1 else ""
         raise SimnetError(
             f"Column {sheet.names[column]!r} should hold numbers, but {sheet.place(rows[0])} has "
-            f"{str(sheet.typed(column)[rows[0]])[:60]!r}{more}. Correct or empty the cell, count "
-            "its text as a gap with gaps= (--gaps), or leave the column out with exclude= "
-            "(--exclude)."
+            f"{str(sheet.typed(column)[rows[0]])[:60]!r}{more}. Correct or empty the cell, add its "
+            "text to gaps= (--gaps) if it marks a missing value, or add the column to "
+            + ("exclude_rows= (--exclude-rows)." if options.transpose else "exclude= (--exclude).")
         )
 
 
@@ -42,31 +40,27 @@ def require_finite(values: Matrix, names: list[str], place: Callable[[int], str]
         row, column = np.searchsorted(values.indptr, entry, "right") - 1, values.indices[entry]
     raise SimnetError(
         f"Column {names[column]!r} holds infinity in {place(int(row))}. Replace it with a finite "
-        "number or a gap, or leave the column out."
+        "number or a missing value, or leave the column out."
     )
 
 
-def coded_gaps(values: Floats, names: list[str]) -> list[str]:
-    """Point out a number, such as -999, that probably stands for a gap."""
-    lowest = np.fmin.reduce(values, axis=0, initial=np.inf)
-    for code in (-99, -999, -9999, -99999):
-        columns = np.flatnonzero(lowest == code)
-        apart = [
-            at for at in columns if not ((values[:, at] > code) & (values[:, at] < code / 2)).any()
-        ]
-        if apart:
-            return [
-                f"{code} was read as a number in {quoted(names[at] for at in apart)}. "
-                f"If it marks gaps, say gaps={code} (--gaps)."
-            ]
-    return []
-
-
-def lookalikes(labels: Array) -> list[str]:
-    """Point out categories that may be one, typed in two ways."""
-    spellings: dict[str, list[str]] = {}
-    for label in (label for label in dict.fromkeys(labels[:100_000]) if isinstance(label, str)):
-        folded = unicodedata.normalize("NFKC", label).casefold().strip(" .")
-        spellings.setdefault(folded, []).append(label)
-    alike = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
-    return [f"These count as different categories: {listing(alike)}."] if alike else []
+def require_no_sentinel(
+    values: Floats, names: list[str], place: Callable[[int], str], options: Options
+) -> None:
+    """Refuse a number such as -999 that lies three times as far out as the rest of its column."""
+    measured = numbers_among(options.numbers)
+    for sign, farthest in ((-1, np.fmin), (1, np.fmax)):
+        ends = farthest.reduce(values, initial=0)
+        for column in np.flatnonzero(np.isin(sign * ends, _NINES) & ~np.isin(ends, measured)):
+            code, cells = ends[column], values[:, column]
+            rows, others = np.flatnonzero(cells == code), cells[(cells != code) & ~np.isnan(cells)]
+            # Counts reach 99 by chance, but hardly twice in a table that has no 98.
+            by_chance = sign > 0 and (
+                len(rows) < 2 or not len(others) or (values == code - 1).any()
+            )
+            if not by_chance and (others / code < 1 / 3).all():
+                raise SimnetError(
+                    f"In column {names[column]!r}, {place(rows[0])} has {code:.10g}, far from the "
+                    f"other values. If it marks a missing value, say gaps={code:.10g} (--gaps). If "
+                    f"it was measured, say numbers={code:.10g} (--numbers)."
+                )

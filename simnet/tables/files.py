@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,36 +11,45 @@ import pandas as pd
 
 from simnet.core.errors import SimnetError
 from simnet.core.table import Table
-from simnet.tables import binary
-from simnet.tables.arff import arff_sheet, is_arff
-from simnet.tables.body import grid_sheet
-from simnet.tables.cells import without_coded_gaps
-from simnet.tables.delimited import delimited_grid
-from simnet.tables.dialect import utf8
-from simnet.tables.labels import choose_columns, with_labels
+from simnet.tables.assembly import announced, make_table
+from simnet.tables.formats import (
+    arff,
+    biom,
+    featurecounts,
+    gct,
+    h5ad,
+    mothur,
+    mtx,
+    npy,
+    parquet,
+    tenx,
+)
+from simnet.tables.frames import frame_sheet
+from simnet.tables.labels import with_labels
 from simnet.tables.metadata import shared_key, with_metadata
 from simnet.tables.options import (
+    Names,
     Options,
-    as_list,
+    Spellings,
     checked_decimal,
-    checked_encoding,
     checked_header,
     checked_separator,
+    orders,
+    spellings,
+    texts,
 )
-from simnet.tables.roles import assign_roles
-from simnet.tables.sheet import Sheet
-from simnet.tables.source import read_bytes
+from simnet.tables.roles import unnamed_categories
+from simnet.tables.sheet import Sheet, matrix_sheet
+from simnet.tables.source import local_path, read_bytes, utf8
+from simnet.tables.spreadsheet import workbooks
+from simnet.tables.spreadsheet.body import grid_sheet
+from simnet.tables.spreadsheet.delimited import delimited_grid
+from simnet.tables.spreadsheet.spelling import without_codes
 from simnet.tables.transposition import transposed
-from simnet.tables.workbooks import workbook_sheet
 
-_BY_SIGNATURE = {
-    b"PK\x03\x04": workbook_sheet,
-    b"\xd0\xcf\x11\xe0": workbook_sheet,
-    b"PAR1\x15": binary.parquet_sheet,
-    b"\x93NUMPY": binary.npy_content,
-    b"\x89HDF": binary.h5ad_table,
-    b"%%MatrixMarket": binary.matrix_market_table,
-}
+# Each module has a pattern for how its files START, and a function to ``read`` them.
+_BINARY: list[Any] = [workbooks, parquet, npy, h5ad, mtx]
+_MATRICES_IN_TEXT: list[Any] = [gct, biom, mothur, featurecounts]
 
 
 # Infinity gets its own error, after the rules have done arithmetic on it.
@@ -49,140 +58,176 @@ def read_table(
     path: str | os.PathLike[str],
     label: str | int | None = None,
     id: str | int | None = None,
-    features: str | Iterable[str | int] | None = None,
-    exclude: str | Iterable[str | int] | None = None,
+    features: Names = None,
+    exclude: Names = None,
+    *,
     transpose: bool = False,
     sheet: str | int | None = None,
     metadata: str | os.PathLike[str] | pd.DataFrame | None = None,
-    *,
+    exclude_rows: Names = None,
+    order: Mapping[str, Iterable[Any]] | None = None,
     header: int | str | bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-    gaps: str | float | Iterable[str | float] | None = None,
+    gaps: Spellings = None,
+    numbers: Spellings = None,
 ) -> Table:
     """Read a table as its owner saved it.
 
-    The format is known by the content: delimited text, Excel, ODS, Parquet, ``.npy``, ARFF,
-    Matrix Market or ``.h5ad``, plain or compressed. Titles, units, totals and notes are left out,
-    and ``Table.remarks`` says so. Where a file can be read in two ways, the error names the
-    option that settles it.
+    The content tells the format: delimited text, Excel, ODS, Parquet, ``.npy``, ARFF, Matrix
+    Market, ``.h5ad``, GCT, classic BIOM, mothur's shared or featureCounts, plain or compressed.
+    ``Table.remarks`` says what was left out. Where a file can be read in two ways, the error names
+    the cell and the option for each.
 
     Parameters
     ----------
     path
-        A local file, or ``"-"`` for standard input.
+        A local file, a 10x Genomics folder, or ``"-"`` for standard input.
     label, id
         The columns of the categories and of the rows' ids, in any letter case. In a file without
         a header, their numbers from 1. ``id="none"`` numbers the rows from 0.
     features
-        The columns to use. By default, every numeric column that is no key, counter or label.
+        The file's columns to use, by name or by a pattern such as ``"LFQ intensity *"``. By
+        default, every numeric column that is no key or category. A column of text that is named
+        here is coded as numbers: ``["*", "smoker"]`` adds one to the rest.
     exclude
-        Columns to keep as attributes instead of features.
+        The file's columns to keep out of the features, likewise.
     transpose
-        Whether the file has a row for each feature and a column for each entity.
+        Whether the file has a row for each feature and a column for each entity. ``features``
+        and ``exclude`` then choose the entities, and ``label`` and ``id`` name rows.
     sheet
-        A workbook's sheet, by name or by number from 1.
+        A workbook's sheet, by name or by number from 1, or the label in mothur's shared file.
     metadata
         A second file, or a frame, whose columns are joined by id. ``label`` may name one.
+    exclude_rows
+        The file's rows to leave out, by name or by pattern.
+    order
+        The levels of ordered columns, from lowest to highest: ``{"pain": ["mild", "severe"]}``.
+        Such a column is a feature.
     header
         The row of the column names, from 1, or ``"none"``.
     separator, decimal, encoding
-        The mark between cells, the decimal mark and the text encoding, if the file leaves doubt.
+        The mark between cells, the decimal mark, and the encoding of text that is not Unicode.
     gaps
-        More spellings of a gap, such as ``-999``.
+        More spellings of a missing value, such as ``-999``.
+    numbers
+        Values such as ``-999`` that were measured, though they look like codes for a missing one.
 
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> import simnet as sn
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     file = pathlib.Path(folder, "birds.csv")
     ...     _ = file.write_text("No;Mass;Wing;Kind\\n1;3,5;18;wren\\n2;n/a;21,5;tit\\n")
-    ...     read_table(file, label="kind")
-    <Table: 2 rows, 2 features, label 'Kind' (2 categories), id 'No', 1 gap>
+    ...     sn.read_table(file, label="kind")
+    <Table: 2 rows, 2 features, label 'Kind' (2 categories), id 'No', 1 missing value>
     """
-    wanted = None if features is None else as_list(features)
-    unwanted = as_list(exclude)
-    named = (
-        str(name).strip().casefold()
-        for name in [label, id, *(wanted or []), *unwanted]
-        if name is not None
-    )
     options = Options(
-        checked_separator(separator),
-        checked_decimal(decimal),
-        checked_encoding(encoding),
-        checked_header(header),
-        tuple(str(gap).strip() for gap in as_list(gaps)),
-        sheet,
-        bool(transpose),
-        frozenset(name for name in named if not re.fullmatch(r"[\d.]*", name)),
+        *(label, id, texts(features), texts(exclude), spellings(gaps), spellings(numbers)),
+        transpose=True if transpose else None,
+        sheet=sheet,
+        header=checked_header(header),
+        separator=checked_separator(separator),
+        decimal=checked_decimal(decimal),
+        encoding=encoding,
+        codings=orders(order),
     )
     try:
-        content = _read(path, options)
-        if isinstance(content, Sheet) and transpose:
-            content, unwanted = transposed(content, unwanted, options.gaps)
-        details = None if metadata is None else _read_metadata(metadata, options)
-        if isinstance(content, Table):
-            table = choose_columns(_with_gaps(content, options.gaps), id, wanted, unwanted)
-            table = table if details is None else with_metadata(table, details)
-            return with_labels(table, None if label is None else str(label))
-        if details is None:
-            return assign_roles(content, label, id, wanted, unwanted)
-        return _joined(content, details, label, id, wanted, unwanted)
+        if str(path) != "-" and local_path(path).is_dir():
+            # The format says that the cells are its columns, whether the user does or not.
+            content, options = tenx.read(local_path(path)), replace(options, transpose=True)
+        else:
+            content = _read(path, options, _MATRICES_IN_TEXT)
+        content = replace(content, numbers=without_codes(content.numbers, options.gaps))
+        if options.transpose:
+            content = transposed(content, options)
+            options = replace(options, features=None, exclude=texts(exclude_rows))
+        table = _table(content, None if metadata is None else _metadata(metadata, options), options)
     except MemoryError:
         raise SimnetError(
             "The table does not fit in the memory that this process may use. Read a part of it."
         ) from None
+    if exclude_rows is not None and not options.transpose:
+        rows = matrix_sheet(np.empty((0, len(table))), table.ids).find_all(
+            texts(exclude_rows) or ()
+        )
+        table = table[np.delete(np.arange(len(table)), rows)]
+    return announced(table)
 
 
-def _read(path: Any, options: Options) -> Sheet | Table:
+def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:
     data = read_bytes(path)
-    readers = [read for signature, read in _BY_SIGNATURE.items() if data.startswith(signature)]
-    if options.sheet is not None and readers != [workbook_sheet]:
-        raise SimnetError(f"{str(path)!r} is not a workbook. Leave out sheet= (--sheet).")
-    if readers:
-        content: Sheet | Table = readers[0](data, options)
-        return content
-    data, remarks = utf8(data, options.encoding)
-    if is_arff(data):
-        return arff_sheet(data, options)
+    reader = next((format for format in _BINARY if format.START.match(data)), None)
+    if reader is None:
+        data = utf8(data, options.encoding)
+        # These options say that the file no longer keeps to its format.
+        edited = (options.header, options.separator, options.decimal) != (None, None, None)
+        formats = [arff] if edited else [arff, *matrices]
+        reader = next((format for format in formats if format.START.match(data)), None)
+    if options.sheet is not None and reader not in (workbooks, mothur):
+        raise SimnetError(f"{str(path)!r} is not a workbook, so it has no sheet to choose.")
+    if reader is not None:
+        sheet: Sheet = reader.read(data, options)
+        return (
+            tenx.with_names_beside(sheet, local_path(path))
+            if reader is mtx and str(path) != "-"
+            else sheet
+        )
     if re.match(rb'\s*(<[!?a-zA-Z][^>\n]*>\s*<|\[?\s*\{\s*"|%PDF)', data):
         raise SimnetError(
             f"{str(path)!r} holds a web page, XML, JSON or PDF. Save the table as CSV."
         )
-    grid = replace(delimited_grid(data, options.separator), remarks=remarks)
+    grid = delimited_grid(data, options)
     del data
     return grid_sheet(grid, options)
 
 
-def _with_gaps(table: Table, gaps: tuple[str, ...]) -> Table:
-    if isinstance(table.values, np.ndarray):
-        return replace(table, values=without_coded_gaps(table.values, gaps))
-    table.values.data = without_coded_gaps(table.values.data, gaps)
-    return table
-
-
-def _read_metadata(metadata: Any, options: Options) -> Sheet:
+def _metadata(metadata: Any, options: Options) -> Sheet:
     if isinstance(metadata, pd.DataFrame):
-        return binary.indexed_sheet(metadata, Options())
+        return frame_sheet(metadata, Options())
     try:
-        details = _read(metadata, Options(encoding=options.encoding, names=options.names))
+        sheet = _read(metadata, Options(label=options.label, encoding=options.encoding), [])
     except SimnetError as error:
         raise SimnetError(f"In the metadata: {error}") from None
-    if isinstance(details, Table):
+    if sheet.declares_features:
         raise SimnetError("The metadata must be text, a workbook or Parquet, with a column of ids.")
-    return details
+    return sheet
 
 
-def _joined(
-    sheet: Sheet, details: Sheet, label: Any, id: Any, features: Any, exclude: Any
-) -> Table:
-    """Assign the roles, where the label may be in either file."""
-    own = {name.casefold() for name in sheet.names}
-    if id is None and sheet.index is None:
-        id = shared_key(sheet, details)
-    if label is None or str(label).strip().casefold() in own:
-        return with_metadata(assign_roles(sheet, label, id, features, exclude), details)
-    table = with_metadata(assign_roles(sheet, None, id, features, exclude), details)
-    return with_labels(table, str(label))
+def _table(sheet: Sheet, metadata: Sheet | None, options: Options) -> Table:
+    """Give the columns their roles, where the label may be in either file."""
+    if metadata is not None and options.id is None and sheet.ids is None:
+        options = replace(options, id=shared_key(sheet, metadata))
+    label = _label_column(sheet, metadata, options)
+    if options.label is None and label is not None:
+        remark = "A column has no name and its text repeats, so it is the label."
+        sheet = replace(sheet, remarks=(*sheet.remarks, remark))
+    table = make_table(sheet, options, label)
+    if metadata is not None:
+        table = with_metadata(table, metadata, options, in_order=sheet.declares_features)
+    name = options.label if label is None else sheet.names[label]
+    return with_labels(table, None if name is None else str(name))
+
+
+def _label_column(sheet: Sheet, metadata: Sheet | None, options: Options) -> int | None:
+    if options.label is None:
+        return unnamed_categories(sheet, options)
+    try:
+        return sheet.find(options.label)
+    except SimnetError as error:
+        if metadata is not None or str(options.label).casefold() == str(sheet.id_name).casefold():
+            return None
+        advice = ""
+        if (0 in sheet.words and str(options.label) in sheet.typed(0)) or (
+            sheet.about_columns is not None and options.label in sheet.about_columns
+        ):
+            advice = options.advice(
+                transpose="A row has that name: use transpose=True (--transpose)."
+            )
+        elif len(sheet.unnamed) == len(sheet.names) and not sheet.declares_features:
+            advice = " Give the column's number." + options.advice(
+                header="Or name the header's row with header= (--header)."
+            )
+        raise SimnetError(f"{error}{advice}") from None

@@ -1,5 +1,6 @@
-"""Labels and groups, given by a column's name or by their values."""
+"""Categories and replicates, given by a column's name or by their values."""
 
+import unicodedata
 from dataclasses import replace
 from typing import Any
 
@@ -7,33 +8,33 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.columns import align, distinct, find_column, free_name
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, listing
+from simnet.core.matrices import as_dense
 from simnet.core.table import Table
-from simnet.core.types import Array, Floats
-from simnet.tables.ids import distinct_ids, filled_ids, numbers_rows
-from simnet.tables.sheet import number_column
-
-#: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
-INDEX = "index"
+from simnet.core.types import Array
+from simnet.tables.assembly import reassigned
+from simnet.tables.options import Options
+from simnet.tables.sheet import INDEX
 
 
 def take_column(table: Table, column: Any, role: str) -> tuple[Table, Array]:
     """Get one value for each row, from a column's name or from the values themselves.
 
     Returns the table, in which that column is no longer a feature, and the values in an object
-    array with None at gaps. ``role`` is the argument's name, for messages.
+    array with None where one is missing. ``role`` is the argument's name, for messages.
     """
     if isinstance(column, str):
         name = _find(table, column)
-        if name in table.features:
-            table = _demote(table, name)
+        if name in table.features or name in (coding.name for coding in table.codings):
+            table = reassigned(table, Options(exclude=(name,)))
         elif name != table.label_name and name not in table.attributes:
             return table, table.ids.astype(object)
         return table, table.column(name, role)
     values = align(_ready_to_align(table, column, role), table.ids, role)
-    name = str(getattr(column, "name", None))
-    if name in table.features and recodes(_feature(table, name), values):
-        table = _demote(table, name)
+    if (name := str(getattr(column, "name", None))) in table.features:
+        feature = table.values[:, [table.features.index(name)]]
+        if recodes(np.ravel(as_dense(feature)), values):
+            table = reassigned(table, Options(exclude=(name,)))
     return table, values
 
 
@@ -42,23 +43,41 @@ def with_labels(table: Table, labels: Any) -> Table:
     if labels is None:
         return table
     table, values = take_column(table, labels, "labels")
-    attributes = table.attributes
-    given = getattr(labels, "name", None)
-    name = _find(table, labels) if isinstance(labels, str) else str(given or "label")
-    if name in attributes and _same_values(attributes[name].to_numpy(dtype=object), values):
+    attributes, remarks, by_name = table.attributes, table.remarks, isinstance(labels, str)
+    name = _find(table, labels) if by_name else str(getattr(labels, "name", None) or "label")
+    if name in attributes and (by_name or _same(attributes[name].to_numpy(dtype=object), values)):
         attributes = attributes.drop(columns=name)
     old = table.labels
-    if old is not None and not (name == table.label_name and _same_values(old, values)):
-        kept = free_name(str(table.label_name), [name, *attributes])
-        attributes = attributes.assign(**{kept: old})
+    if old is not None and not (name == table.label_name and _same(old, values)):
+        attributes = attributes.assign(
+            **{free_name(str(table.label_name), [name, *attributes]): old}
+        )
+    elif by_name and old is None:
+        remarks += _remarks_on(name, values)
     name = free_name(name, [*attributes, *table.features])
-    return replace(table, labels=values, label_name=name, attributes=attributes)
+    return replace(table, labels=values, label_name=name, attributes=attributes, remarks=remarks)
 
 
-def _same_values(first: Array, second: Array) -> bool:
-    """Whether two columns hold equal values and have their gaps in the same rows."""
-    gaps = pd.isna(first)
-    return np.array_equal(gaps, pd.isna(second)) and bool((first[~gaps] == second[~gaps]).all())
+def _remarks_on(name: str, labels: Array) -> tuple[str, ...]:
+    """Point out categories that may be one, typed in two ways, or no category at all."""
+    categories = [category for category in pd.unique(labels) if category is not None]
+    if len(labels) and not categories:
+        raise SimnetError(f"The label column {name!r} is empty. Fill it, or name another.")
+    spellings: dict[str, list[str]] = {}
+    for text in (category for category in categories if isinstance(category, str)):
+        folded = unicodedata.normalize("NFKC", text).casefold().strip(" .")
+        spellings.setdefault(folded, []).append(text)
+    alike = [" and ".join(map(repr, texts)) for texts in spellings.values() if len(texts) > 1]
+    remarks = [f"These count as different categories: {listing(alike)}."] if alike else []
+    if "NA" in spellings.get("na", ()):
+        remarks.append("'NA' counts as a category. If it marks missing values, empty those cells.")
+    return tuple(remarks)
+
+
+def _same(first: Array, second: Array) -> bool:
+    """Whether two columns hold equal values, and lack them in the same rows."""
+    known = pd.notna(first)
+    return np.array_equal(known, pd.notna(second)) and bool((first[known] == second[known]).all())
 
 
 def recodes(column: Array, values: Array) -> bool:
@@ -108,45 +127,5 @@ def _ready_to_align(table: Table, column: Any, role: str) -> Any:
 
 def _find(table: Table, name: str) -> str:
     names = [table.label_name, *table.attributes, *table.features, table.id_name]
+    names += [coding.name for coding in table.codings]
     return str(find_column(name, dict.fromkeys(name for name in names if name is not None)))
-
-
-def _feature(table: Table, name: str) -> Floats:
-    column = table.values[:, [table.features.index(name)]]
-    return np.ravel(column if isinstance(column, np.ndarray) else column.toarray())
-
-
-def _demote(table: Table, name: str) -> Table:
-    """Turn a feature into an attribute."""
-    kept = [position for position, feature in enumerate(table.features) if feature != name]
-    if not kept:
-        raise SimnetError(
-            f"Without {name!r}, no numeric column is left to use as a feature. Add one."
-        )
-    return replace(
-        table,
-        values=table.values[:, kept],
-        features=[table.features[position] for position in kept],
-        attributes=table.attributes.assign(**{name: number_column(_feature(table, name))}),
-    )
-
-
-def choose_columns(table: Table, id: Any, features: list[Any] | None, exclude: list[Any]) -> Table:
-    """Choose the roles in a table whose columns all start as features."""
-    if id is not None and numbers_rows(id, [*table.features, *table.attributes]):
-        table = replace(table, ids=np.arange(len(table)), id_name=None)
-    elif id is not None:
-        table, ids = take_column(table, str(id), "id")
-        remarks = list(table.remarks)
-        ids = distinct_ids(filled_ids(ids, remarks), remarks)
-        table = replace(table, ids=ids, id_name=_find(table, str(id)), remarks=tuple(remarks))
-    for name in exclude:
-        table, _ = take_column(table, str(name), "exclude")
-    if features is None:
-        return table
-    at = {name: position for position, name in enumerate(table.features)}
-    wanted = (n if n in at else str(find_column(str(n), at)) for n in features)
-    names = list(dict.fromkeys(wanted))
-    if not names:
-        raise SimnetError("features names no column. Name at least one, or leave it out.")
-    return replace(table, values=table.values[:, [at[name] for name in names]], features=names)

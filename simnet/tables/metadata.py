@@ -1,17 +1,19 @@
 """Joining a second file's columns to a table, by id."""
 
 from dataclasses import replace
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
 
-from simnet.core.columns import free_name
+from simnet.core.columns import distinct, free_name
 from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.table import Table
 from simnet.core.types import Array, Ints
-from simnet.tables.grid import cell_text
-from simnet.tables.keys import named_as_entity, named_as_key
+from simnet.tables.options import Options
+from simnet.tables.roles import named_as_key
 from simnet.tables.sheet import Sheet
+from simnet.tables.spreadsheet.grid import cell_text
 
 
 def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
@@ -19,73 +21,121 @@ def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
     own = {name.casefold() for at, name in enumerate(sheet.names) if at not in sheet.unnamed}
     shared = {at: name for at, name in enumerate(metadata.names) if name.casefold() in own}
     keys = [
-        at
-        for at, name in shared.items()
-        if (named_as_key(metadata, at) or (at in metadata.words and named_as_entity(name)))
-        and pd.Index(metadata.typed(at)).is_unique
+        at for at in shared if named_as_key(shared[at]) and pd.Index(metadata.typed(at)).is_unique
     ]
-    leading = [at for at in shared if metadata.unnamed.issuperset(range(at))]
-    return next((shared[at] for at in keys + leading), None)
+    # Text is a surer key than numbers, which may only count the rows of each file.
+    keys.sort(key=lambda at: at not in metadata.words)
+    leading = [
+        at for at in shared if metadata.unnamed.issuperset(range(at)) and metadata.ids is None
+    ]
+    index = [str(metadata.id_name)] * (str(metadata.id_name).casefold() in own)
+    return next(iter([*index, *(shared[at] for at in keys + leading)]), None)
 
 
-def with_metadata(table: Table, metadata: Sheet) -> Table:
-    """Add the metadata's columns as attributes. Its key is the column that matches most ids."""
-    remarks = [f"Metadata: {remark}" for remark in metadata.remarks]
-    if table.id_name is None:
-        raise SimnetError(
-            "The table has no ids to join the metadata by. Name its id column with id= (--id), or "
-            "add transpose=True (--transpose) if the entities are its columns."
-        )
-    # Ids that repeat were made to differ; the attribute has them as they were.
-    given = table.attributes.get(table.id_name, table.ids)
-    ids = _texts(np.asarray(given, dtype=object))
+def with_metadata(table: Table, metadata: Sheet, options: Options, in_order: bool) -> Table:
+    """Add the metadata's columns as attributes. Its key is the column that matches most ids.
+
+    ``in_order`` allows a join by position, for a format that has no place for ids.
+    """
+    names = [*metadata.names, *([] if metadata.ids is None else [str(metadata.id_name)])]
     keys = [_texts(metadata.typed(column)) for column in range(len(metadata.names))]
-    matches = [ids.dropna().isin(column).sum() for column in keys]
-    namesakes = [
-        at
-        for at, name in enumerate(metadata.names)
-        if name.casefold() == table.id_name.casefold()
-        and matches[at]
-        and at not in metadata.unnamed
-    ]
-    key = namesakes[0] if namesakes else int(np.argmax(matches))
-    if not matches[key]:
+    keys += [] if metadata.ids is None else [_texts(metadata.ids)]
+    remarks = [f"Metadata: {remark}" for remark in metadata.remarks]
+    if table.id_name is not None:
+        # Ids that repeat were made to differ; the attribute has them as they were.
+        ids = _texts(np.asarray(table.attributes.get(table.id_name, table.ids), dtype=object))
+        if options.transpose and not any(ids.isin(column).any() for column in keys):
+            ids = _without_shared_words(ids)
+        key = _key(ids, table.id_name, keys, names, options)
+        rows = _rows(ids, keys, key)
+        remarks += _unmatched(ids[rows < 0], keys[key][~keys[key].isin(ids)].dropna(), options)
+    elif in_order and len(metadata) == len(table):
+        key, rows = len(keys) - 1 if metadata.ids is not None else 0, np.arange(len(table))
+        remarks.append("The file has no ids, so the metadata's rows were taken in its order.")
+        if keys[key].is_unique and not keys[key].hasnans:
+            table = replace(table, ids=distinct(keys[key].to_numpy()), id_name=names[key])
+        else:
+            key = -1
+    else:
         raise SimnetError(
-            f"No column of the metadata holds the table's ids ({listing(ids, 3)}); its first has "
-            f"{listing(keys[0], 3)}. Name the right id column with id= (--id), or use transpose= "
-            "(--transpose) if the entities are the table's columns."
-        )
-    rows = _rows(ids, keys, key)
-    # Row numbers match ids such as 1, 2, 3 just as well as the real key does.
-    for at in range(len(keys)) if not namesakes else []:
-        rival = 2 * matches[at] >= matches[key] and keys[at].is_unique
-        if rival and not np.array_equal(_rows(ids, keys, at), rows):
-            raise SimnetError(
-                f"The table's ids may be the metadata's {metadata.names[key]!r} or its "
-                f"{metadata.names[at]!r}. Give the column of ids the same name in both files."
-            )
-    if len(unmatched := ids[rows < 0]):
-        remarks.append(f"No metadata for {counted(len(unmatched), 'row')}: {listing(unmatched)}.")
-    if len(unused := keys[key][~keys[key].isin(ids)].dropna()):
-        remarks.append(
-            f"Not in the table, {counted(len(unused), 'id')} of the metadata: {listing(unused)}."
+            f"The table has no ids to join the metadata by. It has {counted(len(table), 'row')}, "
+            f"and the metadata {len(metadata):,}. Give both a column of ids.{_advice(options)}"
         )
     attributes = table.attributes.copy()
     for column, name in enumerate(metadata.names):
         if column != key:
             values = metadata.column(column)
             # Nullable, so that a row without a match does not turn code 2 into 2.0.
-            values = (
-                values.astype("Int64") if values.dtype.kind == "i" and len(unmatched) else values
-            )
+            values = values.astype("Int64") if values.dtype.kind == "i" and -1 in rows else values
             taken = [*attributes, *table.features, table.label_name]
             attributes[free_name(name, taken)] = values.reindex(rows).reset_index(drop=True)
     return replace(table, attributes=attributes, remarks=(*table.remarks, *remarks))
 
 
+def _key(
+    ids: "pd.Index[str]",
+    id_name: str,
+    keys: list["pd.Index[str]"],
+    names: list[str],
+    options: Options,
+) -> int:
+    matches = [int(ids.dropna().isin(column).sum()) for column in keys]
+    for at, name in enumerate(names):
+        if matches[at] and name.casefold() == id_name.casefold() and not name.startswith("column "):
+            return at
+    key = int(np.argmax(matches))
+    if not matches[key]:
+        own = "samples" if options.transpose else "ids"
+        raise SimnetError(
+            f"No column of the metadata holds the table's {own} ({listing(ids, 3)}); its "
+            f"{names[0]!r} has {listing(keys[0], 3)}. Spell them alike.{_advice(options)}"
+        )
+    # Row numbers match ids such as 1, 2, 3 just as well as the real key does.
+    for at in range(len(keys)):
+        rival = 2 * matches[at] >= matches[key] and keys[at].is_unique
+        if rival and not np.array_equal(_rows(ids, keys, at), _rows(ids, keys, key)):
+            raise SimnetError(
+                f"The table's ids may be the metadata's {names[key]!r} or its {names[at]!r}. Give "
+                "the column of ids the same name in both files."
+            )
+    return key
+
+
+def _without_shared_words(names: "pd.Index[str]") -> "pd.Index[str]":
+    """Take off the words that all names open or close with, as in "LFQ intensity a"."""
+    words = [str(name).split(" ") for name in names]
+    start, end = (len(commonprefix([own[::step] for own in words])) for step in (1, -1))  # noqa: RUF071
+    return pd.Index([" ".join(own[start : len(own) - end] or own) for own in words], dtype=object)
+
+
+def _advice(options: Options) -> str:
+    if options.transpose:
+        return ""
+    return options.advice(
+        id="If the ids are in another column, name it with id= (--id).",
+        transpose="If the entities are the table's columns, add transpose=True (--transpose).",
+    )
+
+
+def _unmatched(own: "pd.Index[str]", others: "pd.Index[str]", options: Options) -> list[str]:
+    remarks = []
+    if len(own) and options.transpose:
+        remarks.append(
+            f"{counted(len(own), 'column')} of the file matched no sample in the metadata, and "
+            f"became rows without it: {listing(own, 20)}. Exclude any that is no sample."
+        )
+    elif len(own):
+        remarks.append(f"No metadata for {counted(len(own), 'row')}: {listing(own)}.")
+    if len(others):
+        remarks.append(
+            f"Not in the table, {counted(len(others), 'id')} of the metadata: {listing(others)}."
+        )
+    return remarks
+
+
 def _texts(cells: Array) -> "pd.Index[str]":
     return pd.Index(
-        [None if gap else cell_text(cell) for cell, gap in zip(cells, pd.isna(cells), strict=True)],
+        [None if no else cell_text(cell) for cell, no in zip(cells, pd.isna(cells), strict=True)],
         dtype=object,
     )
 

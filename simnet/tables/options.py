@@ -1,39 +1,77 @@
-"""What a user can say about a file, where the file alone does not."""
+"""What a user can say about a table, where the table alone does not."""
 
-import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
+from simnet.core.coding import Coding
 from simnet.core.errors import SimnetError
+
+Names: TypeAlias = str | int | Iterable[str | int] | None
+Spellings: TypeAlias = str | float | Iterable[str | float] | None
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
 
 @dataclass(frozen=True)
 class Options:
-    """The checked options of ``read_table``. None means that the file decides.
+    """The checked options of ``read_table``. None means that the table decides.
 
-    ``header`` is a row number from 1, or 0 for no header. ``names`` are columns that the user
-    named, in folded case: the row that holds one is the header.
+    ``header`` is a row number from 1, or 0 for no header. ``codings`` fix how some columns are
+    coded, and ``new_rows`` says that they were fitted to other rows, which had other levels.
     """
 
+    label: str | int | None = None
+    id: str | int | None = None
+    features: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] | None = None
+    gaps: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    transpose: bool | None = None
+    sheet: str | int | None = None
+    header: int | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
-    header: int | None = None
-    gaps: tuple[str, ...] = ()
-    sheet: str | int | None = None
-    transpose: bool = False
-    names: frozenset[str] = frozenset()
+    codings: tuple[Coding, ...] = ()
+    new_rows: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        """The columns that the user named, in folded case. The row that holds one is the header."""
+        roles = [] if self.transpose else [self.label, self.id]
+        names = [*roles, *(self.features or ()), *(self.exclude or ())]
+        folded = {str(name).strip().casefold() for name in names if name is not None}
+        return {name for name in folded if not re.fullmatch(r"[\d.]*", name)}
+
+    def advice(self, **ways: str) -> str:
+        """Join ways out of an error, each under its option, leaving out the options given."""
+        return "".join(f" {way}" for option, way in ways.items() if getattr(self, option) is None)
 
 
-def as_list(items: Any) -> list[Any]:
+def texts(items: Any) -> tuple[str, ...] | None:
     """Take None, one item or many."""
     if items is None:
-        return []
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+        return None
+    many = isinstance(items, Iterable) and not isinstance(items, str)
+    return tuple(map(str, items if many else [items]))
+
+
+def spellings(items: Spellings) -> tuple[str, ...]:
+    """The cells that ``gaps`` or ``numbers`` lists."""
+    return tuple(text.strip() for text in texts(items) or ())
+
+
+def orders(order: Mapping[str, Iterable[Any]] | None) -> tuple[Coding, ...]:
+    """The codings of the columns whose levels the user has put in order."""
+    if order is not None and not isinstance(order, Mapping):
+        raise SimnetError(
+            f"order lists levels by column, as {{'pain': ['mild', 'severe']}}; got {order!r}."
+        )
+    return tuple(
+        Coding(str(name), "ordered", texts(own) or ()) for name, own in (order or {}).items()
+    )
 
 
 def checked_separator(separator: Any) -> str | None:
@@ -55,29 +93,14 @@ def checked_decimal(decimal: Any) -> str | None:
     return mark
 
 
-def checked_encoding(encoding: Any) -> str | None:
-    """The name of a text encoding."""
-    if encoding is None:
-        return None
-    try:
-        "a".encode(encoding)
-    except (LookupError, TypeError, ValueError):
-        raise SimnetError(
-            f"Unknown encoding {encoding!r}. Give a name such as utf-8, cp1251 or shift_jis."
-        ) from None
-    return codecs.lookup(encoding).name
-
-
 def checked_header(header: Any) -> int | None:
     """The header's row from 1, or 0 for none."""
     if header is None or isinstance(header, bool):
         return header if header is None else int(header)
-    if str(header).lower() == "none":
-        return 0
     # 0 is refused: pandas means the first row by it, and others mean no header.
-    if not re.fullmatch(r"[1-9]\d{0,8}", str(header)):
+    if not re.fullmatch(r"(?i)[1-9]\d{0,8}|none", str(header)):
         raise SimnetError(
-            f"header must be the row of the column names, counting from 1, or 'none'; "
+            "header must be the row of the column names, counting from 1, or 'none'; "
             f"got {header!r}."
         )
-    return int(header)
+    return int(header) if str(header).isdigit() else 0

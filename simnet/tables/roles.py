@@ -1,189 +1,259 @@
-"""Giving each column its role: feature, label, id or attribute."""
+"""Which column is a feature, the id or an attribute. Nothing else decides that.
 
+A numeric column is a feature unless it merely numbers the rows, or both its name and its values
+say that it is something else. The order of the rows and of the columns decides nothing.
+"""
+
+import math
 import re
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from simnet.core.errors import SimnetError
-from simnet.core.table import Table
-from simnet.core.types import Array
-from simnet.tables.checks import coded_gaps, lookalikes, quoted, require_finite, require_numbers
-from simnet.tables.ids import choose_id, distinct_ids, filled_ids, numbers_rows
-from simnet.tables.keys import kinds_of_numbers, named_as_entity, named_as_key
-from simnet.tables.sheet import Sheet, number_column, objects
-from simnet.tables.spelling import UNITS
+from simnet.core.types import Floats, Ints
+from simnet.tables.options import Options
+from simnet.tables.sheet import Sheet, is_pattern
+from simnet.tables.spreadsheet.spelling import are_nearly_numbers
 
-# A measurement with something attached: <0.05, 12 kg, 3.1 ± 0.2, 4.5*
-_NEARLY_A_NUMBER = re.compile(
-    r"[<>≤≥~]=? ?[-+]?[\d.,]+([eE][-+]?\d+)?|[-+]?\d[\d.,]* ?(±.*|\+/-.*|\*+|\([\d.,]+\))"
-    r"|[-+]?\d+[.,]\d+ ?[^\W\d]{1,4}|\W?[-+]?\d[\d.,]* ?(%|[$€£]|" + UNITS + r")|[$€£] ?-?[\d.,]+"
+# Why a column is left out, as the remarks say it.
+TEXT, EMPTY, DIGITS = "text or dates", "empty", "digits typed as text"
+KEY, COUNTER, CATEGORY, DATE, TOTAL = "keys", "row numbers", "categories", "dates", "totals"
+
+_UNITS = (
+    "sample|subject|patient|participant|respondent|specimen|individual|person|student|customer|"
+    "user|case|row|record|observation|replicate|trial|plot|site|station|plate|image|object|"
+    "mouse|rat|animal|donor|hospital|serial"
 )
-_REASONS = {
-    "text": "text or dates",
-    "empty": "empty",
-    "key": "keys",
-    "counter": "row numbers",
-    "category": "categories, going by the name",
-    "total": "the sum of the others",
-    "date": "dates",
-}
+_CATEGORIES = "labels?|class|target|cluster|group|category|batch|community|code"
+_NUMBERS = "no|nr|num|number|#"
+_IDS, _NAMES, _DATES = (
+    "ids?|uu?id|identifier|seqn",
+    "index|key|barcode|name",
+    "date(time)?|timestamp",
+)
+_ANY_WORD = re.compile("|".join([_UNITS, _CATEGORIES, _NUMBERS, _IDS, _NAMES, _DATES]))
+
+_ID = re.compile(rf"(.* )?({_IDS})|id [^\W\d].*|({_UNITS}|cell|gene|otu|item)id")
+_KEY = re.compile(
+    rf"{_ID.pattern}|(.* )?({_UNITS}|{_CATEGORIES}) ?({_NUMBERS}|code|name)|unnamed 0|row ?names"
+)
+_CATEGORY = re.compile(rf"(.* )?({_CATEGORIES})")
+_UNIT = re.compile(rf"(.* )?({_UNITS}|{_NUMBERS}|{_NAMES})")
+_DATE = re.compile(rf"(.* )?({_DATES})( .*)?")
+SUMMARY = re.compile(r"(?i)((row|grand)[ _]?)?(totals?|sum|mean|average|median)")
 
 
-def assign_roles(
-    sheet: Sheet,
-    label: object = None,
-    id: object = None,
-    features: Any = None,
-    exclude: Any = None,
-    ids: Array | None = None,
-) -> Table:
-    """Make the Table. ``ids`` are the rows' ids, where the source has them beside its columns."""
-    label_at = None if label is None else _find_label(sheet, label)
-    numbered = numbers_rows(id, sheet.names)
-    id_at = None if numbered else sheet.index if id is None else sheet.find(id)
-    ids = None if numbered else ids
-    excluded = set(_find_all(sheet, exclude))
-    taken = excluded | {label_at, id_at, sheet.index if numbered else None}
-    remarks = list(sheet.remarks)
-    free = [column for column in range(len(sheet.names)) if column not in taken]
-    if features is None:
-        kinds = _kinds(sheet, free)
-        chosen = [column for column in free if kinds.get(column, "suspect") == "suspect"]
-    else:
-        chosen = [column for column in _find_all(sheet, features) if column not in taken]
-        kinds = _kinds(sheet, sorted(set(free) - set(chosen)))
-    if not chosen:
-        raise SimnetError(
-            f"No numeric column is left to use as a feature among {quoted(sheet.names)}. "
-            + "".join(f"{remark} " for remark in [*remarks, *_explained(sheet, kinds)])
-            + "Give a table with columns of numbers, or name them with features= (--features)."
-        )
-    for column in chosen:
-        require_numbers(sheet, column)
-    others = sorted(set(range(len(sheet.names))) - set(chosen) - {label_at, id_at})
-    if label is None and 0 in others and 0 not in excluded and _unnamed_categories(sheet):
-        label_at = others.pop(0)
-        remarks.append("The first column has no name and its text repeats, so it is the label.")
-    if id_at is None and ids is None and not numbered:
-        id_at = choose_id(sheet, [column for column in others if column not in excluded], kinds)
-    if features is None:
-        # Text that became the id or the label needs no word; numbers that did might be missed.
-        placed = {at for at in (id_at, label_at) if at is not None and kinds.get(at) == "text"}
-        remarks += _explained(sheet, {at: kind for at, kind in kinds.items() if at not in placed})
-    if id_at is not None:
-        ids = filled_ids(sheet.typed(id_at), remarks)
-        # A key that repeats still groups rows, so it stays as an attribute too.
-        repeats = pd.Index(ids).has_duplicates and id_at != label_at
-        others = sorted({*others, id_at} if repeats else set(others) - {id_at})
-    values, names = sheet.block(chosen), [sheet.names[column] for column in chosen]
-    require_finite(values, names, sheet.place)
-    remarks += coded_gaps(values, names)
-    # Thousands of unused features are not worth a look at how each was typed.
-    attributes = {
-        sheet.names[column]: sheet.column(column)
-        if column in sheet.words or column in sheet.nominal or len(others) <= 200
-        else number_column(sheet.numbers[:, column])
-        for column in others
-    }
-    labels = None if label_at is None else objects(sheet.column(label_at))
-    if label_at is not None and labels is not None:
-        if pd.isna(labels).all():
-            raise SimnetError(
-                f"The label column {sheet.names[label_at]!r} is empty. Fill it, or name another."
-            )
-        remarks += lookalikes(labels)
-        if "NA" in set(labels):
-            remarks.append("'NA' counts as a category. If it marks gaps, empty those cells.")
-    return Table(
-        ids=np.arange(len(sheet)) if ids is None else distinct_ids(ids, remarks),
-        labels=labels,
-        label_name=None if label_at is None else sheet.names[label_at],
-        attributes=pd.DataFrame(attributes, index=pd.RangeIndex(len(sheet))),
-        values=values,
-        features=names,
-        id_name=None if id_at is None else sheet.names[id_at],
-        remarks=tuple(remarks),
+class Roles(NamedTuple):
+    """The features' columns, the id's, why each other is left out, and features in doubt."""
+
+    features: list[int]
+    id: int | None
+    left_out: dict[int, str]
+    doubtful: list[int]
+
+
+def choose_roles(sheet: Sheet, options: Options, label: int | None = None) -> Roles:
+    """Apply the rule to the columns whose roles neither the user nor the source has stated."""
+    numbered = asks_for_row_numbers(options.id, sheet)
+    id = None if numbered or options.id is None else sheet.find(options.id)
+    taken = {label, id, *sheet.find_all(options.exclude or ())}
+    free = [column for column in range(sheet.numbers.shape[1]) if column not in taken]
+    asked = free if options.features is None else sheet.find_all(options.features)
+    ordered = sheet.find_all(coding.name for coding in options.codings)
+    asked = [*asked, *(column for column in ordered if column not in asked)]
+    # A pattern chooses among the features. Only a column's own name overrides the rule.
+    names = set(sheet.names)
+    insisted = set(
+        sheet.find_all(n for n in options.features or () if n in names or not is_pattern(n))
     )
-
-
-def _find_label(sheet: Sheet, label: object) -> int:
-    try:
-        return sheet.find(label)
-    except SimnetError as error:
-        if 0 in sheet.words and str(label) in sheet.typed(0):
-            advice = "A row has that name: for features in rows, use transpose=True (--transpose)."
-        elif len(sheet.unnamed) == len(sheet.names):
-            advice = "Give the column's number, or the header's row with header= (--header)."
-        else:
-            raise
-        raise SimnetError(f"{error} {advice}") from None
-
-
-def _find_all(sheet: Sheet, names: Any) -> list[int]:
-    exact = {name: column for column, name in enumerate(sheet.names)}
-    found = (exact[str(name)] if str(name) in exact else sheet.find(name) for name in names or [])
-    return list(dict.fromkeys(found))
-
-
-def _kinds(sheet: Sheet, free: list[int]) -> dict[int, str]:
-    """Find the columns that are no plain measurement, and what each is instead."""
-    kinds = {
-        at: "text"
-        for at in free
-        if at in sheet.nominal or (at in sheet.words and _is_text(sheet, at))
-    }
-    plain = [column for column in free if column not in sheet.words and column not in kinds]
-    blank = np.asarray(np.isnan(sheet.numbers[:1]).all(axis=0))
-    kinds |= {at: "empty" for at in plain if blank[at] and np.isnan(sheet.numbers[:, at]).all()}
-    return kinds | kinds_of_numbers(sheet, [column for column in plain if column not in kinds])
-
-
-def _explained(sheet: Sheet, kinds: dict[int, str]) -> list[str]:
-    """Say why columns are not features, and which features may be keys."""
-    names: dict[str, list[str]] = {}
-    for column, kind in kinds.items():
-        names.setdefault(kind, []).append(sheet.names[column])
-    remarks = [
-        f"Left out of the features as {reason}: {quoted(names[kind])}."
-        + " To use such a column, list it in features= (--features)."
-        * (kind not in {"text", "empty"})
-        for kind, reason in _REASONS.items()
-        if kind in names
+    insisted.update(ordered)
+    left_out = {} if sheet.declares_features else _left_out(sheet, sorted(set(free) - insisted))
+    allowed = (set(free) - set(left_out) | insisted) - taken
+    # Rankings number the rows too, but not merely so if there is nothing else.
+    features = [c for c in asked if c in allowed] or [
+        c for c in asked if left_out.get(c) == COUNTER
     ]
-    if "suspect" in names:
-        remarks.append(
-            f"Kept among the features, though perhaps keys: {quoted(names['suspect'])}. "
-            "Name a key with id= (--id) or exclude= (--exclude)."
-        )
-    return remarks
+    left_out = {c: left_out[c] for c in sorted(left_out.keys() - set(features))}
+    if id is None and sheet.ids is None and not numbered:
+        id = _choose_id(sheet, left_out)
+    by_rule = options.features is None and not sheet.declares_features
+    doubtful = [column for column in features if _may_be_key(sheet, column)] if by_rule else []
+    return Roles(features, id, {c: left_out[c] for c in asked if c in left_out}, doubtful)
 
 
-def _is_text(sheet: Sheet, column: int) -> bool:
-    """Whether a column with some text is a text column, rather than a spoilt numeric one."""
-    words = sheet.words[column]
-    numbers = np.count_nonzero(~np.isnan(sheet.numbers[:, column]))
-    fractions = (sheet.numbers[:, column] % 1 > 0).any() if numbers else False
-    if re.fullmatch(r"(?i)notes?|comments?", sheet.names[column]):
+def asks_for_row_numbers(id: object, sheet: Sheet) -> bool:
+    """Whether ``id`` is the word none, and no column has that name."""
+    asked = isinstance(id, str) and id.casefold() == "none"
+    return asked and "none" not in map(str.casefold, sheet.names)
+
+
+def unnamed_categories(sheet: Sheet, options: Options) -> int | None:
+    """The one column without a name, if its text repeats. Row names would not."""
+    if len(sheet.unnamed) != 1 or (column := min(sheet.unnamed)) not in sheet.words:
+        return None
+    named = sheet.find_all([*(options.exclude or ()), *(options.features or ())])
+    repeats = 1 < sheet.column(column).nunique() <= len(sheet) / 2
+    return column if repeats and column not in named and is_text(sheet, column) else None
+
+
+def named_as_key(name: str) -> bool:
+    """Whether a name, such as ``SampleID`` or ``Subject``, would suit a key."""
+    return bool(_KEY.fullmatch(words := _words(name)) or _UNIT.fullmatch(words))
+
+
+def _left_out(sheet: Sheet, columns: list[int]) -> dict[int, str]:
+    reasons = {c: TEXT for c in columns if c in sheet.words and is_text(sheet, c)}
+    reasons |= {c: DIGITS for c in columns if c in sheet.nominal and c not in sheet.words}
+    numeric = [c for c in columns if c not in sheet.words and c not in reasons]
+    lowest = np.fmin.reduce(sheet.numbers, initial=np.inf).tolist()
+    highest = np.fmax.reduce(sheet.numbers, initial=-np.inf).tolist()
+    # Measurements run 1, 2, 3 by chance in a short table, the more easily in a wide one.
+    rows = len(sheet)
+    long_enough = rows >= max(10, 5 + math.log(len(sheet.names) or 1))
+    for column in numeric:
+        low, high = lowest[column], highest[column]
+        if low > high:
+            reasons[column] = EMPTY
+        elif why := _by_name_and_values(sheet, column):
+            reasons[column] = why
+        elif long_enough and low >= 0 and abs(high - low + 1 - rows) <= rows / 4:
+            reasons |= {column: COUNTER} if _are_crowded(sheet.numbers[:, column]) else {}
+    summaries = {c for c in numeric if c not in reasons and SUMMARY.fullmatch(sheet.names[c])}
+    parts = [c for c in numeric if c not in reasons and c not in summaries] if summaries else []
+    return reasons | {c: TOTAL for c in summaries if len(parts) > 1 and _sums_up(sheet, c, parts)}
+
+
+def _by_name_and_values(sheet: Sheet, column: int) -> str | None:
+    if column not in sheet.unnamed and not _ANY_WORD.search(sheet.names[column].casefold()):
+        return None
+    name, values = _name(sheet, column), sheet.numbers[:, column]
+    for why, names, values_agree in (
+        (DATE, _DATE, lambda values: np.nanmin(values) >= 10_000),  # 20240131, days or seconds.
+        (KEY, _ID, lambda values: _are_whole(np.round(100 * values, 6))),  # Also 1.1 to 1.10.
+        (KEY, _KEY, _are_whole),
+        (CATEGORY, _CATEGORY, lambda values: _are_few(values) or _are_dealt_out(values)),
+        (KEY, _UNIT, _are_dealt_out),
+    ):
+        if names.fullmatch(name) and values_agree(values):
+            return why
+    return None
+
+
+def _name(sheet: Sheet, column: int) -> str:
+    # pandas and R leave one column without a name: that of the row names.
+    alone = sheet.unnamed == {column} and len(sheet.names) > 1
+    return "row names" if alone else _words(sheet.names[column])
+
+
+def _words(name: str) -> str:
+    """Spell ``SampleID`` and ``sample_id`` alike, as ``sample id``."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z])(?=ID)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#$", spaced)).casefold()
+
+
+def _are_whole(values: Floats) -> bool:
+    return not ((values[:100] % 1 > 0).any() or (values % 1 > 0).any())
+
+
+def _tallies(values: Floats) -> tuple[Floats, Ints]:
+    """The different values and how often each occurs; none unless all are whole."""
+    return np.unique(values[~np.isnan(values)] if _are_whole(values) else [], return_counts=True)
+
+
+def _are_few(values: Floats) -> bool:
+    """Whether many rows share each code, or the codes run from 0 or 1 without a hole."""
+    codes, tallies = _tallies(values)
+    if not len(codes):
+        return False
+    unbroken = codes[0] in (0, 1) and np.ptp(codes) < len(codes)
+    return bool(unbroken or len(codes) ** 2 <= tallies.sum())
+
+
+def _are_dealt_out(values: Floats) -> bool:
+    """Whether codes occur about equally often, or are serial numbers. Counts bunch instead."""
+    codes, tallies = _tallies(values)
+    if not len(codes) or codes[0] < 0 or codes[-1] <= 1:
+        return False
+    serial = tallies.max() == 1 and codes[0] >= 1000 and len(str(codes[0])) == len(str(codes[-1]))
+    return bool(serial) or _are_crowded(values) or _evener_than_chance(tallies - 1, len(codes))
+
+
+def _are_crowded(values: Floats) -> bool:
+    """Whether whole numbers cover their range evenly, as 1, 2, 3 do even if a few are lost."""
+    codes, tallies = _tallies(values)
+    return len(codes) > 0 and _evener_than_chance(tallies, np.ptp(codes) + 1)
+
+
+def _evener_than_chance(tallies: Ints, places: float) -> bool:
+    """Whether tallies over some places lie in the lowest thousandth of Pearson's chi-squared."""
+    from scipy.special import chdtr
+
+    if not (total := float(tallies.sum())):
+        return False
+    statistic = places * np.square(tallies, dtype=float).sum() / total - total
+    return bool(statistic < 1e-9 or chdtr(places - 1, statistic) < 0.001)
+
+
+def _sums_up(sheet: Sheet, column: int, parts: list[int]) -> bool:
+    block, own = np.nan_to_num(sheet.numbers[:, parts]), sheet.numbers[:, column]
+    return any(np.allclose(own, f(block, axis=1), 1e-3, 0) for f in (np.sum, np.mean, np.median))
+
+
+def _may_be_key(sheet: Sheet, column: int) -> bool:
+    """Whether a feature's name says key, or it has none and holds long, different numbers."""
+    values = sheet.numbers[:, column] if column in sheet.unnamed else None
+    if values is not None and values[0] >= 10_000:
+        return np.nanmin(values) >= 10_000 and len(_tallies(values)[0]) > 0.9 * len(values)
+    named = re.fullmatch(rf"({_UNITS}|{_CATEGORIES}|{_NUMBERS})\.?", sheet.names[column].casefold())
+    return bool(named) and _are_whole(sheet.numbers[:, column])
+
+
+def is_text(sheet: Sheet, column: int) -> bool:
+    """Whether a column with some text is a column of text, rather than a spoilt numeric one."""
+    if column in sheet.nominal:
         return True
-    if numbers >= words.sum():
-        # Ids such as 10, 11, 11b.
-        leading = column == 0 and named_as_entity(sheet.names[0]) and len(sheet.names[0]) > 1
-        named = named_as_key(sheet, column) or (leading and pd.Index(sheet.typed(0)).is_unique)
-        return named and not fractions
-    if named_as_key(sheet, column):
-        return True
-    cells = sheet.typed(column)[words][:200]
-    nearly = np.mean([isinstance(c, str) and bool(_NEARLY_A_NUMBER.fullmatch(c)) for c in cells])
+    values, name = sheet.numbers[:, column], _name(sheet, column)
+    numbers, words = np.count_nonzero(~np.isnan(values)), np.count_nonzero(sheet.words[column])
+    fractions = numbers > 0 and not _are_whole(values)
+    if _KEY.fullmatch(name) or _CATEGORY.fullmatch(name):
+        return bool(not fractions or numbers < words)
+    if numbers >= words:  # Unless they are ids such as 10, 11 and 11b.
+        return not fractions and named_as_key(name) and pd.Index(sheet.typed(column)).is_unique
+    spellings = pd.unique(sheet.typed(column)[sheet.words[column]])
     # Fractions beside one or two words, such as "below limit", are measurements however few.
-    if fractions and len(set(map(str, cells))) <= 2:
+    if fractions and len(spellings) <= 2:
         return False
     # A few bands, such as <18 and >65, are categories.
-    return bool(nearly < 0.9 or (not numbers and len(set(cells)) <= min(5, len(cells) / 2)))
+    bands = not numbers and len(spellings) <= min(5, words / 2)
+    return bands or not are_nearly_numbers(spellings)
 
 
-def _unnamed_categories(sheet: Sheet) -> bool:
-    if not (0 in sheet.unnamed and 0 in sheet.words and named_as_key(sheet, 0)):
-        return False
-    return 1 < sheet.column(0).nunique() <= len(sheet) / 2
+def _choose_id(sheet: Sheet, left_out: dict[int, str]) -> int | None:
+    """A column that tells all rows apart, or else a key that repeats.
+
+    Those named as keys come first, then numbers, then the shortest text.
+    """
+    ranks = {}
+    for column in (c for c, why in left_out.items() if why in {KEY, COUNTER, DIGITS, TEXT}):
+        name, is_key = _name(sheet, column), left_out[column] == KEY
+        cells, length = pd.Series(sheet.typed(column)), 0.0
+        plain = pd.api.types.infer_dtype(cells) != "mixed"  # Lists cannot even be compared.
+        differ = plain and cells[:100].is_unique and cells.is_unique and not cells.hasnans
+        if differ and left_out[column] == TEXT:
+            differ, length = _are_names(sheet.column(column)), cells.astype(str).str.len().mean()
+        if differ or is_key or _KEY.fullmatch(name):
+            ranks[column] = (
+                not differ,
+                not _KEY.fullmatch(name),
+                not named_as_key(name),
+                length,
+                name,
+            )
+    return min(ranks, key=ranks.__getitem__, default=None)
+
+
+def _are_names(cells: "pd.Series[str]") -> bool:
+    """Whether text is no category, date or time of day."""
+    dated = r"\d{1,4}([-/.])\w{1,3}\1\d|\d\d?:\d\d"
+    return pd.api.types.infer_dtype(cells) == "string" and not re.match(dated, cells.dropna().min())

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from simnet.core.columns import distinct, find_column, object_array
-from simnet.core.errors import listing
-from simnet.core.types import Array, Floats
-from simnet.tables.spelling import PLAIN_GAPS
+from simnet.core.columns import distinct, find_column, free_name, object_array
+from simnet.core.errors import SimnetError, listing
+from simnet.core.matrices import as_dense
+from simnet.core.types import Array, Floats, Matrix
 
-_PLAIN_NUMBER = r"^[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?$"
-_CODE = re.compile("[A-Z]{2}")
+#: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
+INDEX = "index"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,42 +27,52 @@ class Sheet:
     names
         The columns' names, all different.
     numbers
-        Every cell as a number, with NaN at gaps and text.
-    words
-        For each column that holds any text, a mask of where.
+        The cells as numbers, with NaN at text and missing values. Any columns past its width are
+        annotations by the source's own word.
+    column
+        Gives a column as an attribute: numbers, dates or text.
     typed
         Gives a column's cells as typed, in an object array with None at empty ones.
-    column
-        Gives a column as an attribute: numbers, dates or text, with gaps missing.
-    row
-        Gives a row's cells as typed.
     place
         Says where a row is, for a message.
-    doubts
-        For some columns, the error to raise if they are to be features.
-    unnamed
-        The columns whose names were made up.
-    nominal
-        The columns that the file declares to be categories or text, though they may hold digits.
-    index
-        The column that the file declares to hold the ids.
+    row
+        Gives a row's cells as typed. None if the source says that all ``numbers`` are features.
+    words
+        For each column that holds any text, a mask of where.
+    doubts, undetected
+        For some columns, the error to raise if they are to be features, and the one to raise if
+        they are then filled without the user's saying how.
+    unnamed, nominal
+        The columns whose names were made up, and those typed as text though they may hold digits.
+    ids, id_name
+        The rows' ids and their name, if the source has them apart from its columns.
+    about_columns
+        What the source says about each column of ``numbers``. It matters once they become rows.
     """
 
     names: list[str]
-    numbers: Floats
-    words: dict[int, Array]
-    typed: Callable[[int], Array]
+    numbers: Any
     column: Callable[[int], "pd.Series[Any]"]
-    row: Callable[[int], Array]
+    typed: Callable[[int], Array]
     place: Callable[[int], str]
+    row: Callable[[int], Array] | None = None
+    words: dict[int, Array] = field(default_factory=dict)
     doubts: dict[int, str] = field(default_factory=dict)
+    undetected: dict[int, str] = field(default_factory=dict)
     unnamed: frozenset[int] = frozenset()
     nominal: frozenset[int] = frozenset()
-    index: int | None = None
+    ids: Array | None = None
+    id_name: str | None = None
+    about_columns: pd.DataFrame | None = None
     remarks: tuple[str, ...] = ()
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return int(self.numbers.shape[0])
+
+    @property
+    def declares_features(self) -> bool:
+        """Whether the source itself says which columns are the features."""
+        return self.row is None
 
     def find(self, name: object) -> int:
         """Find a column by its name. One without a name also answers to its number, from 1."""
@@ -72,12 +81,82 @@ class Sheet:
             text = f"column {text}"
         return self.names.index(str(find_column(text, self.names)))
 
-    def block(self, columns: list[int]) -> Floats:
+    def find_all(self, patterns: Iterable[str]) -> list[int]:
+        """Find columns by name or by pattern, in which ``*`` is any text and ``?`` any letter."""
+        exact = {name: column for column, name in enumerate(self.names)}
+        found: list[int] = []
+        for pattern in patterns:
+            found += [exact[pattern]] if pattern in exact else self._matching(pattern)
+        return list(dict.fromkeys(found))
+
+    def _matching(self, pattern: str) -> list[int]:
+        if not is_pattern(pattern):
+            return [self.find(pattern)]
+        # Unlike in fnmatch, brackets are themselves, as in "weight [kDa]".
+        rule = re.escape(pattern.strip()).replace(r"\*", ".*").replace(r"\?", ".")
+        fits = re.compile(rule, re.IGNORECASE | re.DOTALL).fullmatch
+        if found := [column for column, name in enumerate(self.names) if fits(name)]:
+            return found
+        raise SimnetError(f"No column matches {pattern!r}. They are: {listing(self.names, 30)}.")
+
+    def block(self, columns: list[int]) -> Any:
         """The numbers of some columns, without a copy if they lie side by side."""
-        first = columns[0]
-        if columns == list(range(first, first + len(columns))):
-            return self.numbers[:, first : first + len(columns)]
-        return self.numbers[:, columns]
+        first, stop = columns[0], columns[0] + len(columns)
+        if columns != list(range(first, stop)):
+            block = self.numbers[:, columns]
+            return block if isinstance(block, np.ndarray) else block.sorted_indices()
+        return (
+            self.numbers if len(columns) == self.numbers.shape[1] else self.numbers[:, first:stop]
+        )
+
+
+def matrix_sheet(
+    values: Matrix,
+    features: Iterable[object] | None = None,
+    ids: Iterable[object] | None = None,
+    attributes: pd.DataFrame | None = None,
+    **details: Any,
+) -> Sheet:
+    """The Sheet of a source that keeps its features, ids and attributes apart."""
+    width = values.shape[1]
+    names, _, remarks = column_names(array_features(width) if features is None else features)
+    attributes = pd.DataFrame() if attributes is None else attributes.reset_index(drop=True)
+    taken = set(names)
+    others = column_names(attributes.columns)[0]
+    names += [free_name(name, [*taken, *others]) if name in taken else name for name in others]
+
+    def column(position: int) -> "pd.Series[Any]":
+        if position >= width:
+            return pd.Series(attributes.iloc[:, position - width])
+        return number_column(np.ravel(as_dense(values[:, [position]])))
+
+    row_ids = ids if ids is None or isinstance(ids, np.ndarray) else object_array(ids)
+    return Sheet(
+        names,
+        values,
+        column,
+        typed=lambda position: objects(column(position)),
+        place=lambda row: f"row {row if row_ids is None else row_ids[row]}",
+        unnamed=frozenset(range(width) if features is None else ()),
+        ids=row_ids,
+        remarks=(*details.pop("remarks", ()), *remarks),
+        **details,
+    )
+
+
+def is_pattern(name: str) -> bool:
+    """Whether a name has a wildcard."""
+    return "*" in name or "?" in name
+
+
+def array_features(count: int) -> list[str]:
+    """The names that the columns of a bare array get."""
+    return list(_array_features(count))
+
+
+@lru_cache(maxsize=4)
+def _array_features(count: int) -> tuple[str, ...]:
+    return tuple(f"x{column}" for column in range(count))
 
 
 def column_names(given: Iterable[object]) -> tuple[list[str], frozenset[int], tuple[str, ...]]:
@@ -92,7 +171,7 @@ def column_names(given: Iterable[object]) -> tuple[list[str], frozenset[int], tu
 
 
 def objects(series: "pd.Series[Any]") -> Array:
-    """A column's values in a new object array, with None at gaps."""
+    """A column's values in a new object array, with None where one is missing."""
     values: Array = series.astype(object).to_numpy(copy=True)
     values[np.asarray(series.isna())] = None
     return values
@@ -104,24 +183,3 @@ def number_column(values: Floats) -> "pd.Series[Any]":
     if len(known) and (np.abs(known) < 2**53).all() and (known % 1 == 0).all():
         return pd.Series(values).astype("int64" if len(known) == len(values) else "Int64")
     return pd.Series(values)
-
-
-def text_column(texts: Array, numbers: Floats, gaps: tuple[str, ...]) -> "pd.Series[Any]":
-    """A file's column as an attribute: numbers if that loses nothing, else the text as typed."""
-    column = pd.Series(texts, dtype=object)
-    # Among other codes of two capitals, NA is North America or Namibia.
-    spelled = column.dropna().unique() if "NA" in texts else []
-    codes = len(spelled) > 1 and all(map(_CODE.fullmatch, spelled))
-    plain_gaps = [] if codes else PLAIN_GAPS
-    missing = (column.isna() | column.isin([*plain_gaps, *gaps])).to_numpy()
-    known = np.isfinite(numbers)
-    if known.any() and all(
-        re.fullmatch(r"[-–.]|#.*", cell) for cell in set(texts[~known & ~missing])
-    ):
-        spellings = pc.unique(pa.array(texts[known], pa.string()))
-        # 007 is not 7, and section 1.10 is not 1.1; but class 2.0 is class 2.
-        plain = pc.all(pc.match_substring_regex(spellings, _PLAIN_NUMBER)).as_py()
-        whole = (numbers[known] % 1 == 0).all()
-        if plain and (whole or len(spellings) == len(np.unique(numbers[known]))):
-            return number_column(numbers)
-    return pd.Series(np.where(missing, np.array(None), texts), dtype=object)

@@ -1,8 +1,9 @@
-"""A file's bytes, decompressed."""
+"""A file's bytes, decompressed and decoded."""
 
 import bz2
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -22,15 +23,13 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
 def local_path(path: Any) -> Path:
-    """Check that a path names a local file."""
+    """Check that a path names a local file or folder."""
     if not isinstance(path, str | os.PathLike):
         raise SimnetError(f"Give the path of a file, or '-' for standard input; got {path!r:.60}.")
     if re.match(r"[A-Za-z][\w+]+://", str(path)):
         raise SimnetError(f"{str(path)!r} is a URL. Download the file and give its path.")
     file = as_path(path)
-    if os.path.isdir(file):  # noqa: PTH112 (Path's raises on an overlong name)
-        raise SimnetError(f"{str(path)!r} is a folder. Give the path of a file in it.")
-    if not os.path.exists(file):  # noqa: PTH110
+    if not os.path.exists(file):  # noqa: PTH110 (Path's raises on an overlong name)
         raise SimnetError(f"There is no file {str(path)!r}. Check the path.")
     return file
 
@@ -67,6 +66,29 @@ def read_bytes(path: Any) -> bytes:
         ) from None
     with reading("a compressed file"):
         return _expand(data)
+
+
+def utf8(data: bytes, encoding: str | None) -> bytes:
+    """Recode text as UTF-8. Only Unicode says what it is: other code pages look alike."""
+    try:
+        # This tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte order mark.
+        text = data.decode(encoding or json.detect_encoding(data))
+    except (LookupError, TypeError):
+        raise SimnetError(
+            f"Unknown encoding {encoding!r}. Give a name such as utf-8, cp1251 or shift_jis."
+        ) from None
+    except UnicodeError as error:
+        at = getattr(error, "start", 0)
+        line, shown = data.count(b"\n", 0, at) + 1, data[max(at - 10, 0) : at + 10]
+        raise SimnetError(
+            f"The file is not {encoding or 'Unicode'} text: line {line} has {shown!r}. Save it as "
+            "CSV UTF-8."
+            + " Or name its code page, which the bytes do not tell: encoding='cp1252' (--encoding) "
+            "for Western European, cp1250 for Central European, cp1251 for Cyrillic."
+            * (encoding is None)
+        ) from None
+    # Fixed-width exports pad with NUL.
+    return text.removeprefix("\ufeff").replace("\0", "").encode(errors="replace")
 
 
 def _expand(data: bytes) -> bytes:

@@ -1,134 +1,134 @@
 """A table that has its features in rows, turned the usual way."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simnet.core.columns import object_array
-from simnet.core.errors import SimnetError
+from simnet.core.columns import free_name, object_array
+from simnet.core.errors import SimnetError, quoted
 from simnet.core.types import Array
-from simnet.tables.checks import quoted
-from simnet.tables.grid import cell_text
-from simnet.tables.keys import kinds_of_numbers
+from simnet.tables.arrays import as_matrix
+from simnet.tables.assembly import role_remarks
 from simnet.tables.limits import require_shape
-from simnet.tables.sheet import Sheet, column_names, text_column
+from simnet.tables.options import Options
+from simnet.tables.roles import SUMMARY, choose_roles
+from simnet.tables.sheet import Sheet, column_names, matrix_sheet
+from simnet.tables.spreadsheet.grid import cell_text
+from simnet.tables.spreadsheet.spelling import text_column
 
-_FEATURE = re.compile(
-    r"(?i)#? ?(otu|asv|gene|entrez|probe|tax|feature|variable|wave|m/?z|ppm|time|year)\D*"
-)
-
-_SUMMARY = re.compile(r"(?i)((row|grand)[ _]?)?(totals?|sum|mean|average|median)")
-_ANNOTATION = re.compile(
-    r"(?i)(.*[ _.]|gene|tax|entrez)?(id|description)|chr|chrom\w*|start|end|stop|length|"
-    r"(row )?(m/?z|rt|retention[ _]time)"
-)
+_FEATURE = re.compile(r"(?i)#? ?(otu|asv|gene|probe|tax|feature|wave|m/?z|ppm|time|year)\D*")
+_ANNOTATION = re.compile(rf"{SUMMARY.pattern}|chr\w*|start|end|length|(row )?(m/?z|rt|retention.*)")
 
 
-def transposed(sheet: Sheet, exclude: list[Any], gaps: tuple[str, ...]) -> tuple[Sheet, list[Any]]:
-    """Swap rows and columns; the old header becomes the first column.
-
-    Columns that describe the features are left out, as are those that ``exclude`` names. The
-    rest of ``exclude`` is returned.
-    """
-    folded = {name.casefold(): at for at, name in enumerate(sheet.names)}
-    dropped = {
-        folded[name] for name in (str(item).casefold() for item in exclude) if name in folded
-    }
-    dropped |= _descriptions(sheet)
-    has_names = 0 in dropped or _names_features(sheet)
-    # Row numbers, as pandas and R write them, may stand before the names.
-    named_by = int(
-        0 in sheet.unnamed and 0 not in sheet.words and 1 in dropped.intersection(sheet.words)
-    )
-    remarks = list(sheet.remarks)
-    if described := [sheet.names[at] for at in sorted(dropped - {0, named_by})]:
-        remarks.append(f"Left out, as columns that describe the features: {quoted(described)}.")
-    kept = [at for at in range(has_names, len(sheet.names)) if at not in dropped]
-    if not kept:
+def transposed(sheet: Sheet, options: Options) -> Sheet:
+    """Make a row of each column that the roles leave as a feature. Its name becomes the id."""
+    # A row of text, such as the samples' categories, does not make their columns text.
+    numbers = {column: np.isfinite(sheet.numbers[:, column]).sum() for column in sheet.words}
+    words = {c: mask for c, mask in sheet.words.items() if mask.sum() > 2 * numbers[c]}
+    plain = replace(sheet, words=words, nominal=sheet.nominal.union(words))
+    naming = None if sheet.declares_features or sheet.ids is not None else _naming_column(plain)
+    try:
+        choice = Options(id="none", features=options.features, exclude=options.exclude)
+        roles = choose_roles(plain, choice, naming)
+    except SimnetError as error:
         raise SimnetError(
-            "The table has no numeric column to become a row. Leave out transpose= (--transpose)."
-        )
-    for at in kept:
-        if at in sheet.doubts:
-            raise SimnetError(sheet.doubts[at])
-    require_shape(len(kept), len(sheet))
-    given = sheet.typed(named_by) if has_names else [None] * len(sheet)
-    names, unnamed, renamed = column_names(
-        "" if name is None else cell_text(name) for name in given
+            f"{error} These are the file's own columns. To leave out some of its rows, add them to "
+            "exclude_rows= (--exclude-rows)."
+        ) from None
+    kept = roles.features
+    if not kept or max(kept) >= sheet.numbers.shape[1]:
+        raise SimnetError(f"Each entity needs a column of numbers, among {quoted(sheet.names)}.")
+    ids = None if sheet.unnamed.issuperset(kept) else _as_typed(sheet.names, kept)
+    names = sheet.ids if naming is None else sheet.typed(naming)
+    if sheet.declares_features:
+        about = None if sheet.about_columns is None else sheet.about_columns.iloc[kept]
+        result = matrix_sheet(as_matrix(sheet.block(kept).T), names, ids, about)
+    else:
+        if options.features is None:
+            _require_only_entities([sheet.names[column] for column in kept])
+        result = _turned(sheet, kept, [None] * len(sheet) if names is None else names, options)
+    remarks = (*sheet.remarks, *role_remarks(sheet, roles._replace(doubtful=[])), *result.remarks)
+    id_name = None if ids is None else free_name("id", result.names)
+    return replace(result, ids=ids, id_name=id_name, remarks=remarks)
+
+
+def _naming_column(sheet: Sheet) -> int | None:
+    """The column that holds the features' names, though they may be numbers: the first, if any."""
+    if 0 in sheet.unnamed and 0 not in sheet.words and 1 in sheet.words:
+        return 1  # After the row numbers that pandas and R write.
+    steps, last = np.diff(sheet.numbers[:, 0]), np.diff(sheet.numbers[:, -1])
+    # Wavelengths or times.
+    is_axis = (
+        len(steps) >= 10 and abs(np.sign(steps).sum()) == len(steps) > (steps * last > 0).sum()
     )
-    has_ids = not set(kept) <= sheet.unnamed
-    id_name = column_names([*names, "id"])[0][-1]
-    numbers = np.full((len(kept), len(sheet) + has_ids), np.nan)
-    numbers[:, has_ids:] = sheet.block(kept).T
-    words: dict[int, Array] = {0: np.ones(len(kept), dtype=bool)} if has_ids else {}
-    for row, at in enumerate(kept):
-        for old_row in np.flatnonzero(sheet.words.get(at, [])).tolist():
-            words.setdefault(old_row + has_ids, np.zeros(len(kept), dtype=bool))[row] = True
+    cornered = 0 in sheet.unnamed and len(sheet.unnamed) < len(sheet.names)
+    if is_axis or cornered or _FEATURE.fullmatch(sheet.names[0]):
+        return 0
+    return None if 0 in choose_roles(sheet, Options(id="none")).features else 0
+
+
+def _require_only_entities(names: list[str]) -> None:
+    """Refuse columns that may as well describe the features, such as their lengths or masses."""
+    unclear = [name for name in names if _ANNOTATION.fullmatch(name)]
+    # Programs name all their samples' columns alike, as "LFQ intensity a" or "a Peak area".
+    ends = {
+        name: [" ".join([*words[:2], "*"]), " ".join(["*", *words[-2:]])]
+        for name in names
+        if len(words := name.split(" ")) > 2
+    }
+    shared = Counter(pattern for patterns in ends.values() for pattern in patterns)
+    example = next((pattern for pattern, count in shared.most_common(1) if count > 1), None)
+    if example:
+        unclear += [name for name in names if all(shared[end] < 2 for end in ends.get(name, ()))]
+    if unclear:
+        raise SimnetError(
+            f"The columns {quoted(dict.fromkeys(unclear))} may be entities, or may describe the "
+            "features. Name the entities' columns with features= (--features), which takes "
+            f"patterns: {example or 'S*'!r} for some, or '*' for all."
+        )
+
+
+def _as_typed(names: list[str], columns: list[int]) -> Array:
+    """Take the suffix off repeated names, since a heading that repeats is a category."""
+    given, stems = set(names), (re.sub(r" \(\d+\)$", "", names[column]) for column in columns)
+    return object_array(s if s in given else names[c] for s, c in zip(stems, columns, strict=True))
+
+
+def _turned(sheet: Sheet, kept: list[int], given: Any, options: Options) -> Sheet:
+    require_shape(len(kept), len(sheet))
+    if doubt := next((sheet.doubts[column] for column in kept if column in sheet.doubts), None):
+        raise SimnetError(doubt)
+    names, unnamed, remarks = column_names("" if n is None else cell_text(n) for n in given)
+    numbers, old_row = np.asarray(sheet.block(kept)).T, sheet.row
+    words: dict[int, Array] = {}
+    for row, column in enumerate(kept):
+        for at in np.flatnonzero(sheet.words.get(column, [])).tolist():
+            words.setdefault(at, np.zeros(len(kept), dtype=bool))[row] = True
 
     @cache
     def typed(column: int) -> Array:
-        if column < has_ids:
-            return object_array(_as_typed(sheet.names[at], folded) for at in kept)
-        return sheet.row(column - has_ids)[kept]
+        assert old_row is not None
+        return old_row(column)[kept]
 
     def attribute(column: int) -> "pd.Series[Any]":
         texts = object_array(None if cell is None else cell_text(cell) for cell in typed(column))
-        return text_column(texts, numbers[:, column], gaps)
+        return text_column(texts, numbers[:, column], options.gaps)
 
-    result = Sheet(
-        [id_name] * has_ids + names,
+    undetected = [sheet.undetected[column] for column in kept if column in sheet.undetected]
+    return Sheet(
+        names,
         numbers,
-        words,
-        typed,
         attribute,
-        row=lambda row: object_array(typed(column)[row] for column in range(numbers.shape[1])),
+        typed,
         place=lambda row: f"the file's column {sheet.names[kept[row]]!r}",
-        unnamed=frozenset(at + has_ids for at in unnamed),
-        index=0 if has_ids else None,
-        remarks=(*remarks, *renamed),
+        row=lambda row: sheet.typed(kept[row]),
+        words=words,
+        undetected=dict.fromkeys(range(len(names)), undetected[0]) if undetected else {},
+        unnamed=unnamed,
+        remarks=remarks,
     )
-    return result, [name for name in exclude if str(name).casefold() not in folded]
-
-
-def _as_typed(name: str, names: dict[str, int]) -> str:
-    """Take the suffix off a repeated name, since a heading that repeats is a category or group."""
-    stem = re.sub(r" \(\d+\)$", "", name)
-    return stem if stem.casefold() in names else name
-
-
-def _descriptions(sheet: Sheet) -> set[int]:
-    """The columns of text, the summaries, and the annotations that come before the entities."""
-    found = {
-        at
-        for at, words in sheet.words.items()
-        if words.sum() > 2 * np.isfinite(sheet.numbers[:, at]).sum()
-    }
-    found |= {at for at, name in enumerate(sheet.names) if _SUMMARY.fullmatch(name)}
-    for at, name in enumerate(sheet.names[1:-1], 1):
-        if at not in found and not _ANNOTATION.fullmatch(name):
-            break
-        found.add(at)
-    return found
-
-
-def _names_features(sheet: Sheet) -> bool:
-    """Whether the first column holds the features' names, though they may be numbers."""
-    if 0 in sheet.words or sheet.index == 0 or _FEATURE.fullmatch(sheet.names[0]):
-        return True
-    steps = np.diff(sheet.numbers[:, 0])
-    # Wavelengths or times.
-    if (
-        len(steps) >= 10
-        and not (np.diff(sheet.numbers[:, -1]) * steps > 0).all()
-        and abs(np.sign(steps).sum()) == len(steps)
-    ):
-        return True
-    if 0 in sheet.unnamed:
-        return len(sheet.unnamed) < len(sheet.names)
-    return not np.isnan(sheet.numbers[:, 0]).all() and kinds_of_numbers(sheet, [0]).get(0) in {
-        "key",
-        "counter",
-    }

@@ -43,14 +43,14 @@ def test_missing_values_are_filled_and_counted(caplog):
     frame = pd.DataFrame({"a": [1, 2, None, 9, None], "b": [4, 3, 5, 1, None], "c": np.nan})
     with caplog.at_level(logging.WARNING, "simnet"):
         network = sn.build_network(frame, sparsifier="knn:1")
-    filled = sn.build_network([[1, 4], [2, 3], [2, 5], [9, 1]], sparsifier="knn:1")
+    filled = sn.build_network([[1, 4], [2, 3], [4, 5], [9, 1]], sparsifier="knn:1")
     np.testing.assert_array_equal(
         network.adjacency.toarray(), np.pad(filled.adjacency.toarray(), (0, 1))
     )
     assert network.attributes["gaps"].tolist() == [0, 0, 1, 0, 2]
-    assert "Filled 1 gap" in caplog.text
+    assert "Filled 1 missing value" in caplog.text
     assert "'c'" in " ".join(network.remarks)
-    with pytest.raises(sn.SimnetError, match="gap"):
+    with pytest.raises(sn.SimnetError, match="missing value"):
         sn.build_network(frame, missing="error")
 
 

@@ -94,7 +94,7 @@ def test_every_reading_option_at_once(simnet):
     Path("m.csv").write_text("sample,kind\ns3,u\ns1,v\ns2,v\n")
     found = simnet(
         "inspect t.txt --header 2 --separator semicolon --decimal comma --encoding cp1251 "
-        "--gaps bdl --gaps -9 --exclude z --transpose --metadata m.csv --label kind --json"
+        "--gaps bdl --gaps -9 --exclude-rows z --transpose --metadata m.csv --label kind --json"
     ).json
     ranges = [(row["feature"], row["minimum"], row["maximum"]) for row in found["diagnosis"]]
     assert ranges == [("жар", 1.5, 2.5), ("y", 2, 4)]
@@ -120,7 +120,7 @@ def test_standard_input(simnet, monkeypatch):
 def test_each_remark_comes_once_and_not_among_the_results(simnet):
     Path("t.csv").write_text("a,b,note\n1,,u\n2,2,u\n9,1,v\n9,2,v\n")
     done = simnet("build t.csv --sparsifier threshold:0.99")
-    for remark in ("'note'", "Filled 1 gap", "has no edges"):
+    for remark in ("as text or dates: 'note'", "Filled 1 missing value", "has no edges"):
         assert (done.err.count(remark), done.out.count(remark)) == (1, 0)
 
 

@@ -77,12 +77,20 @@ REFERENCES = {
     "log": each_column(log),
     "total": lambda t: np.array([[v and v / math.fsum(abs(row)) for v in row] for row in t]),
     "clr": clr,
+    "sqrt": each_column(lambda x: [math.copysign(math.sqrt(abs(v)), v) for v in x]),
+    "log1p": each_column(lambda x: [math.copysign(math.log1p(abs(v)), v) for v in x]),
+    "hellinger": lambda table: REFERENCES["sqrt"](REFERENCES["total"](table)),
+    "prevalent": lambda table: table[:, (table != 0).mean(axis=0) >= 0.1],
+    "variable": lambda table: table[:, np.ptp(table, axis=0) > 0],
+    "pca": lambda table: table - table.mean(axis=0),
+    "rarefy": lambda table: np.full((len(table), 1), table.sum(axis=1).min()),
 }
 NAMES = [method.name for method in NORMALIZATIONS]
 SHIFT_FREE = ["standard", "robust", "minmax", "complement", "rank"]
 UNIT_FREE = [*SHIFT_FREE, "spn", "jpn", "log"]
-SIZE_FREE = ["total", "clr"]
-KEEP_ZEROS = ["none", "spn", "jpn", "total"]
+SIZE_FREE = ["total", "clr", "hellinger"]
+KEEP_ZEROS = ["none", "spn", "jpn", "total", "sqrt", "log1p", "hellinger"]
+KEEP_ZEROS += ["prevalent", "variable", "rarefy"]
 every_method = pytest.mark.parametrize("name", NAMES)
 seeds = st.integers(0, 2**32 - 1)
 
@@ -102,7 +110,24 @@ def awkward(seed, name, rows=None):
             rng.lognormal(size=rows),
         ]
     )[:, rng.permutation(7)[: rng.integers(1, 8)]]
-    return np.abs(table) if name == "clr" else table
+    if name in ("prevalent", "variable", "rarefy"):  # These refuse a table with nothing in it.
+        table = np.column_stack([table, 1 + rng.permutation(rows)])
+    return suited(np.abs(table) if name == "clr" else table, name)
+
+
+def suited(table, name):
+    return np.ceil(3 * np.abs(table)) if name == "rarefy" else table
+
+
+def assert_is_the_result(result, name, table):
+    """Components are fixed only up to a rotation, and a draw only in its size."""
+    result, expected = result.toarray() if issparse(result) else result, REFERENCES[name](table)
+    if name == "pca":
+        result, expected = result @ result.T, expected @ expected.T
+    if name == "rarefy":
+        assert ((result <= table) & (result >= 0) & (result % 1 == 0)).all()
+        result = result.sum(axis=1, keepdims=True)
+    assert_close(result, expected)
 
 
 def assert_close(actual, expected):
@@ -117,7 +142,7 @@ def test_every_method_has_a_reference():
 @given(seed=seeds)
 def test_equals_the_equations(name, seed):
     table = awkward(seed, name)
-    assert_close(normalize(table, name), REFERENCES[name](table))
+    assert_is_the_result(normalize(table, name), name, table)
 
 
 @every_method
@@ -127,7 +152,7 @@ def test_sparse_equals_dense(name, seed):
     given_sparse = csr_array(table)
     result = fit_normalization(given_sparse, name).apply(given_sparse).values
     assert issparse(result) == (name in KEEP_ZEROS)
-    assert_close(result.toarray() if issparse(result) else result, REFERENCES[name](table))
+    assert_is_the_result(result, name, table)
     assert_array_equal(given_sparse.toarray(), table)
 
 
@@ -138,7 +163,7 @@ def test_blocks_do_not_show(name, container, monkeypatch):
     for seed in range(5):
         table = awkward(seed, name, rows=41)
         result = normalize(container(table), name)
-        assert_close(result.toarray() if issparse(result) else result, REFERENCES[name](table))
+        assert_is_the_result(result, name, table)
 
 
 @pytest.mark.parametrize("name", UNIT_FREE)
@@ -174,7 +199,7 @@ def test_extreme_units(name, unit):
 
 @every_method
 def test_ties_stay_ties_and_rows_are_independent_once_fitted(name):
-    distinct = np.random.default_rng(0).lognormal(size=(37, 19))
+    distinct = suited(np.random.default_rng(0).lognormal(size=(37, 19)), name)
     picks = np.random.default_rng(1).integers(37, size=5001)
     fitted = fit_normalization(distinct[picks], name)
     assert_array_equal(fitted.apply(distinct[picks]).values, fitted.apply(distinct).values[picks])
@@ -183,7 +208,7 @@ def test_ties_stay_ties_and_rows_are_independent_once_fitted(name):
 
 @every_method
 def test_memory_layout_does_not_matter_and_input_is_unchanged(name):
-    table = np.random.default_rng(0).lognormal(size=(50, 12))
+    table = suited(np.random.default_rng(0).lognormal(size=(50, 12)), name)
     for variant in (table.copy(), np.asfortranarray(table), np.repeat(table, 2, axis=1)[:, ::2]):
         variant.flags.writeable = False
         result = normalize(variant, name)
@@ -196,7 +221,7 @@ def test_memory_layout_does_not_matter_and_input_is_unchanged(name):
 def test_a_fit_survives_pickling(name):
     fitted = fit_normalization(np.abs(awkward(3, name, rows=20)) + 1, name)
     new = np.abs(awkward(3, name, rows=20)) + 2
-    new[::3, 0] = np.nan
+    new[::3, 0] = 0 if name == "rarefy" else np.nan
     copy = pickle.loads(pickle.dumps(fitted))
     assert_array_equal(copy.apply(new).values, fitted.apply(new).values)
     assert NORMALIZATIONS.parse(str(copy.method)) == fitted.method
@@ -204,18 +229,18 @@ def test_a_fit_survives_pickling(name):
 
 @every_method
 @pytest.mark.parametrize("container", [np.array, csr_array])
-def test_gaps_take_medians_and_blank_rows_affect_nothing(name, container):
-    table = np.random.default_rng(0).lognormal(size=(12, 3)).round(0)
+def test_missing_values_take_medians_and_blank_rows_affect_nothing(name, container):
+    table = np.random.default_rng(0).lognormal(size=(12, 3)).round(0) * 2 + 2
     table[[1, 4], 0] = table[2, 1] = np.nan
-    expected = REFERENCES[name](np.where(np.isnan(table), np.nanmedian(table, axis=0), table))
-    gapped = np.insert(np.insert(table, [0, 5], np.nan, axis=0), 1, np.nan, axis=1)
-    result = normalize(container(gapped), name)
+    filled = np.where(np.isnan(table), np.nanmedian(table, axis=0), table)
+    incomplete = np.insert(np.insert(table, [0, 5], np.nan, axis=0), 1, np.nan, axis=1)
+    result = normalize(container(incomplete), name, "median")
     result = result.toarray() if issparse(result) else result
     assert np.isnan(result[[0, 6]]).all()
-    assert_close(np.delete(result, [0, 6], axis=0), expected)
+    assert_is_the_result(np.delete(result, [0, 6], axis=0), name, filled)
 
 
-@every_method
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "rarefy"])
 def test_far_new_rows_are_finite_or_an_error(name):
     fitted = fit_normalization(np.array([[1, 0, 5], [2, 0, 5], [4, 0, 5]]) * 1e-300, name)
     new = [[1e300, 1e300, 1e300], [1.0, 2.0, 3.0]]

@@ -1,4 +1,4 @@
-"""Gaps, new rows, and methods made of others."""
+"""Missing values, new rows, and methods made of others."""
 
 import pickle
 from dataclasses import replace
@@ -19,36 +19,36 @@ NAN = np.nan
 FRAME = pd.DataFrame({"a": [1.0, 2, 3], "b": [1.0, 10, 100], "c": [3.0, 30, 300]})
 
 
-def test_gaps_are_reported():
+def test_missing_values_are_reported():
     values = np.array([[1, NAN, 1], [NAN, NAN, 2], [NAN, NAN, NAN], [4, NAN, NAN]])
     table = replace(as_table(values), features=["a", "void", "b"])
-    fitted = fit_normalization(table, "none")
+    fitted = fit_normalization(table, "none", "median")
     result = fitted.apply(table)
     assert_array_equal(result.values, [[1, 1], [2.5, 2], [NAN, NAN], [4, 1.5]])
     assert result.features == ["a", "b"]
     assert result.remarks[-3:] == (
         "Left out 1 column with no value: 'void'.",
-        "Filled 2 gaps with the column's median.",
+        "Filled 2 missing values with the column's median.",
         "1 row has no value at all: 2.",
     )
     assert_array_equal(fitted.apply(pd.DataFrame({"b": [7.0], "a": [8.0]})).values, [[8, 7]])
 
 
 def test_a_column_may_be_empty_in_just_one_of_the_frames():
-    gapped = FRAME.assign(b=NAN)
-    result = fit_normalization(FRAME, "none").apply(gapped)
+    incomplete = FRAME.assign(b=NAN)
+    result = fit_normalization(FRAME, "none", "median").apply(incomplete)
     assert_array_equal(result.values, FRAME.assign(b=10))
     assert "b" not in result.attributes
-    assert_array_equal(fit_normalization(gapped, "none").apply(FRAME).values, FRAME[["a", "c"]])
+    assert_array_equal(fit_normalization(incomplete, "none").apply(FRAME).values, FRAME[["a", "c"]])
 
 
-def test_gaps_can_be_zero_or_an_error():
+def test_missing_values_can_be_zero_or_an_error():
     assert_array_equal(
         normalize([[1, NAN], [NAN, NAN], [2, 3]], "none", "zero"), [[1, 0], [NAN, NAN], [2, 3]]
     )
-    with pytest.raises(SimnetError, match="1 gap, in column 'b'"):
+    with pytest.raises(SimnetError, match="1 missing value, in column 'b'"):
         normalize(FRAME.replace(10, NAN), missing="error")
-    with pytest.raises(SimnetError, match="1 gap, in column 'b'"):
+    with pytest.raises(SimnetError, match="1 missing value, in column 'b'"):
         fit_normalization(FRAME, missing="error").apply(FRAME.replace(10, NAN))
     with pytest.raises(SimnetError, match="missing must be one of"):
         normalize(FRAME, missing="mean")
@@ -66,24 +66,23 @@ def test_bounds_skip_a_column_that_is_left_out():
     assert_array_equal(result, [[0.5, 0.25], [1, 0.5]])
 
 
-def test_medians_are_those_at_the_time_of_fitting(monkeypatch):
+@pytest.mark.parametrize(
+    ("missing", "fillers"), [("median", [2, 10, 30]), ("neighbours", [2, 37, 111])]
+)
+def test_the_fillers_are_those_at_the_time_of_fitting(missing, fillers):
     table = FRAME.to_numpy().copy()
-    fitted = fit_normalization(table, "none")
-    monkeypatch.setattr(gaps, "_COPY_UP_TO_CELLS", 0)
-    medians = gaps.Medians.of(table)
+    fitted = fit_normalization(table, "none", missing)
     table += 1
-    assert_array_equal(fitted.apply([[NAN, 0, NAN], [0, NAN, 0]]).values, [[2, 0, 30], [0, 10, 0]])
-    with pytest.raises(SimnetError, match="changed in place"):
-        medians.covering(np.ones(3, dtype=bool))
+    assert_allclose(fitted.apply(np.where(np.eye(3), NAN, 0)).values, np.diag(fillers))
 
 
 @pytest.mark.parametrize("storage", [np.array, csr_array])
-def test_each_gap_takes_its_columns_median(storage, monkeypatch):
+def test_each_missing_value_takes_its_columns_median(storage, monkeypatch):
     monkeypatch.setattr(gaps, "SORT_CELLS", 100)
     rng = np.random.default_rng(0)
     table = rng.integers(-1, 9, (21, 60)) * (rng.random((21, 60)) < np.linspace(0, 1, 60))
     table = np.where(rng.random(table.shape) < 0.2, NAN, table)
-    result = csr_array(normalize(storage(table), "none")).toarray()
+    result = csr_array(normalize(storage(table), "none", "median")).toarray()
     assert_array_equal(result, np.where(np.isnan(table), np.nanmedian(table, axis=0), table))
 
 
@@ -93,8 +92,8 @@ def test_a_feature_that_runs_like_a_counter_in_new_rows_is_still_a_feature():
     assert_allclose(new.values[:, 0], np.arange(12) / 20)
 
 
-def test_a_pickle_holds_no_rows():
-    assert len(pickle.dumps(fit_normalization(np.ones((10_000, 3))))) < 3000
+def test_a_pickle_that_fills_by_medians_holds_no_rows():
+    assert len(pickle.dumps(fit_normalization(np.ones((10_000, 3)), missing="median"))) < 3000
 
 
 def test_features_are_matched_by_name_where_both_have_names():

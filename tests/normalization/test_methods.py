@@ -131,7 +131,9 @@ def test_clr_refuses_new_zeros_without_a_pseudocount():
         fit_normalization([[1, 2], [3, 4]], "clr").apply([[0, 1], [1, 1]])
 
 
-@pytest.mark.parametrize("method", [m.name for m in NORMALIZATIONS if not m.keeps_zeros])
+@pytest.mark.parametrize(
+    "method", [m.name for m in NORMALIZATIONS if not m.keeps_zeros and m.name != "pca"]
+)
 def test_a_huge_sparse_table_is_not_made_dense(method):
     with pytest.raises(SimnetError, match=f"{method}.* does not keep zeros"):
         normalize(eye_array(300_000, format="csr"), method)

@@ -114,7 +114,8 @@ def test_the_methods_count_only_the_missing_values_that_were_filled():
     values[:2] = values[:, 0] = values[5:8, 1] = np.nan
     assert (
         "1 feature had no value and took no part. 2 rows had no value and got no edges. "
-        "Other missing values (3) were replaced by the feature's median."
+        "Other missing values (3) were replaced by the mean of the 7 most similar rows that had "
+        "them."
     ) in methods_paragraph(sn.compare(values, wine.labels, **FEW))
 
 

@@ -11,7 +11,8 @@ import pytest
 from scipy import sparse
 
 from simnet import SimnetError
-from simnet.tables import as_table, like, take_column
+from simnet.normalization.results import like
+from simnet.tables import as_table, take_column
 
 VALUES = np.array([[1.5, 0], [3, 4], [0, 6], [7, 2]])
 KINDS = [1, 1, 2, 3]
@@ -88,7 +89,7 @@ def test_sparse_input_becomes_canonical_and_is_unchanged():
     assert data.data.tolist() == [1, 2, 3, 0]
 
 
-def test_gaps():
+def test_missing_values():
     for data in (
         np.ma.masked_equal([[1, -9], [2, 3]], -9),
         [[1, None], [2, 3]],

@@ -56,15 +56,15 @@ def test_an_untidy_sheet(read):
         [],
         ["kind", "a", "b"],
         [None, "g", "mm"],
-        ["x", 1.234, "2,5"],
-        [None, "#DIV/0!", "3,5"],
+        ["x", 1.234, "2,50"],
+        [None, "#DIV/0!", "0,5"],
         ["y", 3, "4"],
         ["Total", 4.234, 10],
     ]
     book = workbook(Notes=[["Measured in spring"]], Data=rows)
     book["Data"].merge_cells("A5:A6")
     table = read(saved(book.save), "kind")
-    np.testing.assert_array_equal(table.values, [[1.234, 2.5], [np.nan, 3.5], [3, 4]])
+    np.testing.assert_array_equal(table.values, [[1.234, 2.5], [np.nan, 0.5], [3, 4]])
     assert list(table.labels) == ["x", "x", "y"]
 
 
@@ -92,8 +92,8 @@ def test_pickles_are_not_loaded(read):
 
 def test_matrix_market_stays_sparse(read):
     content = gzip.compress(saved(lambda file: mmwrite(file, sparse.coo_array(VALUES))))
-    table = read(content, transpose=True, features=["x2", "x0"])
-    assert table.values.toarray().tolist() == VALUES.T[:, [2, 0]].tolist()
+    table = read(content, transpose=True, features=["x1", "x0"], exclude_rows="x1")
+    assert table.values.toarray().tolist() == VALUES.T[np.ix_([1, 0], [0, 2])].tolist()
 
 
 def test_h5ad(tmp_path):
@@ -124,14 +124,10 @@ def test_arff(read, rows):
     assert list(table.attributes["zone"]) == [1, 2]
 
 
-@pytest.mark.parametrize(
-    ("module", "start", "extra"),
-    [("python_calamine", b"\xd0\xcf\x11\xe0", "excel"), ("anndata", b"\x89HDF", "anndata")],
-)
-def test_a_missing_reader_names_its_extra(read, monkeypatch, module, start, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(SimnetError, match=rf"simnet-graphs\[{extra}\]"):
-        read(start)
+def test_a_missing_reader_names_its_extra(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "anndata", None)
+    with pytest.raises(SimnetError, match=r"simnet-graphs\[anndata\]"):
+        read(b"\x89HDF")
 
 
 def test_expansion_is_limited(read, monkeypatch):

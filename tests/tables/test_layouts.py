@@ -125,16 +125,20 @@ def test_standard_input(monkeypatch):
     assert read_table("-", "kind").values.tolist() == VALUES
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("name", ["Größe", "µg", "São Paulo", "espèce", "T °C", "a – €"])
-def test_western_and_unicode_text_is_decoded(read, name, encoding):
+def test_unicode_text_is_decoded(read, name, encoding):
     assert read(CLEAN.replace("mass", name).encode(encoding)).features[0] == name
 
 
-def test_other_encodings_by_name(read):
-    assert (
-        read(CLEAN.replace("mass", "вес").encode("cp1251"), encoding="cp1251").features[0] == "вес"
-    )
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("вес", "cp1251"), ("T °C", "cp1252"), ("długość", "cp1250")]
+)
+def test_a_code_page_is_never_guessed(read, name, encoding):
+    content = CLEAN.replace("mass", name).encode(encoding)
+    with pytest.raises(SimnetError, match=f"not Unicode text: line 1 .*encoding=.*{encoding}"):
+        read(content)
+    assert read(content, encoding=encoding).features[0] == name
 
 
 @pytest.mark.parametrize("title", ["", "Birds\n\n", "# a, b\n"])
@@ -223,7 +227,7 @@ def test_ids_may_start_with_a_hash(read):
 
 def test_line_breaks_in_cells(read):
     table = read('"body\nmass",b,note\n1.5,2,"one,\ntwo"\n3,4,x\n')
-    assert (table.features, table.attributes["note"][0]) == (["body mass", "b"], "one,\ntwo")
+    assert (table.features, table.ids[0]) == (["body mass", "b"], "one,\ntwo")
 
 
 def test_rows_may_leave_out_their_last_text(read):

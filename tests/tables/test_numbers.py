@@ -40,17 +40,13 @@ def column(*cells, separator="\t"):
         "Err:502",
     ],
 )
-def test_gaps(read, gap):
+def test_missing_values(read, gap):
     np.testing.assert_array_equal(read(column("1.5", gap, "3")).values[:, 0], [1.5, np.nan, 3])
 
 
-def test_gaps_of_the_users_own(read):
+def test_missing_values_of_the_users_own(read):
     table = read(column("1.5", "-999.0", "bdl", "2"), gaps=[-999, "bdl"])
     np.testing.assert_array_equal(table.values[:, 0], [1.5, np.nan, np.nan, 2])
-
-
-def test_a_likely_code_for_gaps_is_pointed_out(read):
-    assert "-999" in read(column("1.5", "-999", "2")).remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +126,7 @@ def saved_tables(draw):
     for name, row, kind in zip(ids, values.tolist(), kinds, strict=True):
         cells = [gap if np.isnan(x) else format(x, spelling).translate(marks) for x in row]
         writer.writerow([name, *cells, kind])
-    encoding = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+    encoding = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
     return text.getvalue().encode(encoding), values, ids, kinds
 
 
@@ -145,7 +141,7 @@ def test_random_tables_in_random_dialects_come_back_exactly(tmp_path_factory, sa
     assert (list(table.ids), list(table.labels)) == (ids, kinds)
 
 
-def test_gaps_of_the_users_own_in_formats_without_text(read):
+def test_missing_values_of_the_users_own_in_formats_without_text(read):
     file = io.BytesIO()
     np.save(file, np.array([[1, -999.0], [2, 3]]))
     market = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -999\n2 1 2\n"

@@ -47,3 +47,45 @@ def test_an_otu_table_with_its_mapping_equals_the_clean_table(shared):
     clean = pd.read_csv(shared / "tables" / "mouse_gut_otu.csv")
     np.testing.assert_array_equal(table.values, clean.drop(columns="label"))
     assert list(table.labels) == list(clean["label"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "shape", "first_id"),
+    [
+        ("gct13.gct", {"transpose": True, "label": "tissue"}, (6, 8), "S1"),
+        ("mothur.shared", {}, (4, 4), "F1"),
+        ("biom_numeric_samples.tsv", {"transpose": True}, (6, 8), "101"),
+        ("featurecounts.txt", {}, (4, 3), "g1"),
+        (
+            "matrix.mtx",
+            {"transpose": True, "metadata": "cells.csv", "label": "type"},
+            (6, 8),
+            "AAAC-1",
+        ),
+        ("cellprofiler.csv", {}, (6, 2), "1"),
+        ("dotted_ids.csv", {}, (6, 3), "1.1"),
+        (
+            "maxquant.txt",
+            {"transpose": True, "features": "LFQ intensity *"},
+            (3, 4),
+            "LFQ intensity a",
+        ),
+        (
+            "mzmine.csv",
+            {
+                "transpose": True,
+                "features": "* Peak area",
+                "metadata": "mzmine_meta.tsv",
+                "label": "kind",
+            },
+            (3, 4),
+            "a.mzML Peak area",
+        ),
+    ],
+)
+def test_files_in_the_layouts_of_the_fields_programs(
+    shared, monkeypatch, name, options, shape, first_id
+):
+    monkeypatch.chdir(shared / "cases")
+    table = read_table(name, **options)
+    assert (table.values.shape, table.ids[0]) == (shape, first_id)

@@ -9,6 +9,8 @@ ROWS = 12
 COUNTER = list(range(1, ROWS + 1))
 SCATTERED = [31, 7, 112, 58, 9, 240, 77, 15, 63, 101, 44, 86]
 REPEATING = [3, 3, 1, 8, 8, 2, 5, 1, 1, 9, 4, 4]
+EVEN = [101, 205, 307, 412] * 3
+SERIAL = [5000 + 13 * value for value in SCATTERED]
 FRACTIONS = [value / 8 for value in SCATTERED]
 
 
@@ -29,12 +31,14 @@ def table_with(request, read):
     ("name", "values"),
     [
         *((name, COUNTER) for name in ["No", "No.", "#", "X", "", "Unnamed: 0", "Lfd. Nr.", "zz"]),
-        *((name, SCATTERED) for name in ["ID", "SampleID", "patient_id", "Sample Number", "No"]),
-        *((name, REPEATING) for name in ["MouseID", "Subject", "Plot", "sample_no", "subjectid"]),
+        *((name, SCATTERED) for name in ["ID", "SampleID", "patient_id", "Sample Number"]),
+        *((name, REPEATING) for name in ["MouseID", "ImageNumber", "sample_no", "subjectid"]),
+        *((name, EVEN) for name in ["Subject", "Plot", "mouse", "Tree number"]),
+        *((name, SERIAL) for name in ["Patient", "No"]),
+        ("SampleID", [f"{1 + at % 2}.{1 + at}" for at in range(9)] + ["3.1", "3.2", "3.3"]),
         ("zz", list(range(1001, 1001 + ROWS))),
         ("zz", [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13]),
         ("zz", [5, 3, 12, 1, 8, 2, 11, 4, 9, 7, 10, 6]),
-        ("Tree number", sorted(SCATTERED)),
         ("zz", [f"{value:04}" for value in SCATTERED]),
         ("Sample", [*map(str, COUNTER[:-1]), "11b"]),
     ],
@@ -53,7 +57,10 @@ def test_keys_and_counters_are_ids(table_with, name, values):
         *((name, SCATTERED) for name in ["lipid", "ACID", "ID1", "Fresh", "Cell number", "cases"]),
         *((name, REPEATING) for name in ["NO", "N", "Number", "No. of eggs", "index", "x"]),
         *((name, FRACTIONS) for name in ["ID", "NO", "Sample", "total"]),
-        *((name, COUNTER) for name in ["age", "Depth (cm)", "dose"]),
+        *((name, REPEATING) for name in ["mouse", "Subject", "site"]),
+        *((name, SCATTERED) for name in ["mouse", "group", "target"]),
+        *((name, EVEN) for name in ["dose", "day"]),
+        ("mouse", [0, 1] * 6),
         ("NO", [*SCATTERED[:-1], 7]),
         ("area", sorted(SCATTERED)),
     ],
@@ -68,7 +75,9 @@ def test_measurements_stay_features(table_with, name, values):
         ("seen", [f"2024-01-{day:02}" for day in COUNTER]),
         ("seen", [f"{day}.1.2024" for day in COUNTER]),
         ("Date", [20240100 + value for value in REPEATING]),
-        ("class", REPEATING),
+        ("class", [1, 2, 3, 1, 1, 1, 2, 1, 4, 5, 1, 1]),
+        ("label", [-1, 1, 1] * 4),
+        ("batch", EVEN),
         ("age band", ["<18", ">65"] * 6),
         ("exposure", ["24h", "48h"] * 6),
         ("Total", np.add(FRACTIONS, FRACTIONS[::-1])),
@@ -129,9 +138,13 @@ def test_features_in_rows(read, rows):
     assert list(table.labels) == ["a", "a", "b"]
 
 
-def test_either_direction_can_be_excluded_when_transposing(read):
-    table = read(GENES.format("", ""), transpose=True, exclude=["s2", "g1"])
-    assert table.values.tolist() == [[4], [6]]
+def test_features_and_exclude_name_the_files_own_columns_when_transposing(read):
+    text = GENES.format("", "")
+    for choice in {"exclude": "s2"}, {"features": ["s1", "*3"]}:
+        assert read(text, transpose=True, exclude_rows="?1", **choice).values.tolist() == [[4], [6]]
+    with pytest.raises(SimnetError, match=r"Unknown column 'g1'.*exclude_rows="):
+        read(text, transpose=True, exclude="g1")
+    assert list(read(text, id="gene", exclude_rows="g1").ids) == ["g2"]
 
 
 def test_metadata_is_joined_by_id_and_misses_are_reported(read, tmp_path):
@@ -140,6 +153,7 @@ def test_metadata_is_joined_by_id_and_misses_are_reported(read, tmp_path):
     assert list(table.labels) == ["a", None, "b"]
     assert list(table.column("site")) == [9, None, 7]
     assert table.features == ["g1", "g2"]
+    assert "1 column of the file matched no sample" in table.remarks[-2]
     assert "s2" in table.remarks[-2]
     assert "s9" in table.remarks[-1]
 
@@ -185,7 +199,7 @@ def test_counts_named_like_entities_stay_features(table_with):
     assert "mouse" not in table_with("mouse", [0, 1, 2] * 4).features
 
 
-@pytest.mark.parametrize("name", ["SampleID", "Patient no", "seqn", "batch", "zzzzz"])
+@pytest.mark.parametrize("name", ["SampleID", "Patient no", "seqn", "zzzzz"])
 def test_keys_are_found_amid_a_wide_table(name):
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 9, (ROWS, 300))).add_prefix("gene ")
     features = list(frame)
@@ -219,7 +233,7 @@ def test_columns_about_the_features_become_no_entities(read, pattern):
 
 def test_a_named_row_is_not_taken_for_the_header_when_transposing(read):
     text = "gene,s1,s2,s3\nclass,1,1,2\nA,1.5,2,3\nB,4,5,6\n"
-    table = read(text, "class", features="B", transpose=True)
+    table = read(text, "class", exclude_rows="A", transpose=True)
     assert (list(table.labels), table.values.tolist()) == ([1, 1, 2], [[4], [5], [6]])
 
 

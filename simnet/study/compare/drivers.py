@@ -19,7 +19,7 @@ _IN_COMPANY = 0.8
 
 
 def score_drivers(
-    table: Table, design: Design, best: Network, usual: Network | None, missing: str
+    table: Table, design: Design, best: Network, usual: Network | None, missing: str | None
 ) -> pd.DataFrame:
     """Score the label, each categorical column, missing values, and bands of the row total."""
     label = str(table.label_name or "label")

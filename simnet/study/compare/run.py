@@ -12,6 +12,7 @@ from simnet.core.parameters import Number, checked
 from simnet.core.seeds import as_seed
 from simnet.core.types import Array, Seed
 from simnet.engine import MAX_EDGES, Engine
+from simnet.normalization.missing import way_to_fill
 from simnet.sparsification import SPARSIFIERS
 from simnet.study.compare.labelled import study_with_labels
 from simnet.study.compare.result import Study
@@ -36,7 +37,7 @@ def compare(
     rng: Seed = 0,
     communities: str | CommunityMethod | None = None,
     permutations: int = 999,
-    missing: str = "median",
+    missing: str | None = None,
     search: str = "exact",
     n_jobs: int | None = None,
     device: str = "cpu",
@@ -94,7 +95,7 @@ def compare(
     if communities is not None and str(communities).lower() != "none":
         method = COMMUNITIES.parse(communities)
     permutations = checked("permutations", _PERMUTATIONS, permutations)
-    table, replicates, strata = as_table(data, labels), None, None
+    table, replicates, strata = as_table(data, labels).copy(), None, None
     require_two(len(table))
     if group is not None:
         table, column = take_column(table, group, "group")
@@ -115,7 +116,7 @@ def compare(
         "rng": engine.seed,
         "communities": None if communities is None else str(method or "none"),
         "permutations": permutations,
-        "missing": missing,
+        "missing": way_to_fill(missing, table),
         "search": search,
         **({"recall": engine.recall} if search == "approximate" else {}),
     }

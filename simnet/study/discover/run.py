@@ -44,7 +44,7 @@ def discover(
     similarities: Any = None,
     sparsifiers: Any = None,
     group: Any = None,
-    missing: str = "median",
+    missing: str | None = None,
     search: str = "exact",
     n_jobs: int | None = None,
     device: str = "cpu",
@@ -90,7 +90,7 @@ def discover(
     """
     seed = as_seed(rng)
     engine = Engine(search, recall, seed, n_jobs, device, client, max_edges)
-    table, replicates = take_replicates(as_table(data), group)
+    table, replicates = take_replicates(as_table(data).copy(), group)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
     filler = fit_normalization(table, "none", missing)
@@ -120,7 +120,7 @@ def discover(
         filler.apply(studied), sampled_replicates, Engine(seed=seed, n_jobs=n_jobs)
     )
     judge = test
-    if dense and missing == "median" and studied.gaps.any():
+    if dense and filler.missing != "zero" and studied.gaps.any():
         judge = replace(test, table=filler.apply(with_missing_drawn(studied, seed)))
     beats_null = (
         judge.finds_communities_in_any_view(cell) if open_choice else judge.finds_communities(cell)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from simnet.core.matrices import as_dense
 from simnet.core.table import Table
 from simnet.tables.arrays import is_sparse
-from simnet.tables.containers import as_frame, is_from
+from simnet.tables.containers import as_frame, is_from, is_graph
 from simnet.tables.sheet import column_names
 
 
@@ -30,22 +31,18 @@ def like(data: Any, table: Table) -> Any:
             kind: Any = csr_matrix if isinstance(data, spmatrix) else csr_array
             return kind(table.values).asformat(data.format)
         if isinstance(data, list | tuple):
-            return _dense(table).tolist()
+            return as_dense(table.values).tolist()
         if isinstance(data, np.ma.MaskedArray):
-            return np.ma.masked_invalid(_dense(table))
+            return np.ma.masked_invalid(as_dense(table.values))
         return table.values
     result, kept = _like_frame(frame, table)
     if isinstance(data, pd.DataFrame):
         return result
     if isinstance(data, np.ndarray):
         return result.to_records(index=False)
-    if is_from(data, "networkx", "Graph") or is_from(data, "igraph", "Graph"):
+    if is_graph(data):
         return _like_graph(data, frame.columns.delete(kept), table)
     return _like_arrow(data, frame, result, list(frame.columns[kept]))
-
-
-def _dense(table: Table) -> Any:
-    return table.values if isinstance(table.values, np.ndarray) else table.values.toarray()
 
 
 def _like_frame(frame: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[int]]:
@@ -53,14 +50,19 @@ def _like_frame(frame: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[i
     names = column_names(frame.columns)[0]
     others = {*table.attributes, table.label_name, table.id_name} - set(table.features)
     kept = [position for position, name in enumerate(names) if name in others]
-    values = pd.DataFrame(_dense(table), index=frame.index, columns=table.features, copy=False)
+    values = pd.DataFrame(
+        as_dense(table.values), index=frame.index, columns=table.features, copy=False
+    )
     if table.features == names:
         values.columns = frame.columns
         return values, kept
     result = pd.concat([values, frame.iloc[:, kept]], axis=1) if kept else values
     position = {name: at for at, name in enumerate([*table.features, *(names[k] for k in kept)])}
-    if position.keys() == set(names):
-        result = result.iloc[:, [position[name] for name in names]].set_axis(frame.columns, axis=1)
+    if position.keys() <= set(names):
+        own = [at for at, name in enumerate(names) if name in position]
+        result = result.iloc[:, [position[names[at]] for at in own]].set_axis(
+            frame.columns[own], axis=1
+        )
     return result, kept
 
 
@@ -86,10 +88,12 @@ def _like_graph(data: Any, old_features: Any, table: Table) -> Any:
     if is_from(data, "igraph", "Graph"):
         for name in old_features:
             del graph.vs[name]
-        for name, column in zip(table.features, _dense(table).T, strict=True):
+        for name, column in zip(table.features, as_dense(table.values).T, strict=True):
             graph.vs[name] = column.tolist()
         return graph
-    for (_, details), row in zip(graph.nodes(data=True), _dense(table).tolist(), strict=True):
+    for (_, details), row in zip(
+        graph.nodes(data=True), as_dense(table.values).tolist(), strict=True
+    ):
         for name in old_features:
             details.pop(name, None)
         details.update(zip(table.features, row, strict=True))
@@ -97,8 +101,9 @@ def _like_graph(data: Any, old_features: Any, table: Table) -> Any:
 
 
 def _like_anndata(data: Any, table: Table) -> Any:
-    if table.features == column_names(data.var_names)[0]:
-        result = data.to_memory(copy=True)
+    names = pd.Index(column_names(data.var_names)[0])
+    if ((kept := names.get_indexer(pd.Index(table.features))) >= 0).all():
+        result = (data if list(names) == table.features else data[:, kept]).to_memory(copy=True)
         result.X = table.values
         return result
     return sys.modules["anndata"].AnnData(

@@ -1,7 +1,5 @@
 """Delimited text as a Grid."""
 
-import csv
-import io
 import re
 from collections import Counter
 from dataclasses import replace
@@ -14,67 +12,46 @@ import pyarrow.csv
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Ints
-from simnet.tables.dialect import Dialect, find_dialect, sample_lines
-from simnet.tables.grid import Grid, cell_table
 from simnet.tables.limits import require_shape
+from simnet.tables.options import Options
 from simnet.tables.source import reading
+from simnet.tables.spreadsheet.dialect import Dialect, find_dialect, sample_lines
+from simnet.tables.spreadsheet.grid import Grid, cell_table
 
 
-def delimited_grid(data: bytes, separator: str | None) -> Grid:
+def delimited_grid(data: bytes, options: Options) -> Grid:
     """Split UTF-8 text into cells."""
     if data.find(b"\n", 0, 2**20) < 0:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if declared := re.match(rb'"?sep=([\t,;|])"?[,;]*(?=[\r\n])', data):
-        separator, data = separator or declared[1].decode(), data[declared.end() :]
-    lines = sample_lines(data)
-    if not lines:
+        data = data.replace(b"\r", b"\n")
+    # Excel's way to state the separator.
+    declared = re.match(rb'"?sep=([\t,;|])"?[,;]*(?=[\r\n])', data)
+    data = data[declared.end() :] if declared else data
+    if not (lines := sample_lines(data)):
         raise SimnetError("The file is empty. Give a table with a row for each entity.")
+    n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
     with reading("delimited text"):
-        dialect = find_dialect(lines, separator)
-        spaced = dialect.separator == " "
-        data, dialect = _without_padding(data, lines, dialect)
-        counts = Counter(len(_fields(line, dialect)) for line in sample_lines(data))
+        dialect = find_dialect(
+            lines, options.separator or (declared and declared[1].decode()) or None
+        )
+        counts = Counter(len(dialect.fields(line)) for line in lines)
         width = max(counts, key=lambda count: (counts[count], count))
-        n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
         require_shape(n_lines, width)
-        cells, widths = _split(data, dialect, width)
-    grid = Grid(cells, widths, " " if spaced else dialect.separator, "line")
+        if width == 1 and dialect.separator == " ":  # One column, whose name has a space.
+            dialect = replace(dialect, separator="\t")
+        if any(map(dialect.is_padded, lines)):
+            require_shape(n_lines, width, cell_bytes=80)
+            rows = dialect.padded_rows(data.decode(), lines)
+            widths = np.array([len(row) or width for row in rows])
+            require_shape(len(rows), widths.max())
+            cells = cell_table(rows, widths.max())
+        else:
+            cells, widths = _split(data, dialect, width)
+    grid = Grid(cells, widths, dialect.separator, "line")
     if len(grid) >= n_lines:
         return grid
     # Some cells hold line breaks, so the rows are no longer the lines.
     _require_closed_quotes(grid, dialect, width)
     return replace(grid, row_word="row")
-
-
-def _without_padding(data: bytes, lines: list[str], dialect: Dialect) -> tuple[bytes, Dialect]:
-    """Remove the spaces that only line columns up."""
-    quote, mark = dialect.quote.encode(), re.escape(dialect.separator).encode()
-    quoted = rb"(%b[^%b\n]*%b)" % (quote, quote, quote)
-    if dialect.separator != " ":
-        if any(re.search(mark + b" +" + quote, line.encode()) for line in lines):
-            data = re.sub(quoted + rb"|(?<=%b) +(?=%b)" % (mark, quote), rb"\1", data)
-        return data, dialect
-    narrow = Counter(len(_fields(" ".join(line.split()), dialect)) for line in lines)
-    wide = Counter(len(re.split(r"\s{2,}", line.strip())) for line in lines)
-    if narrow.most_common(1)[0][0] == 1:
-        return data, replace(dialect, separator="\t")
-    # Where cells hold single spaces, as in "Owl monkey", only longer runs divide them.
-    (columns, agreeing), *_ = wide.most_common(1)
-    if columns > 1 and agreeing > max(narrow.values()):
-        data = re.sub(rb"(?m)^ +|(?<! ) +(?=\r?$)", b"", data)
-        return re.sub(rb"[ \t]{2,}", b"\t", data), replace(dialect, separator="\t")
-    data = re.sub(quoted + rb"|(?<![^ \r\n]) +", rb"\1", data.replace(b"\t", b" "))
-    return re.sub(rb" (?![^\r\n])", b"", data), dialect
-
-
-def _fields(text: str, dialect: Dialect) -> list[str]:
-    rows = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=dialect.separator,
-        quotechar=dialect.quote,
-        escapechar=dialect.escape,
-    )
-    return next(rows, [])
 
 
 def _split(data: bytes, dialect: Dialect, width: int) -> tuple[Any, Ints]:
@@ -84,7 +61,7 @@ def _split(data: bytes, dialect: Dialect, width: int) -> tuple[Any, Ints]:
     block = min(max(2**23, width * 2**14), 2**30)
 
     def set_aside(row: Any) -> str:
-        odd[row.number - 1] = _fields(row.text, dialect)
+        odd[row.number - 1] = dialect.fields(row.text)
         return "skip"
 
     def parse(handler: Any) -> Any:

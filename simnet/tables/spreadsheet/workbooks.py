@@ -8,23 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from simnet.core.errors import SimnetError, listing, missing_extra, unknown_name
-from simnet.tables.body import grid_sheet
-from simnet.tables.grid import Grid, cell_table, cell_text
+from simnet.core.errors import SimnetError, listing, quoted, unknown_name
 from simnet.tables.limits import MOST_WORKBOOK_CELLS, require_shape
 from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet
 from simnet.tables.source import reading
+from simnet.tables.spreadsheet.body import grid_sheet
+from simnet.tables.spreadsheet.grid import Grid, cell_table, cell_text
 
+START = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
 _KIND = "a workbook"
 
 
-def workbook_sheet(data: bytes, options: Options) -> Sheet:
+def read(data: bytes, options: Options) -> Sheet:
     """Read the chosen sheet, or else the only one that holds a table of numbers."""
-    try:
-        from python_calamine import CalamineWorkbook, SheetVisibleEnum
-    except ImportError:
-        raise missing_extra("Reading Excel and ODS files", "excel") from None
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
     with reading(_KIND):
         has_merges = True
         if data.startswith(b"PK"):
@@ -36,49 +35,45 @@ def workbook_sheet(data: bytes, options: Options) -> Sheet:
     if options.sheet is not None:
         return grid_sheet(_grid(book, _find(book.sheet_names, options.sheet), has_merges), options)
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets, errors = {}, []
+    sheets: dict[str, Sheet | SimnetError] = {}
     for name in visible:
         try:
-            grid = _grid(book, name, has_merges)
-            sheets[name] = grid_sheet(grid, options)
+            sheets[name] = grid_sheet(_grid(book, name, has_merges), options)
         except SimnetError as error:
-            errors.append((name, error))
-    troubled = [name for name, error in errors if not re.search("is empty|no rows", str(error))]
-    if not sheets and len(troubled) <= 1:
-        raise (
-            dict(errors)[troubled[0]]
-            if troubled
-            else SimnetError("The workbook has no rows of data. Give one with a table.")
-        )
-    numeric = [
-        name
-        for name, sheet in sheets.items()
-        if (~np.isnan(sheet.numbers)).mean() > 0.2 and len(sheet) > 1
-    ]
-    named = [name for name in numeric if options.names & {n.casefold() for n in sheets[name].names}]
-    choices = named or (numeric or list(sheets)) + troubled
+            if not re.search("is empty|no rows", str(error)):
+                sheets[name] = error
+    if not sheets:
+        raise SimnetError("The workbook has no rows of data. Give one with a table.")
+    best = max(_promise(sheet, options) for sheet in sheets.values())
+    choices = [name for name, sheet in sheets.items() if _promise(sheet, options) == best]
     if len(choices) > 1:
         raise SimnetError(
-            f"The workbook has several tables: {listing([repr(name) for name in choices])}. "
-            "Choose one with sheet= (--sheet)."
+            f"The workbook has several tables: {quoted(choices)}. Choose one with sheet= (--sheet)."
         )
     sheet = sheets[choices[0]]
-    if len(visible) == 1:
-        return sheet
+    if isinstance(sheet, SimnetError):
+        raise sheet
     remark = f"Read sheet {choices[0]!r} of {len(visible)}. Choose another with sheet= (--sheet)."
-    return replace(sheet, remarks=(remark, *sheet.remarks))
+    return replace(sheet, remarks=(remark, *sheet.remarks)) if len(visible) > 1 else sheet
+
+
+def _promise(sheet: Sheet | SimnetError, options: Options) -> int:
+    """2 for a table with a column that the user named, 1 for another or a faulty one, else 0."""
+    if isinstance(sheet, SimnetError):
+        return 1
+    is_table = (~np.isnan(sheet.numbers)).mean() > 0.2 and len(sheet) > 1
+    return int(is_table) * (1 + any(name.casefold() in options.names for name in sheet.names))
 
 
 def _find(names: list[str], sheet: str | int) -> str:
     matches = [name for name in names if name.strip().casefold() == str(sheet).strip().casefold()]
-    if matches and isinstance(sheet, str):
+    is_number = re.fullmatch(r"\d{1,9}", str(sheet)) and not (matches and isinstance(sheet, str))
+    if is_number and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    if matches:
         return matches[0]
-    if re.fullmatch(r"\d{1,9}", str(sheet)):
-        if 1 <= int(sheet) <= len(names):
-            return names[int(sheet) - 1]
-        if not matches:
-            raise SimnetError(f"There is no sheet {sheet}. Sheets count from 1: {listing(names)}.")
-        return matches[0]
+    if is_number:
+        raise SimnetError(f"There is no sheet {sheet}. Sheets count from 1: {listing(names)}.")
     raise unknown_name("sheet", sheet, names)
 
 
@@ -86,7 +81,7 @@ def _grid(book: Any, name: str, has_merges: bool) -> Grid:
     with reading(_KIND):
         sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         if sheet.end is None:
-            raise SimnetError(f"Sheet {name!r} is empty. Choose another with sheet= (--sheet).")
+            raise SimnetError(f"Sheet {name!r} is empty. Choose another.")
         require_shape(sheet.end[0] + 1, sheet.end[1] + 1, MOST_WORKBOOK_CELLS, 120)
         rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         merged = sheet.merged_cell_ranges or []

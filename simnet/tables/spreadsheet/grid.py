@@ -3,7 +3,7 @@
 import datetime
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any
@@ -27,16 +27,20 @@ class Grid:
     widths: Ints
     separator: str = ""
     row_word: str = "row"
-    remarks: tuple[str, ...] = ()
+    above: int = 0
 
     def __len__(self) -> int:
         return len(self.widths)
 
     def place(self, row: int) -> str:
         """Name a row as an editor or a spreadsheet would."""
-        return f"{self.row_word} {row + 1}"
+        return f"{self.row_word} {self.above + row + 1}"
 
-    def texts(self, rows: Ints) -> Array:
+    def below(self, start: int) -> "Grid":
+        """The rows from ``start`` on, which keep their places."""
+        return replace(self, cells=self.cells.slice(start), widths=self.widths[start:], above=start)
+
+    def texts(self, rows: Ints, empty: str | None = "") -> Array:
         """Some rows, in rising order, as a matrix of trimmed strings."""
         if len(rows) == 0:
             return np.empty((0, self.cells.num_columns), dtype=object)
@@ -49,7 +53,7 @@ class Grid:
             mask = np.zeros(rows[-1] + 1 - rows[0], dtype=bool)
             mask[rows - rows[0]] = True
             flat = flattened(self.cells.slice(rows[0], len(mask)).filter(pa.array(mask)))
-        return strings(flat, "").reshape(-1, len(rows)).T
+        return strings(flat, empty).reshape(-1, len(rows)).T
 
     @cached_property
     def _joined(self) -> Any:

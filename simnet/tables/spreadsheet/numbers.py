@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simnet.core.errors import listing
+from simnet.core.errors import listing, quoted
 from simnet.core.threads import blocks, thread_count, thread_map
 from simnet.core.types import Array, Floats
-from simnet.tables.grid import strings, trimmed
 from simnet.tables.options import Options
-from simnet.tables.spelling import PLAIN_GAPS, TRUTH, read_spellings
+from simnet.tables.spreadsheet.grid import strings, trimmed
+from simnet.tables.spreadsheet.spelling import MISSING, TRUTH, UNDETECTED, read_spellings
 
 # A column's position, its first row, and some of its cells.
 Piece = tuple[int, int, Any]
@@ -26,25 +26,26 @@ _BATCH_CELLS = 10**4
 
 
 @dataclass(eq=False)
-class Cells:
+class NumericCells:
     """The numbers of some columns, where they hold text, and the doubts about them."""
 
     numbers: Floats
     words: dict[int, Array] = field(default_factory=dict)
     doubts: dict[int, str] = field(default_factory=dict)
+    undetected: dict[int, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
 
-def read_cells(
+def read_numbers(
     columns: list[Any],
     names: list[str],
     place: Callable[[int], str],
     options: Options,
     separator: str = "",
-) -> Cells:
+) -> NumericCells:
     """Read chunked arrays of Arrow strings."""
-    cells = Cells(np.empty((len(columns[0]), len(columns)), order="F"))
-    gaps = pa.array([*PLAIN_GAPS, *options.gaps])
+    cells = NumericCells(np.empty((len(columns[0]), len(columns)), order="F"))
+    gaps = pa.array([*MISSING, *options.gaps])
 
     def convert(mark: str) -> list[Piece]:
         def some(span: tuple[int, int]) -> list[Piece]:
@@ -65,20 +66,19 @@ def read_cells(
     commas = _choose_marks(odd, cells, names, place, decimal, separator)
     _fill(odd, commas, cells, names)
     if options.decimal is None and commas.any():
-        # Beside decimal points, 1,2 may be a list of answers, so such columns are named.
-        some = f" in {listing([repr(names[at]) for at in np.flatnonzero(commas)])}"
-        cells.remarks.append(f"Read the comma as the decimal mark{'' if commas.all() else some}.")
+        lists = {} if separator == ";" else _may_be_lists(odd, commas, names, place)
+        cells.doubts |= lists
+        cells.remarks += [] if lists else ["Read the comma as the decimal mark."]
+    not_given = ~np.isin(strings(pa.chunked_array([odd.texts]), ""), options.gaps)
+    for column, (row, text) in odd.first(odd.matching(UNDETECTED) & not_given).items():
+        cells.undetected[column] = (
+            f"In column {names[column]!r}, {place(row)} has {text!r}. If it means too little to "
+            "detect, say missing='zero' (--missing). If it means not determined, say "
+            f"missing='neighbours' (--missing), or add {text!r} to gaps= (--gaps)."
+        )
     for column in list(cells.words):
         _read_truth(columns[column], column, cells)
-    cells.numbers = without_coded_gaps(cells.numbers, options.gaps)
     return cells
-
-
-def without_coded_gaps(numbers: Floats, gaps: tuple[str, ...]) -> Floats:
-    """Put NaN wherever a number such as -999 stands for a gap."""
-    if not gaps:
-        return numbers
-    return np.where(np.isin(numbers, read_spellings(pa.array(gaps)).point), np.nan, numbers)
 
 
 def _convert_together(
@@ -94,7 +94,7 @@ def _convert_together(
 
 
 def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any, mark: str) -> list[Piece]:
-    """Convert the chunks that hold only plain numbers and gaps, and return the others."""
+    """Convert the chunks that hold only plain numbers and missing values, and return the others."""
     rest, start = [], 0
     for chunk in column.chunks:
         # A failed cast costs as much for each cell as an error does, so try a few first.
@@ -142,6 +142,19 @@ class _Odd:
         """For each column, how many of its cells have one of the spellings in a mask."""
         return np.bincount(self.columns[spellings[self.codes]], minlength=columns)
 
+    def matching(self, pattern: str) -> Array:
+        """A mask of the spellings that match a pattern."""
+        return np.array(pc.match_substring_regex(trimmed(self.texts), pattern))
+
+    def first(self, spellings: Array) -> dict[int, tuple[int, str]]:
+        """For each column that has one of the spellings in a mask, its first such row and cell."""
+        cells = np.flatnonzero(spellings[self.codes])
+        cells = cells[np.unique(self.columns[cells], return_index=True)[1]]
+        return {
+            int(self.columns[at]): (self.rows[at], self.texts[self.codes[at]].as_py().strip())
+            for at in cells
+        }
+
     def span(self, column: int) -> slice:
         """Where a column's cells are."""
         return slice(*np.searchsorted(self.columns, np.array([column, column + 1], dtype=np.int32)))
@@ -171,7 +184,7 @@ def _may_group_by_points(columns: list[Any], separator: str) -> bool:
 
 def _choose_marks(
     odd: _Odd,
-    cells: Cells,
+    cells: NumericCells,
     names: list[str],
     place: Callable[[int], str],
     decimal: str | None,
@@ -190,7 +203,7 @@ def _choose_marks(
         odd.count(by_point & ~by_comma, len(names)),
         odd.count(by_comma & ~by_point, len(names)),
     )
-    text = odd.count(~by_point & ~by_comma & ~odd.read.gap, len(names))
+    text = odd.count(~by_point & ~by_comma & ~odd.read.missing, len(names))
     numeric = odd.count(by_point | by_comma, len(names)) > text
     use_comma: Array = (commas > points) & numeric
     own = points + commas > 0
@@ -201,25 +214,39 @@ def _choose_marks(
     # 1,234 and 1.234 are each a thousand times larger under the other mark.
     grouped_by_comma = np.abs(point) > np.abs(comma)
     bare = odd.count(by_point & (point == comma) & (point != 0), len(names))
-    for column in np.flatnonzero(~own & (odd.count(either, len(names)) > 0)):
-        span = odd.span(int(column))
-        first = span.start + np.argmax(either[odd.codes[span]])
-        code = odd.codes[first]
-        if grouped_by_comma[code]:
+    for column, (row, cell) in odd.first(either).items():
+        if "," in cell:
             settled = separator == "," and (bare[column] > 0 or (either & ~grouped_by_comma).any())
         else:
             settled = separator != ";" or bare[column] == 0
-        if marks or not settled:
-            cells.doubts[int(column)] = (
-                f"In column {names[column]!r}, {place(odd.rows[first])}, "
-                f"{odd.texts[code].as_py().strip()!r} may be {point[code]:.10g} or "
-                f"{comma[code]:.10g}. Name the decimal mark: "
-                "decimal='.' or decimal=',' (--decimal)."
+        if not own[column] and (marks or not settled):
+            cells.doubts[column] = (
+                f"In column {names[column]!r}, {place(row)}, the mark in {cell!r} may stand before "
+                "decimals or between thousands. Name the decimal mark: decimal='.' or decimal=',' "
+                "(--decimal)."
             )
     return use_comma
 
 
-def _fill(odd: _Odd, commas: Array, cells: Cells, names: list[str]) -> None:
+def _may_be_lists(
+    odd: _Odd, commas: Array, names: list[str], place: Callable[[int], str]
+) -> dict[int, str]:
+    """Doubt the decimal comma, if every cell that shows it could list two answers instead."""
+    lists = odd.matching(r"^[1-9]\d?,[1-9]\d?$")
+    halves = [text.strip().split(",") for text in odd.texts.filter(lists).to_pylist()]
+    lists[lists] = [first != second for first, second in halves]
+    shows_comma = ~np.isnan(odd.read.comma) & np.isnan(odd.read.point)
+    if odd.count(shows_comma & ~lists, len(names))[commas].any():
+        return {}
+    return {
+        column: f"In column {names[column]!r}, {place(row)}, {text!r} may be the number "
+        f"{text.replace(',', '.')} or a list of two answers. For the number, say decimal=',' "
+        "(--decimal). For lists, add the column to exclude= (--exclude)."
+        for column, (row, text) in odd.first(lists).items()
+    }
+
+
+def _fill(odd: _Odd, commas: Array, cells: NumericCells, names: list[str]) -> None:
     """Write the odd cells' values, and mark those that have none as text."""
     read, codes = odd.read, odd.codes
     values = np.where(commas[odd.columns], read.comma[codes], read.point[codes])
@@ -237,21 +264,21 @@ def _fill(odd: _Odd, commas: Array, cells: Cells, names: list[str]) -> None:
             values[span][marked] = cells.numbers[odd.rows[span][marked], column] = np.nan
         else:
             units.append(f"{names[column]!r} ({'%, as fractions' if found == ['%'] else found[0]})")
-    is_word = np.isnan(values) & ~read.gap[codes]
+    is_word = np.isnan(values) & ~read.missing[codes]
     for column in np.unique(odd.columns[is_word]).tolist():
         span = odd.span(column)
         cells.words[column] = np.zeros(len(cells.numbers), dtype=bool)
         cells.words[column][odd.rows[span]] = is_word[span]
     numeric = odd.count(np.isfinite(read.point) | np.isfinite(read.comma), len(names))
     among_numbers = (numeric > np.bincount(odd.columns[is_word], minlength=len(names)))[odd.columns]
-    spelled = trimmed(odd.texts.take(np.unique(codes[read.gap[codes] & among_numbers])))
-    if unusual := sorted(set(spelled.to_pylist()) - set(PLAIN_GAPS)):
-        cells.remarks.append(f"Read as gaps: {listing([repr(text) for text in unusual])}.")
+    spelled = trimmed(odd.texts.take(np.unique(codes[read.missing[codes] & among_numbers])))
+    if unusual := sorted(set(spelled.to_pylist()) - set(MISSING)):
+        cells.remarks.append(f"Read as missing: {quoted(unusual)}.")
     if units:
         cells.remarks.append(f"Read without their units: {listing(units)}.")
 
 
-def _read_truth(column: Any, at: int, cells: Cells) -> None:
+def _read_truth(column: Any, at: int, cells: NumericCells) -> None:
     """Read a column of nothing but true and false as 1 and 0."""
     words = cells.words[at]
     if column[np.argmax(words)].as_py().strip().lower() not in TRUTH:

@@ -1,0 +1,1 @@
+"""Formats that state their own layout, each read by its specification and with no guessing."""

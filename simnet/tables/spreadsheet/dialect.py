@@ -1,0 +1,80 @@
+"""The marks that divide text into cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simnet.core.errors import SimnetError
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file writes its cells. A separator of one space stands for any run of spaces."""
+
+    separator: str
+    quote: str
+    escape: str | None
+
+    def fields(self, line: str) -> list[str]:
+        """The cells of one row."""
+        return next(self._rows(line.strip(" ")), [])
+
+    def is_padded(self, line: str) -> bool:
+        """Whether a line has spaces that are no part of its cells, which Arrow cannot skip."""
+        if self.separator == " ":
+            return line != " ".join(line.split())
+        return f"{self.separator} {self.quote}" in line
+
+    def padded_rows(self, text: str, sample: list[str]) -> list[list[str]]:
+        """All rows of text whose cells are lined up with spaces."""
+        if self.separator != " ":
+            return list(self._rows(text))
+        # Where cells hold single spaces, as in "Owl monkey", only longer runs divide them.
+        narrow = Counter(len(self.fields(line)) for line in sample)
+        ((columns, agreeing),) = Counter(
+            len(re.split(r"\s{2,}", s.strip())) for s in sample
+        ).most_common(1)
+        if columns > 1 and agreeing > max(narrow.values()):
+            return [re.split(r"\s{2,}", line.strip()) for line in text.splitlines()]
+        return list(self._rows("\n".join(map(str.strip, text.replace("\t", " ").splitlines()))))
+
+    def _rows(self, text: str) -> Iterator[list[str]]:
+        return csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+
+
+def sample_lines(data: bytes) -> list[str]:
+    """Some whole lines, spread over the top of the file so that no preamble outvotes the table."""
+    end = data.find(b"\n", 2**18)
+    for _ in range(4):
+        end = data.find(b"\n", end + 1) if end >= 0 else end
+    lines = [line for line in (data if end < 0 else data[:end]).splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith((b"#", b"!"))] or lines
+    return [line.decode() for line in lines[:: 1 + len(lines) // 40]]
+
+
+def find_dialect(lines: list[str], separator: str | None) -> Dialect:
+    """Ask CleverCSV for the marks. The start of a long line tells as much as all of it."""
+    from clevercsv import Detector
+
+    sample = "\n".join(line[:400] for line in lines)
+    found = Detector().detect(sample, delimiters=separator and [separator])
+    if separator is None and (found is None or str(found.delimiter) not in ",;\t |"):
+        raise SimnetError(
+            "The mark between the cells is unclear. Name it with separator= (--separator): "
+            "comma, semicolon, tab or space."
+        )
+    # A file of one column has no separator; a tab then splits nothing.
+    return Dialect(
+        separator or (found and found.delimiter) or "\t",
+        (found and found.quotechar) or '"',
+        (found and found.escapechar) or None,
+    )
