@@ -28,7 +28,9 @@ from .normalization import normalize as normalize
 from .sparsification import sparsify as sparsify
 from .study.compare.result import Study as Study
 from .study.compare.run import compare as compare
+from .study.diagnose import TableDiagnosis as TableDiagnosis
 from .study.diagnose import diagnose as diagnose
+from .study.diagnose import diagnose_table as diagnose_table
 from .study.discover.result import Discovery as Discovery
 from .study.discover.run import discover as discover
 from .tables import as_table as as_table

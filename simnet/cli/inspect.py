@@ -35,7 +35,9 @@ def inspect(
     from simnet.export import write_csv
 
     table = source.read()
-    diagnosis = sn.diagnose(table)
+    terminal.remark(*filter(None, [table.undetected]))
+    whole = sn.diagnose_table(table)
+    diagnosis = whole.features
     outputs.write({OutputKind.TABLE: lambda path: write_csv(diagnosis, path)})
     if as_json:
         terminal.print_json(
@@ -43,6 +45,7 @@ def inspect(
                 "table": table_facts(table),
                 "categories": _categories(table),
                 "diagnosis": diagnosis.reset_index(),
+                "kinds": whole.kinds,
                 "suggested": diagnosis.attrs,
                 "remarks": table.remarks,
                 "outputs": outputs.files,
@@ -53,9 +56,9 @@ def inspect(
     _show_roles(table)
     terminal.paragraph()
     _show_features(diagnosis, len(diagnosis) if every else _SHOWN_FEATURES)
-    terminal.section("Suggested for most features")
+    terminal.section("Suggested for the table")
     terminal.options(diagnosis.attrs)
-    terminal.paragraph("That is a guess from their shapes. simnet compare measures it.", "  ")
+    terminal.paragraph(f"{whole.reason} That is a guess, and simnet compare measures it.", "  ")
 
 
 def _categories(table: "Table") -> dict[Any, int]:
@@ -80,9 +83,11 @@ def _show_roles(table: "Table") -> None:
         )
     if len(table.attributes.columns):
         roles["attributes"] = listing(table.attributes.columns, 30)
-    gaps = table.gaps
-    roles["gaps"] = (
-        f"{gaps.sum():,}, in {counted(int((gaps > 0).sum()), 'row')}" if gaps.any() else "none"
+    missing = table.gaps
+    roles["missing"] = (
+        f"{missing.sum():,}, in {counted(int((missing > 0).sum()), 'row')}"
+        if missing.any()
+        else "none"
     )
     terminal.definitions(roles)
 
@@ -103,7 +108,7 @@ def _show_features(diagnosis: "pd.DataFrame", most: int) -> None:
             )
             for name, row in shown.to_dict("index").items()
         ),
-        ("feature", "kind", "min", "max", "zeros", "gaps", "skew"),
+        ("feature", "kind", "min", "max", "zeros", "missing", "skew"),
         "<<>>>>>",
     )
     terminal.more(len(diagnosis) - len(shown), "more", "--all lists them.")

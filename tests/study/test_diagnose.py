@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse, stats
+from scipy.sparse import csr_array
 
 import simnet as sn
 
@@ -89,8 +90,8 @@ def test_suggestions_can_be_used():
     x = np.linspace(-4, 4, 200)
     frame = pd.DataFrame({"x": x, "y": 2**x, "z": 3**x})
     found = sn.diagnose(frame)
-    assert found["suggested"].tolist() == ["standard", "spn", "spn"]
-    assert found.attrs == {"normalization": "spn", "similarity": "coincidence:d=5,e=1"}
+    assert found["suggested"].tolist() == ["standard", "log", "log"]
+    assert found.attrs == {"normalization": "log", "similarity": "coincidence:d=5,e=1"}
     assert sn.normalize(frame, found["suggested"].to_dict())["x"].std() == pytest.approx(1)
     assert sn.diagnose(frame[["x"]]).attrs["similarity"] == "euclidean"
 
@@ -99,3 +100,63 @@ def test_symmetric_heavy_tails_are_seldom_called_skewed():
     values = np.random.default_rng(0).standard_t(3, (1000, 200))
     assert (np.abs(stats.skew(values)) > 0.4).mean() > 0.5
     assert sn.diagnose(values)["kind"].str.endswith("skewed").mean() < 0.05
+
+
+def counts(rng, rows, features):
+    """Reads of unequal depth from communities that differ in make-up."""
+    shares = rng.dirichlet(rng.lognormal(0, 1.5, features), rows)
+    return np.array([rng.multinomial(rng.integers(500, 5000), own) for own in shares])
+
+
+TABLES = {
+    "counts": (lambda rng: counts(rng, 80, 30), ("counts",), "clr"),
+    "sparse counts": (lambda rng: csr_array(counts(rng, 80, 30)), ("counts",), "hellinger"),
+    "single cells": (
+        lambda rng: csr_array(counts(rng, 60, 900)),
+        ("counts", "wide"),
+        "hellinger+pca:20",
+    ),
+    "percentages": (
+        lambda rng: (100 * rng.dirichlet([9, 20, 7], 90)).round(1),
+        ("compositions",),
+        "clr",
+    ),
+    "wide": (lambda rng: rng.normal(size=(30, 200)), ("wide",), "standard+pca:15"),
+    "masses": (lambda rng: rng.lognormal(0, 2.5, (200, 5)), ("orders of magnitude",), "log"),
+    "ratings": (lambda rng: rng.integers(0, 6, (200, 25)), (), "standard"),
+    "a large offset": (lambda rng: 1e4 + rng.normal(size=(200, 5)), (), "spn"),
+    "clinical": (
+        lambda rng: np.column_stack(
+            [rng.normal([60, 130], 15, (200, 2)).round(), rng.random((200, 2)) < 0.5]
+        ),
+        (),
+        "spn",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_table_is_judged_as_a_whole(name):
+    make, kinds, normalization = TABLES[name]
+    table = make(np.random.default_rng(0))
+    found = sn.diagnose_table(table)
+    assert found.kinds == kinds
+    assert found.normalization == normalization
+    assert sn.diagnose(table).attrs == {
+        "normalization": found.normalization,
+        "similarity": found.similarity,
+    }
+    assert sn.build_network(table, **found.features.attrs).n_edges
+    assert sn.normalize(table, found.features["suggested"].to_dict()).shape == table.shape
+
+
+def test_the_suggestion_beats_the_default_on_public_tables(shared):
+    gains = []
+    for file in sorted((shared / "tables").glob("*.csv")):
+        table = sn.read_table(file, "label")
+        table = table[:: 1 + len(table) // 2500]
+        suggested, usual = (
+            sn.build_network(table, **own) for own in (sn.diagnose(table).attrs, {})
+        )
+        gains.append(sn.evaluate(suggested)["separation"] - sn.evaluate(usual)["separation"])
+    assert np.mean(gains) > 0

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.sparse import csc_array
 
 from simnet.core.columns import category_codes
+from simnet.core.table import Table
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
-from simnet.tables import as_table
 
 _SAMPLED_ROWS, _BLOCK_CELLS = 50_000, 1_000_000
 _FEWEST_VALUES, _FEWEST_IN_CATEGORY = 20, 5
@@ -31,43 +31,8 @@ _SUITED = {
 }
 
 
-def diagnose(data: Any, labels: Any = None) -> pd.DataFrame:
-    """Describe each feature, say what kind it looks like, and suggest a normalization.
-
-    A proportional feature ``y = c^x`` of a uniform ``x`` has the density ``p(y) ∝ 1 / y``, a line
-    of slope -1 on log-log axes, and its spread within a category grows as the category's mean.
-    A uniform feature has slope 0 in both.
-
-    Parameters
-    ----------
-    data
-        The rows, in any form that ``build_network`` takes.
-    labels
-        The categories: a column name, or a value for each row. By default, a Table's own.
-
-    Returns
-    -------
-    pandas.DataFrame
-        A row for each feature, by name: its ``kind`` (uniform, proportional, right-skewed,
-        left-skewed, undetermined, constant or empty), the ``suggested`` normalization, the
-        ``reason``, its ``signs``, the numbers of ``zeros`` and of missing values (``gaps``),
-        ``minimum``, ``maximum``, ``skew``, the ``orders`` of magnitude that it spans,
-        ``density_slope`` and ``spread_slope``.
-        Above 50,000 rows, the skew and the slopes come from a fixed sample of that many.
-        ``attrs["normalization"]`` and ``attrs["similarity"]`` suit the most features.
-
-    Examples
-    --------
-    >>> import numpy as np, pandas as pd, simnet as sn
-    >>> x = np.linspace(0, 10, 200)
-    >>> sn.diagnose(pd.DataFrame({"x": x, "y": 2**x, "z": x**3}))["kind"].to_dict()
-    {'x': 'uniform', 'y': 'proportional', 'z': 'right-skewed'}
-
-    References
-    ----------
-    Benatti and Costa, *Normalization in Proportional Feature Spaces* (2024), 3.2, 3.6 and 4.3.
-    """
-    table = as_table(data, labels)
+def describe_features(table: Table) -> pd.DataFrame:
+    """The frame that ``diagnose`` gives, with each feature judged alone."""
     values, rows = table.values, np.arange(len(table))
     if len(table) > _SAMPLED_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _SAMPLED_ROWS, replace=False))
@@ -86,13 +51,12 @@ def diagnose(data: Any, labels: Any = None) -> pd.DataFrame:
     kind, reason = _judge(facts)
     by_sign = np.where(facts["signs"] == "mixed", "standard", "spn")
     suggested = pd.Series(kind).map(_SUITED).fillna(pd.Series(by_sign))
+    spans_orders = (facts["orders"] >= 2) & (facts["skew"].abs() > 1) & (facts["signs"] != "mixed")
+    suggested[spans_orders & np.isin(kind, ["proportional", "right-skewed"])] = "log"
     shown = ["signs", "zeros", "gaps", "minimum", "maximum", "skew", "orders"]
     result = pd.DataFrame({"kind": kind, "suggested": suggested, "reason": reason})
     result = result.join(facts[[*shown, "density_slope", "spread_slope"]])
     result.index = pd.Index(table.features, name="feature")
-    best = max(["spn", "standard", "rank"], key=lambda method: (suggested == method).sum())
-    similarity = "coincidence:d=5,e=1" if best == "spn" else "euclidean"
-    result.attrs = {"normalization": best, "similarity": similarity}
     return result
 
 
