@@ -72,6 +72,9 @@ class Source:
         list[str] | None,
         _reading(metavar="NUMBER", help="A value such as -999 that was measured. Repeats."),
     ] = None
+    lookalikes: Annotated[
+        str | None, _reading(metavar="WAY", help="merge or apart, for categories such as a and A.")
+    ] = None
 
     @property
     def files(self) -> list[str]:

@@ -10,6 +10,7 @@ from simnet.core.errors import SimnetError, quoted
 from simnet.core.matrices import side_by_side
 from simnet.core.types import Matrix
 from simnet.tables.checks import require_finite, require_no_sentinel, require_numbers
+from simnet.tables.lookalikes import settled
 from simnet.tables.options import Options
 from simnet.tables.roles import is_text
 from simnet.tables.sheet import Sheet, objects
@@ -47,6 +48,8 @@ def read_features(
         if column not in given and (cells.dtype.kind in "biuf" or cells.isna().all()):
             values, own = objects(cells).astype(np.float64)[:, None], [name]
         else:
+            if column not in given and Coding.of(name, cells).kind == "nominal":
+                cells = settled(cells, name, options.lookalikes, remarks)
             codings.append(given.get(column) or _coding(name, cells))
             (values, unseen), own = codings[-1].encode(cells), codings[-1].features
             remarks += _unseen(codings[-1], unseen, is_new=options.new_rows)

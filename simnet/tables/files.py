@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError
+from simnet.core.parameters import OneOf, checked
 from simnet.core.table import Table
 from simnet.tables.assembly import announced, make_table
 from simnet.tables.formats import (
@@ -72,6 +73,7 @@ def read_table(
     encoding: str | None = None,
     gaps: Spellings = None,
     numbers: Spellings = None,
+    lookalikes: str | None = None,
 ) -> Table:
     """Read a table as its owner saved it.
 
@@ -113,6 +115,8 @@ def read_table(
         More spellings of a missing value, such as ``-999``.
     numbers
         Values such as ``-999`` that were measured, though they look like codes for a missing one.
+    lookalikes
+        ``"merge"`` or ``"apart"``, for categories such as ``wren`` and ``Wren``.
 
     Examples
     --------
@@ -132,6 +136,7 @@ def read_table(
         separator=checked_separator(separator),
         decimal=checked_decimal(decimal),
         encoding=encoding,
+        lookalikes=lookalikes and checked("lookalikes", OneOf(("merge", "apart")), lookalikes),
         codings=orders(order),
     )
     try:
@@ -208,7 +213,7 @@ def _table(sheet: Sheet, metadata: Sheet | None, options: Options) -> Table:
     if metadata is not None:
         table = with_metadata(table, metadata, options, in_order=sheet.declares_features)
     name = options.label if label is None else sheet.names[label]
-    return with_labels(table, None if name is None else str(name))
+    return with_labels(table, None if name is None else str(name), options.lookalikes)
 
 
 def _label_column(sheet: Sheet, metadata: Sheet | None, options: Options) -> int | None:

@@ -1,6 +1,5 @@
 """Categories and replicates, given by a column's name or by their values."""
 
-import unicodedata
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.columns import align, distinct, find_column, free_name
-from simnet.core.errors import SimnetError, listing
+from simnet.core.errors import SimnetError
 from simnet.core.matrices import as_dense
 from simnet.core.table import Table
 from simnet.core.types import Array
 from simnet.tables.assembly import reassigned
+from simnet.tables.lookalikes import settled
 from simnet.tables.options import Options
-from simnet.tables.sheet import INDEX
+from simnet.tables.sheet import INDEX, objects
 
 
 def take_column(table: Table, column: Any, role: str) -> tuple[Table, Array]:
@@ -38,12 +38,12 @@ def take_column(table: Table, column: Any, role: str) -> tuple[Table, Array]:
     return table, values
 
 
-def with_labels(table: Table, labels: Any) -> Table:
+def with_labels(table: Table, labels: Any, lookalikes: str | None = "apart") -> Table:
     """Give a table its labels. Any that it had become an attribute."""
     if labels is None:
         return table
     table, values = take_column(table, labels, "labels")
-    attributes, remarks, by_name = table.attributes, table.remarks, isinstance(labels, str)
+    attributes, remarks, by_name = table.attributes, list(table.remarks), isinstance(labels, str)
     name = _find(table, labels) if by_name else str(getattr(labels, "name", None) or "label")
     if name in attributes and (by_name or _same(attributes[name].to_numpy(dtype=object), values)):
         attributes = attributes.drop(columns=name)
@@ -53,25 +53,19 @@ def with_labels(table: Table, labels: Any) -> Table:
             **{free_name(str(table.label_name), [name, *attributes]): old}
         )
     elif by_name and old is None:
-        remarks += _remarks_on(name, values)
+        if len(values) and pd.isna(values).all():
+            raise SimnetError(f"The label column {name!r} is empty. Fill it, or name another.")
+        column = table.attributes.get(name, pd.Series(values))
+        if (merged := settled(column, name, lookalikes, remarks)) is not column:
+            values = objects(merged)
+        if column.dtype == object and "NA" in values:
+            remarks.append(
+                "'NA' counts as a category. If it marks missing values, empty those cells."
+            )
     name = free_name(name, [*attributes, *table.features])
-    return replace(table, labels=values, label_name=name, attributes=attributes, remarks=remarks)
-
-
-def _remarks_on(name: str, labels: Array) -> tuple[str, ...]:
-    """Point out categories that may be one, typed in two ways, or no category at all."""
-    categories = [category for category in pd.unique(labels) if category is not None]
-    if len(labels) and not categories:
-        raise SimnetError(f"The label column {name!r} is empty. Fill it, or name another.")
-    spellings: dict[str, list[str]] = {}
-    for text in (category for category in categories if isinstance(category, str)):
-        folded = unicodedata.normalize("NFKC", text).casefold().strip(" .")
-        spellings.setdefault(folded, []).append(text)
-    alike = [" and ".join(map(repr, texts)) for texts in spellings.values() if len(texts) > 1]
-    remarks = [f"These count as different categories: {listing(alike)}."] if alike else []
-    if "NA" in spellings.get("na", ()):
-        remarks.append("'NA' counts as a category. If it marks missing values, empty those cells.")
-    return tuple(remarks)
+    return replace(
+        table, labels=values, label_name=name, attributes=attributes, remarks=tuple(remarks)
+    )
 
 
 def _same(first: Array, second: Array) -> bool:

@@ -34,6 +34,7 @@ class Options:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    lookalikes: str | None = "apart"
     codings: tuple[Coding, ...] = ()
     new_rows: bool = False
 

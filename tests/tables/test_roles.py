@@ -175,9 +175,19 @@ def test_rows_that_share_an_id_share_its_metadata(read):
 
 
 def test_categories_typed_in_two_ways(read):
-    table = read("a,kind\n1.5,é\n2,e\u0301\n3,wren\n4,Wren.\n", "kind")
-    assert list(table.labels) == ["é", "é", "wren", "Wren."]
-    assert "'wren' and 'Wren.'" in table.remarks[0]
+    text = "a,kind\n1.5,é\n2,e\u0301\n3,wren\n4,Wren.\n5,wren\n"
+    for role in "label", "features":
+        with pytest.raises(SimnetError, match=r"'wren' and 'Wren\.'.*'merge'.*'apart'"):
+            read(text, **{role: "kind"})
+    assert list(read(text, "kind", lookalikes="apart").labels) == [
+        "é",
+        "é",
+        "wren",
+        "Wren.",
+        "wren",
+    ]
+    assert list(read(text, "kind", lookalikes="merge").labels) == ["é", "é", *["wren"] * 3]
+    assert read(text, features="kind", lookalikes="merge").features == ["kind=wren", "kind=é"]
 
 
 @pytest.mark.parametrize("name", ["x", "NO", "index"])
