@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from simnet.core.columns import no_columns, object_array
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import stored
+from simnet.core.matrices import shares_memory
 from simnet.core.network import Origin, Transformation
 from simnet.core.table import Table
 from simnet.core.types import Ints, Matrix
@@ -44,7 +44,7 @@ class Normalized:
     def by(cls, fitted: Transformation, table: Table) -> "Normalized":
         result = fitted.apply(table)
         # What is fitted must not change when the caller's array does.
-        if np.may_share_memory(stored(result.values), stored(table.values)):
+        if shares_memory(result.values, table.values):
             result = result.copy()
         return cls(result, table.gaps, str(fitted.method), fitted)
 

@@ -1,5 +1,7 @@
 """What dense and sparse tables have in common."""
 
+from typing import Any
+
 import numpy as np
 
 from simnet.core.types import Floats, Ints, Matrix, Sparse
@@ -32,6 +34,23 @@ def largest_magnitude(values: Matrix) -> float:
 def as_dense(values: Matrix) -> Floats:
     """The table as an array."""
     return values if isinstance(values, np.ndarray) else values.toarray()
+
+
+def with_entries(values: Any, entries: Floats) -> Sparse:
+    """A CSR table with other stored values. It shares the positions, unless some became 0."""
+    from scipy.sparse import csr_array
+
+    result: Sparse = csr_array((entries, values.indices, values.indptr), shape=values.shape)
+    if not entries.all():
+        result = result.copy()
+        result.eliminate_zeros()
+    return result
+
+
+def shares_memory(first: Matrix, second: Matrix) -> bool:
+    """Whether changing one table in place could change the other."""
+    own, other = (getattr(values, "indices", values) for values in (first, second))
+    return np.may_share_memory(own, other)
 
 
 def side_by_side(pieces: list[Matrix], order: Ints) -> Matrix:

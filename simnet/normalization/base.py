@@ -78,6 +78,8 @@ class Normalization(Method):
     keeps_zeros: ClassVar[bool] = False
     #: Whether it leaves the features' scales alone, and so may see the levels of a category too.
     keeps_scales: ClassVar[bool] = False
+    #: Whether its formula measures nothing and keeps zeros, so that it can be joined to the next.
+    is_fixed: ClassVar[bool] = False
     #: How many columns each column becomes.
     copies: ClassVar[int] = 1
     #: What to do when a result is too large for a float.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simnet.core.matrices import stored
+from simnet.core.matrices import stored, with_entries
 from simnet.core.memory import require_memory
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
@@ -102,12 +102,10 @@ def column_sums(values: Matrix, terms: Callable[[Cells], tuple[Array, Array]]) -
 def map_cells(values: Matrix, formula: CellFormula, copies: int = 1) -> Matrix:
     """Make a new table of a formula's results, which are ``copies`` times as wide as the input."""
     count, width = values.shape
-    result = np.empty((count, width * copies)) if isinstance(values, np.ndarray) else values.copy()
+    result = np.empty((count, width * copies) if isinstance(values, np.ndarray) else values.nnz)
     for span, cells in _in_blocks(values):
-        stored(result)[span] = formula(cells)
-    if not isinstance(result, np.ndarray):
-        result.eliminate_zeros()
-    return result
+        result[span] = formula(cells)
+    return result if isinstance(values, np.ndarray) else with_entries(values, result)
 
 
 def dense(values: Matrix, method: object, copies: int = 1) -> Floats:

@@ -67,6 +67,7 @@ class PCA(Normalization):
 def _axes(values: Matrix, mean: Floats, count: int) -> Floats:
     """The leading eigenvectors of the covariance, as columns."""
     from scipy.linalg import eigh, qr
+    from scipy.linalg.blas import dsyrk
 
     rows, width = values.shape
     if min(rows, width) > _LARGEST_SQUARE and count < min(rows, width):
@@ -86,10 +87,11 @@ def _axes(values: Matrix, mean: Floats, count: int) -> Floats:
             return as_dense(values[start:stop]) - mean
         return as_dense(wide[start:stop]) - mean[start:stop, None]
 
-    square = np.zeros((side, side))
-    for span in spans:
-        square += (part := block(*span)).T @ part
-    vectors: Floats = eigh(square, subset_by_index=(side - count, side - 1))[1][:, ::-1]
+    square = np.zeros((side, side), order="F")
+    for span in spans:  # This fills the upper half only, in half the time.
+        dsyrk(1.0, block(*span).T, beta=1.0, c=square, overwrite_c=True)
+    leading = (side - count, side - 1)
+    vectors: Floats = eigh(square, lower=False, subset_by_index=leading)[1][:, ::-1]
     if wide is None:
         return vectors
     return np.asarray(qr(np.vstack([block(*span) @ vectors for span in spans]), mode="economic")[0])

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from typing import ClassVar, TypeVar
 
 import numpy as np
@@ -48,15 +49,19 @@ class Chain(Normalization):
     def __post_init__(self) -> None:
         steps: list[Normalization] = []
         for step in _checked(self.steps):
-            steps += step.steps if isinstance(step, Chain) else [step]
+            steps += step.steps if isinstance(step, Chain | _InOnePass) else [step]
         object.__setattr__(self, "steps", tuple(steps))
 
     def __str__(self) -> str:
         return "+".join(map(str, self.steps))
 
     def fit(self, values: Matrix, columns: Columns) -> Step:
-        fitted = [fit_step(self.steps[0], values, columns)]
-        for method in self.steps[1:]:
+        steps: list[Normalization] = []
+        for is_fixed, run in groupby(self.steps, lambda step: step.is_fixed):
+            own = tuple(run)
+            steps += [_InOnePass(own)] if is_fixed else own
+        fitted = [fit_step(steps[0], values, columns)]
+        for method in steps[1:]:
             values = fitted[-1].transform(values)
             columns = columns.renamed(fitted[-1].features)
             fitted.append(fit_step(method, values, columns))
@@ -65,6 +70,27 @@ class Chain(Normalization):
             fitted[-1].features,
             partial(_in_turn, [step.transform for step in fitted]),
         )
+
+
+@dataclass(frozen=True)
+class _InOnePass(Normalization):
+    """Fixed steps applied to each block of rows in turn, with no table between them."""
+
+    name: ClassVar[str] = "chain"
+    keeps_zeros: ClassVar[bool] = True
+    steps: tuple[Normalization, ...]
+
+    def __str__(self) -> str:
+        return str(Chain(self.steps))
+
+    def formula(self, values: Matrix, columns: Columns) -> CellFormula:
+        return partial(_composed, [step.formula(values, columns) for step in self.steps])
+
+
+def _composed(formulas: list[CellFormula], cells: Cells) -> Floats:
+    for formula in formulas:
+        cells = replace(cells, x=formula(cells))
+    return cells.x
 
 
 def _in_turn(transforms: list[Transform], values: Matrix) -> Matrix:

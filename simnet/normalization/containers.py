@@ -1,7 +1,6 @@
 """Normalize in one call, and get the same kind of container back."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 
 from simnet.core.columns import align, object_array
 from simnet.core.errors import SimnetError
-from simnet.core.matrices import stored
+from simnet.core.matrices import shares_memory, stored
 from simnet.core.table import Table
 from simnet.normalization.family import NormalizationLike
 from simnet.normalization.fitting import fit_normalization
@@ -43,9 +42,7 @@ def normalize(data: Any, method: NormalizationLike = "spn", missing: str | None 
 
 def _normalized(table: Table, method: NormalizationLike, missing: str | None) -> Table:
     result = fit_normalization(table, method, missing).apply(table)
-    if np.may_share_memory(stored(result.values), stored(table.values)):
-        return replace(result, values=result.values.copy())
-    return result
+    return result.copy() if shares_memory(result.values, table.values) else result
 
 
 def complement_code(data: Any, minimum: Any = None, maximum: Any = None) -> Any:

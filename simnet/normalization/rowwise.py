@@ -36,6 +36,7 @@ class Total(Normalization):
     """
 
     name: ClassVar[str] = "total"
+    is_fixed: ClassVar[bool] = True
     keeps_zeros: ClassVar[bool] = True
     leads_with_value: ClassVar[bool] = True
     sum: float | None = parameter(Number(above=0), None)
@@ -76,6 +77,7 @@ class Hellinger(Normalization):
     """
 
     name: ClassVar[str] = "hellinger"
+    is_fixed: ClassVar[bool] = True
     keeps_zeros: ClassVar[bool] = True
 
     def formula(self, values: Matrix, columns: Columns) -> CellFormula:

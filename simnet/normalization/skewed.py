@@ -116,6 +116,7 @@ class Sqrt(Normalization):
     """
 
     name: ClassVar[str] = "sqrt"
+    is_fixed: ClassVar[bool] = True
     keeps_zeros: ClassVar[bool] = True
 
     def formula(self, values: Matrix, columns: Columns) -> CellFormula:
@@ -137,6 +138,7 @@ class Log1p(Normalization):
     """
 
     name: ClassVar[str] = "log1p"
+    is_fixed: ClassVar[bool] = True
     keeps_zeros: ClassVar[bool] = True
 
     def formula(self, values: Matrix, columns: Columns) -> CellFormula:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from simnet.core.columns import no_columns
 from simnet.core.errors import SimnetError
+from simnet.core.matrices import with_entries
 from simnet.core.memory import require_memory
 from simnet.core.table import Table
 from simnet.core.types import Floats, Matrix, Sparse
@@ -64,12 +65,11 @@ def _sparse(data: Any) -> Sparse:
 
     _check(data)
     require_memory(64 * sum(data.shape), "A table of this shape", "Give fewer rows or columns.")
-    values: Sparse = csr_array(data.astype(np.float64, copy=False))
-    if not (values.has_canonical_format and values.data.all()):
-        values = values.copy()
+    values = csr_array(data if data.format == "csr" else data.astype(np.float64, copy=False))
+    if not values.has_canonical_format:
+        values = values.astype(np.float64)
         values.sum_duplicates()
-        values.eliminate_zeros()
-    return values
+    return with_entries(values, values.data.astype(np.float64, copy=False))
 
 
 def _dense(data: Any) -> Floats:
