@@ -12,7 +12,9 @@ from .build.assignment import assign as assign
 from .build.matrix import similarity_matrix as similarity_matrix
 from .build.network import build_network as build_network
 from .build.network import similarity_graph as similarity_graph
+from .community import compare_communities as compare_communities
 from .community import find_communities as find_communities
+from .community.markers import markers as markers
 from .core.errors import SimnetError as SimnetError
 from .core.network import Network as Network
 from .core.partition import Partition as Partition

@@ -7,11 +7,15 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from simnet.build.normalized import Normalized
-from simnet.build.votes import elect, nearest_voters, shares_of
+from simnet.build.votes import elect, nearest_voters
+from simnet.core.coding import counted_once
 from simnet.core.errors import SimnetError
-from simnet.core.network import Network
+from simnet.core.network import Network, Origin
 from simnet.core.partition import as_partition
+from simnet.core.types import Floats, Matrix
 from simnet.sparsification import KNN
+
+_NEIGHBOURS, _RARE, _PROBES, _MOST_SIZE = 15, 0.01, 300, 3
 
 
 def assign(
@@ -20,7 +24,12 @@ def assign(
     """Give each new row the community that its k most similar nodes vote for.
 
     New rows are normalized by the statistics of the network's own rows. Each neighbour votes with
-    its similarity, and ``confidence = the winner's votes / all votes``.
+    its similarity. ``confidence`` is the winner's share of the votes, times the share of the row's
+    values that are not missing. If the partition has a ``confidence`` for each node, as those of
+    ``auto`` and ``discover`` do, each of the winner's votes counts only that much.
+
+    A row is unlike the network's own if its nearest node is less similar than the 15th nearest is
+    for 99% of them, or if after normalization it is over three times the size of the largest.
 
     Parameters
     ----------
@@ -38,17 +47,17 @@ def assign(
     Returns
     -------
     pandas.DataFrame
-        For each new row, by id: its ``community``, the ``confidence``, and the ``similarity`` of
-        its nearest node, which is low for a row unlike any. A row that is similar to no node gets
-        community -1 and confidence 0.
+        For each new row, by id: its ``community``, the ``confidence``, the ``similarity`` of its
+        nearest node, and, if any row has one, its number of ``missing`` values. A row that is
+        unlike the network's own, or has no value, gets community -1 and confidence 0.
 
     Examples
     --------
     >>> import simnet as sn
     >>> network = sn.build_network([[1], [2], [30], [40]], sparsifier="knn:1")
-    >>> placed = sn.assign(network, [0, 0, 1, 1], [[35], [1.5]], k=2)
+    >>> placed = sn.assign(network, [0, 0, 1, 1], [[35], [1.5], [4000]], k=2)
     >>> placed["community"].tolist(), placed["confidence"].tolist()
-    ([1, 0], [1.0, 1.0])
+    ([1, 0, -1], [1.0, 1.0, 0.0])
     """
     origin = network.origin if isinstance(network, Network) else None
     if origin is None:
@@ -56,17 +65,46 @@ def assign(
             "New rows can be placed only in a network that build_network made from rows of "
             "features. Build it again from its table."
         )
-    membership = as_partition(partition, network.ids).membership[origin.present]
-    new = Normalized.by(origin.fitted, origin.fitted.read(data))
+    found, table = as_partition(partition, network.ids), origin.fitted.read(data)
+    new = Normalized.by(origin.fitted, table)
     count = len(new.table)
     community, confidence, nearest = np.full(count, -1), np.zeros(count), np.zeros(count)
     if len(new.present):
         sources, targets, weights = nearest_voters(
             origin.values, new.values, origin.similarity, KNN(k).k, n_jobs
         )
-        rows = new.present[sources]
+        rows, voters = new.present[sources], origin.present[targets]
         np.maximum.at(nearest, rows, weights)
-        votes = csr_array((weights, (rows, membership[targets])), (count, membership.max() + 1))
-        community, confidence = elect(shares_of(votes))
+        votes = csr_array((weights, (rows, found.membership[voters])), (count, len(found)))
+        community = elect(votes)
+        unlike = nearest < _least_usual_similarity(origin, n_jobs)
+        unlike[new.present] |= _sizes(new.values) > _MOST_SIZE * _sizes(origin.values).max()
+        community[unlike] = -1
+        worths = 1 if found.confidence is None else found.confidence[voters]
+        won = np.bincount(
+            rows, weights * worths * (found.membership[voters] == community[rows]), count
+        )
+        np.divide(won, np.bincount(rows, weights, count), out=confidence, where=won > 0)
+        width = np.count_nonzero(counted_once(table.features, table.codings))
+        confidence *= np.maximum(1 - new.missing / width, 0)
     columns = {"community": community, "confidence": confidence, "similarity": nearest}
-    return pd.DataFrame(columns, index=pd.Index(new.table.ids, tupleize_cols=False))
+    index = pd.Index(new.table.ids, tupleize_cols=False)
+    return pd.DataFrame(columns | ({"missing": new.missing} if new.missing.any() else {}), index)
+
+
+def _least_usual_similarity(origin: Origin, n_jobs: int | None) -> float:
+    """The similarity that nearly all fitted rows have with their 15th nearest, from a sample."""
+    count = origin.values.shape[0]
+    probes = origin.values[:: 1 + count // _PROBES]
+    # Each finds itself too.
+    wanted = min(_NEIGHBOURS + 1, count)
+    sources, _, weights = nearest_voters(origin.values, probes, origin.similarity, wanted, n_jobs)
+    # A row with fewer similar rows than that is as far from the rest as rows can be.
+    weakest = (np.bincount(sources, minlength=probes.shape[0]) == wanted).astype(float)
+    np.minimum.at(weakest, sources, weights)
+    return float(np.quantile(weakest, _RARE, method="lower"))
+
+
+def _sizes(values: Matrix) -> Floats:
+    absolute = np.abs(values) if isinstance(values, np.ndarray) else abs(values)
+    return np.asarray(absolute.sum(axis=1))

@@ -26,12 +26,12 @@ def shares_of(votes: Sparse) -> Sparse:
     return csr_array((shares, votes.indices, votes.indptr), votes.shape)
 
 
-def elect(shares: Sparse) -> tuple[Ints, Floats]:
-    """Give each row the first column with its largest share, and that share; -1 without a vote."""
+def elect(shares: Sparse) -> Ints:
+    """Give each row the first column with its largest share; -1 without a vote."""
     count, width = shares.shape
     rows = np.repeat(np.arange(count), np.diff(shares.indptr))
     winners, largest = np.full(count, width), np.zeros(count)
     np.maximum.at(largest, rows, shares.data)
     won = shares.data == largest[rows]
     np.minimum.at(winners, rows[won], shares.indices[won])
-    return np.where(largest > 0, winners, -1), np.minimum(largest, 1)
+    return np.where(largest > 0, winners, -1)

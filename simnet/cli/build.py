@@ -21,9 +21,6 @@ from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_wr
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import SimnetError
 
-# Up to here, a few more runs of Leiden to name the other scales go unnoticed.
-_CHEAP_EDGES = 100_000
-
 
 def build(
     *,
@@ -49,9 +46,12 @@ def build(
     if nodes == "features" and (group is not None or with_features):
         raise SimnetError("With --nodes features, leave out --group and --with-features.")
 
-    from simnet.community import COMMUNITIES, Auto, find_scales
+    from simnet.community import COMMUNITIES
+    from simnet.community.scales.ladder import MANY_EDGES
+    from simnet.community.single_column import single_column
+    from simnet.community.stability import measured
     from simnet.normalization import NORMALIZATIONS
-    from simnet.similarity import SIMILARITIES
+    from simnet.similarity import SIMILARITIES, Precomputed
     from simnet.sparsification import SPARSIFIERS
 
     scaling, measure = NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity)
@@ -62,12 +62,13 @@ def build(
         network = sn.build_network(
             table, None, scaling, measure, rule, group=group, nodes=nodes, **settings
         )
-    partition: sn.Partition | None
-    others: list[sn.Partition] = []
-    if isinstance(division, Auto) and network.n_edges <= _CHEAP_EDGES and not as_json:
-        partition, *others = (scale.partition for scale in find_scales(network, 4, run.seed))
-    else:
-        partition = run.partition(network, division)
+    partition, notes = run.partition(network, division), []
+    if partition is not None:
+        # Other methods are run again on each resample, which on a large graph takes too long.
+        if partition.stability is None and network.n_edges <= MANY_EDGES:
+            partition = measured(network, partition, division, run.seed)
+        if nodes == "rows" and not isinstance(measure, Precomputed):
+            notes = single_column(table, partition)
     scores = sn.evaluate(network, partition=partition)
     positions, features = run.positions(network, placing), table if with_features else None
     outputs.write(network_writers(network, partition, positions, features))
@@ -77,7 +78,8 @@ def build(
                 "table": table_facts(table),
                 "network": networks.network_facts(network, partition),
                 "scores": scores,
-                "remarks": network.remarks,
+                "scales": networks.scale_facts(partition),
+                "remarks": [*network.remarks, *notes],
                 "outputs": outputs.files,
             }
         )
@@ -86,5 +88,7 @@ def build(
     networks.show_network(network, scores)
     if partition is not None:
         networks.show_communities(network, partition)
-        networks.show_scales(others, " Choose one with --communities leiden:count=N.")
+        for note in notes:
+            terminal.paragraph(note, "  ")
+        networks.show_scales(partition)
     networks.show_scores(scores)

@@ -53,13 +53,17 @@ def discover(
                 "table": table_facts(table),
                 "verdict": found.verdict,
                 "has_groups": found.has_groups,
+                "evidence": found.evidence,
+                "borderline": found.borderline,
                 "network": networks.network_facts(found.network, found.partition),
                 "scores": scores,
                 "communities": found.summary.reset_index(),
                 "markers": found.markers,
                 "scales": [
-                    {"community_sizes": scale.partition.sizes, "score": scale.score}
-                    for scale in found.scales
+                    facts | {"score": scale.score}
+                    for facts, scale in zip(
+                        networks.scale_facts(found.partition), found.scales, strict=True
+                    )
                 ],
                 "ranking": found.ranking,
                 "remarks": found.remarks,
@@ -72,7 +76,7 @@ def discover(
     _show_communities(found)
     if table.labels is not None:
         terminal.section("Their categories")
-        networks.show_categories(found.network, found.partition)
+        networks.show_members(found.network, found.partition, stabilities=False)
     networks.show_scores(scores)
     terminal.verdict(found.verdict)
 
@@ -89,12 +93,8 @@ def _write(
     name = free_name("confidence", [*network.attributes, network.label_name])
     attributes = network.attributes.copy()
     attributes.insert(0, name, found.confidence)
-    partitions = {"community": found.partition}
-    for scale in found.scales:
-        title = f"community of {scale.partition.n_groups}"
-        partitions[free_name(title, partitions)] = scale.partition
     network = replace(network, attributes=attributes)
-    outputs.write(network_writers(network, partitions, positions, features))
+    outputs.write(network_writers(network, found.partition, positions, features))
 
 
 def _show_communities(found: "Discovery") -> None:
@@ -103,12 +103,12 @@ def _show_communities(found: "Discovery") -> None:
     shown = found.summary.head(len(networks.shown(found.partition)))
     terminal.table(
         (
-            (community, f"{row['rows']:,}", f"{row['confidence']:.2f}", row["markers"])
+            (community, f"{row['rows']:,}", f"{row['stability']:.2f}", row["markers"])
             for community, row in shown.iterrows()
         ),
-        ("community", "rows", "confidence", "marked by"),
+        ("community", "rows", "stability", "marked by"),
         ">>>",
         wrap_last=True,
     )
     networks.show_the_rest(found.partition)
-    networks.show_scales([scale.partition for scale in found.scales])
+    networks.show_scales(found.partition)

@@ -28,7 +28,23 @@ def network_facts(network: "Network", partition: "Partition | None") -> dict[str
         "recall": network.recall,
         "methods": network.methods | ({} if partition is None else partition.methods),
         "community_sizes": None if partition is None else partition.sizes,
+        "stability": None if partition is None else partition.stability,
+        "stabilities": None if partition is None else partition.stabilities,
     }
+
+
+def scale_facts(partition: "Partition | None") -> list[dict[str, Any]]:
+    """The other scales, best first, for JSON."""
+    named = [] if partition is None else list(partition.by_scale().items())[1:]
+    return [
+        {
+            "column": name,
+            "community_sizes": scale.sizes,
+            "stability": scale.stability,
+            "stabilities": scale.stabilities,
+        }
+        for name, scale in named
+    ]
 
 
 def show_network(network: "Network", scores: dict[str, float]) -> None:
@@ -41,12 +57,9 @@ def show_network(network: "Network", scores: dict[str, float]) -> None:
 
 
 def show_communities(network: "Network", partition: "Partition") -> None:
-    """List the largest communities with the categories in each, or else just the sizes."""
+    """List the largest communities, with their stabilities and the categories in each."""
     communities_heading(partition, f"Communities by {partition.methods['communities']}")
-    if network.labels is not None:
-        show_categories(network, partition)
-    elif sizes := [f"{size:,}" for size in partition.sizes[: len(shown(partition))]]:
-        terminal.paragraph(f"sizes: {', '.join(sizes)}", "  ")
+    show_members(network, partition)
     show_the_rest(partition)
 
 
@@ -57,9 +70,13 @@ def shown(partition: "Partition") -> range:
 
 def communities_heading(partition: "Partition", title: str) -> None:
     """Count the communities, and apart from them the nodes that are left alone."""
+    from simnet.community.stability import stability_sentence
+
     alone = len(partition) - partition.n_groups
     besides = f", and {counted(alone, 'node')} alone" if alone else ""
     terminal.section(f"{title}: {partition.n_groups:,}{besides}")
+    if partition.stability is not None and partition.n_groups > 1:
+        terminal.paragraph(stability_sentence(partition.stability), "  ")
 
 
 def show_the_rest(partition: "Partition") -> None:
@@ -70,24 +87,43 @@ def show_the_rest(partition: "Partition") -> None:
         terminal.paragraph(f"Alone, by id: {listing(alone)}.", "  ")
 
 
-def show_scales(others: list["Partition"], advice: str = "") -> None:
-    if others:
-        counts = listing([partition.n_groups for partition in others])
-        terminal.paragraph(f"Other stable scales, best first: {counts} communities.{advice}", "  ")
+def show_scales(partition: "Partition") -> None:
+    """List the scales with their columns in the files, and draw those that nest."""
+    from simnet.core.scale_tree import nested_lines
+
+    if not partition.scales:
+        return
+    terminal.section("Scales, best first")
+    rows = []
+    for name, scale in partition.by_scale().items():
+        sizes = listing([f"{size:,}" for size in scale.sizes[: scale.n_groups]], 5)
+        rows.append((name, scale.n_groups, f"{scale.stability:.2f}", sizes))
+    terminal.table(rows, ("column", "communities", "stability", "sizes"), "<>>", wrap_last=True)
+    if lines := nested_lines([partition, *partition.scales]):
+        terminal.paragraph()
+        terminal.table([line] for line in lines)
 
 
-def show_categories(network: "Network", partition: "Partition") -> None:
+def show_members(network: "Network", partition: "Partition", stabilities: bool = True) -> None:
+    """A line for each of the largest communities: its size, its stability and its categories."""
     import pandas as pd
 
-    labels = pd.Series(network.labels)
-    rows = []
-    for community in shown(partition):
-        counts = labels[partition.membership == community].value_counts()
-        parts = [f"{category} ({size:,})" for category, size in counts.items()]
-        size = f"{partition.sizes[community]:,}"
-        rows.append((community, size, listing(parts, _SHOWN_CATEGORIES)))
-    if rows:
-        terminal.table(rows, ("community", "rows", str(network.label_name)), ">>", wrap_last=True)
+    numbers = shown(partition)
+    columns: dict[str, Any] = {
+        "community": numbers,
+        "rows": [f"{partition.sizes[number]:,}" for number in numbers],
+    }
+    if stabilities and partition.stabilities is not None:
+        columns["stability"] = [f"{partition.stabilities[number]:.2f}" for number in numbers]
+    header, cells, right = list(columns), list(columns.values()), ">" * len(columns)
+    if network.labels is not None:
+        labels = pd.Series(network.labels)
+        counts = [labels[partition.membership == number].value_counts() for number in numbers]
+        parts = [[f"{name} ({size:,})" for name, size in own.items()] for own in counts]
+        header += [str(network.label_name)]
+        cells += [[listing(own, _SHOWN_CATEGORIES) for own in parts]]
+    if numbers:
+        terminal.table(zip(*cells, strict=True), header, right, network.labels is not None)
 
 
 def show_scores(scores: dict[str, float]) -> None:

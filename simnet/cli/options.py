@@ -125,7 +125,9 @@ class RunOptions:
     def partition(
         self, network: "sn.Network", method: "CommunityMethod | None"
     ) -> "sn.Partition | None":
-        return None if method is None else sn.find_communities(network, method, self.seed)
+        if method is None:
+            return None
+        return sn.find_communities(network, method, self.seed, n_jobs=self.jobs)
 
     def positions(self, network: "sn.Network", layout: "Layout | None") -> "Positions | None":
         if layout is None:

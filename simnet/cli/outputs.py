@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import simnet as sn
 from simnet.cli import terminal
@@ -15,6 +15,7 @@ from simnet.core.files import as_path, check_output
 
 if TYPE_CHECKING:
     from simnet.core.network import Network
+    from simnet.core.partition import Partition
     from simnet.core.table import Table
     from simnet.core.types import Positions
     from simnet.layout import Layout
@@ -98,15 +99,18 @@ def _files(path: Path, kind: OutputKind) -> list[Path]:
 
 
 def network_writers(
-    network: "Network", partition: Any, positions: "Positions | None", features: "Table | None"
+    network: "Network",
+    partition: "Partition | None",
+    positions: "Positions | None",
+    features: "Table | None",
 ) -> Writers:
     """Write one network as a graph file, a table of its rows or a picture."""
 
     def as_graph(path: Path) -> None:
-        sn.write_graph(network, path, partition, positions, columns=features)
+        scales = None if partition is None else partition.by_scale()
+        sn.write_graph(network, path, scales, positions, columns=features)
 
     def as_picture(path: Path) -> None:
-        first = next(iter(partition.values())) if isinstance(partition, dict) else partition
-        sn.plot.save_network(network, path, first, positions)
+        sn.plot.save_network(network, path, partition, positions)
 
     return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph, OutputKind.PICTURE: as_picture}

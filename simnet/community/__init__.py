@@ -3,6 +3,7 @@
 from simnet.community.agglomerative import Agglomerative, Dendrogram, build_dendrogram
 from simnet.community.auto import Auto, Scale, find_scales
 from simnet.community.base import COMMUNITIES, CommunityMethod
+from simnet.community.comparison import Comparison, compare_communities
 from simnet.community.find import find_communities
 from simnet.community.leiden import CPM, Leiden, Surprise
 from simnet.community.louvain import Louvain
@@ -15,6 +16,7 @@ __all__ = [
     "Agglomerative",
     "Auto",
     "CommunityMethod",
+    "Comparison",
     "Dendrogram",
     "Infomap",
     "Leiden",
@@ -24,6 +26,7 @@ __all__ = [
     "Surprise",
     "Walktrap",
     "build_dendrogram",
+    "compare_communities",
     "find_communities",
     "find_scales",
     "resolution_profile",

@@ -1,73 +1,126 @@
-"""Communities at the scale that the graph itself suggests."""
+"""Communities at the scales that come back when a graph's nodes are resampled."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from simnet.community.base import COMMUNITIES, COUNT, CommunityMethod
 from simnet.community.graph import WeightedGraph
-from simnet.community.stability import HIGHEST, LOWEST, Rated, rate_scales
-from simnet.community.sweep import Candidate, Plateau
+from simnet.community.scales.ranking import (
+    SCALES,
+    Rung,
+    rank_rungs,
+    unlike_scales,
+    with_stability,
+)
+from simnet.community.scales.resampling import Resampled
+from simnet.community.sweep import Plateau
 from simnet.core.conversion import as_network
+from simnet.core.network import Network
 from simnet.core.parameters import checked
+from simnet.core.partition import Partition
 from simnet.core.seeds import as_seed
-from simnet.core.types import Array, Ints, Seed
+from simnet.core.types import Ints, Seed
+from simnet.evaluation import modularity
 
 
 @COMMUNITIES.register
 @dataclass(frozen=True)
 class Auto(CommunityMethod):
-    """Leiden at the most stable scale, with no resolution to choose.
+    """Leiden at the scale that comes back best, with no resolution to choose.
 
-    Three independent runs sweep the resolution ``r`` up to 4. A partition ``P`` from one of them
-    scores ``apart(P) · ∫ ARI(P, P_r)^8 · Q_r d(r^(1/8))``, where ``P_r`` is another run's
-    partition at ``r``, ``Q_r`` is its modularity there, and ``apart`` is the share of the pairs of
-    nodes that ``P`` separates.
+    The graph is divided at falling resolutions, and so is each of its resamples, which lack a third
+    of the nodes. A partition scores ``modularity · persistence · stability⁴``. Its ``persistence``
+    grows with the range of resolutions over which it lasts, and its ``stability`` is its mean ARI
+    with the most alike partition of each resample. The result carries that stability, and up to
+    four other scales.
 
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> len(sn.find_communities(nx.ring_of_cliques(30, 5), "auto"))
     30
+
+    References
+    ----------
+    Traag, Waltman and van Eck, *From Louvain to Leiden: guaranteeing well-connected communities*,
+    Scientific Reports 9, 5233 (2019). https://doi.org/10.1038/s41598-019-41695-z
     """
 
     name = "auto"
 
+    def partition(self, network: Network, seed: int, n_jobs: int | None) -> Partition:
+        return with_scales(_offers(network, SCALES, seed, n_jobs))
+
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
-        return next(_scales(graph, seed))[0]
+        view = Resampled.of(graph.adjacency(), seed)
+        return view.on_all_nodes(view.ladder.memberships[rank_rungs([view])[0].place])
 
 
 @dataclass(frozen=True)
 class Scale(Plateau):
-    """A partition that ``auto`` considered: a Plateau with its stability.
+    """A partition that ``auto`` or ``discover`` offers: a Plateau with its stability and score.
 
     Attributes
     ----------
-    partition, low, high, modularity
-        As in ``Plateau``.
+    partition
+        The communities, with the ``stabilities`` of each.
+    low, high
+        The resolutions between which it was the partition at hand.
+    modularity
+        Its modularity at resolution 1, on the result's graph.
     stability
-        The score by which ``auto`` chooses, from 0 to about 1.
+        How well it comes back when the nodes are resampled, from 0 to 1.
+    score
+        What the scales are ranked by, as a share of the highest.
 
     Examples
     --------
     >>> import networkx as nx, simnet as sn
     >>> best = sn.community.find_scales(nx.barbell_graph(5, 0))[0]
-    >>> best.partition, round(best.modularity, 2)
-    (<Partition: 2 communities of 5, 5 nodes>, 0.45)
+    >>> best.partition, round(best.modularity, 2), best.stability
+    (<Partition: 2 communities of 5, 5 nodes>, 0.45, 1.0)
     """
 
     stability: float
+    score: float
+
+
+#: A measured partition, and the rung that it came from.
+Offer = tuple[Partition, Rung]
+
+
+def with_scales(offers: list[Offer]) -> Partition:
+    """The first partition, with the others as its ``scales``."""
+    return replace(offers[0][0], scales=tuple(partition for partition, _ in offers[1:]))
+
+
+def as_scales(offers: list[Offer], network: Network) -> list[Scale]:
+    highest = max(rung.score for _, rung in offers)
+    return [
+        Scale(
+            partition,
+            rung.low,
+            rung.high,
+            modularity(network.adjacency, partition.membership),
+            partition.stability or 0.0,
+            rung.score / highest if highest else 1.0,
+        )
+        for partition, rung in [(with_scales(offers), offers[0][1]), *offers[1:]]
+    ]
 
 
 def find_scales(
-    graph: Any, most: int = 5, rng: Seed = 0, *, weight: Hashable | None = "weight"
+    graph: Any,
+    most: int = SCALES,
+    rng: Seed = 0,
+    *,
+    weight: Hashable | None = "weight",
+    n_jobs: int | None = None,
 ) -> list[Scale]:
-    """List the ``most`` most stable scales of a graph. The first is what ``auto`` returns.
+    """List the ``most`` best scales of a graph. The first is what ``auto`` returns.
 
-    No two have the same number of communities. Each one listed costs a run of Leiden.
+    No two are nearly alike: their ARIs with each other are under 0.7.
 
     Parameters
     ----------
@@ -79,6 +132,8 @@ def find_scales(
         The seed.
     weight
         The edge attribute that holds the weights. None makes every edge weigh 1.
+    n_jobs
+        The number of threads; by default, all cores. The result is the same on any.
 
     Examples
     --------
@@ -87,52 +142,16 @@ def find_scales(
     >>> [len(scale.partition) for scale in scales]
     [30]
     """
-    limit = checked("most", COUNT, most)
-    seed, network = as_seed(rng), as_network(graph, weight)
-    weighted = WeightedGraph.of(network)
-    if not len(weighted.weights):
-        alone = Auto().record(np.arange(network.n_nodes), network.ids, seed)
-        return [Scale(alone, LOWEST, HIGHEST, np.nan, 0.0)]
-    return [
-        Scale(
-            Auto().record(membership, network.ids, seed),
-            rated.low,
-            rated.high,
-            1 - Candidate.of(weighted, membership, 1.0).loss(1.0),
-            rated.score,
-        )
-        for membership, rated in islice(_scales(weighted, seed), limit)
-    ]
+    limit, seed = checked("most", COUNT, most), as_seed(rng)
+    network = as_network(graph, weight)
+    return as_scales(_offers(network, limit, seed, n_jobs), network)
 
 
-def _scales(graph: WeightedGraph, seed: int) -> Iterator[tuple[Ints, Rated]]:
-    """Yield the refined memberships, best first, one for each number of communities."""
-    components = graph.components()
-    counted = _sizeable(graph, components)
-    main = graph.within(counted)
-    tried, found = set(), set()
-    for rated in rate_scales(main, seed):
-        if rated.candidate.membership.max() in tried:
-            continue
-        tried.add(rated.candidate.membership.max())
-        refined = rated.refined(main, seed)
-        if refined.max() not in found:
-            found.add(refined.max())
-            membership = components + refined.max() + 1
-            membership[counted] = refined
-            yield membership, rated
-
-
-def _sizeable(graph: WeightedGraph, components: Ints) -> Array:
-    """Mark the nodes of the components that have a say in the scale. The others stay whole.
-
-    A component needs more nodes than the largest one has edges per node. In a k-nearest-neighbour
-    graph, every component with an edge has that many.
-    """
-    sizes = np.bincount(components, graph.strengths > 0)
-    largest = np.argmax(sizes)
-    edges = np.count_nonzero(
-        (components[graph.sources] == largest) & (graph.sources != graph.targets)
-    )
-    sizeable: Array = sizes[components] > edges / sizes[largest]
-    return sizeable
+def _offers(network: Network, most: int, seed: int, n_jobs: int | None) -> list[Offer]:
+    view = Resampled.of(network.adjacency, seed, n_jobs)
+    rungs, memberships, offers = rank_rungs([view]), view.ladder.memberships, []
+    for position in unlike_scales((memberships[rung.place] for rung in rungs), most):
+        membership = view.on_all_nodes(memberships[rungs[position].place])
+        partition = Auto().record(membership, network.ids, seed)
+        offers += [(with_stability(partition, view.nodes, view.resamples), rungs[position])]
+    return offers

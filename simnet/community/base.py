@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+import numpy as np
+
 from simnet.community.graph import WeightedGraph
 from simnet.core.errors import SimnetError, counted
 from simnet.core.methods import Family, Method
+from simnet.core.network import Network
 from simnet.core.parameters import Number
 from simnet.core.partition import Partition, largest_first
 from simnet.core.types import Array, Ints
@@ -36,6 +39,16 @@ class CommunityMethod(Method, ABC):
     @abstractmethod
     def divide(self, graph: WeightedGraph, seed: int) -> Ints:
         """Number each node's community from 0, in any order. Every node has an edge."""
+
+    def partition(self, network: Network, seed: int, n_jobs: int | None) -> Partition:
+        """Divide a whole network. A node without edges is a community of its own."""
+        return self.record(self.divide_all(WeightedGraph.of(network), seed), network.ids, seed)
+
+    def divide_all(self, graph: WeightedGraph, seed: int) -> Ints:
+        """``divide``, for a graph that may have nodes without edges."""
+        if not len(graph.weights):
+            return np.arange(graph.n_nodes)
+        return graph.with_lone_nodes(self.divide(graph.linked(), seed))
 
     def record(self, membership: Ints, ids: Array, seed: int) -> Partition:
         """Make the Partition that says how it was found."""

@@ -3,13 +3,11 @@
 from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
 from simnet.community.base import COMMUNITIES, CommunityMethod
-from simnet.community.graph import WeightedGraph
 from simnet.core.conversion import as_network
 from simnet.core.partition import Partition
 from simnet.core.seeds import as_seed
+from simnet.core.threads import thread_count
 from simnet.core.types import Seed
 
 
@@ -19,6 +17,7 @@ def find_communities(
     rng: Seed = 0,
     *,
     weight: Hashable | None = "weight",
+    n_jobs: int | None = None,
 ) -> Partition:
     """Divide a graph into communities. A node without edges is a community of its own.
 
@@ -34,6 +33,13 @@ def find_communities(
         The seed. The same seed gives the same communities.
     weight
         The edge attribute that holds the weights. None makes every edge weigh 1.
+    n_jobs
+        The number of threads for ``auto``; by default, all cores. The result is the same on any.
+
+    Returns
+    -------
+    Partition
+        From ``auto``, with its ``stability`` and its other ``scales``.
 
     Examples
     --------
@@ -41,9 +47,5 @@ def find_communities(
     >>> sn.find_communities(nx.barbell_graph(4, 0)).communities
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
-    chosen, seed, network = COMMUNITIES.parse(method), as_seed(rng), as_network(graph, weight)
-    weighted = WeightedGraph.of(network)
-    if not len(weighted.weights):
-        return chosen.record(np.arange(network.n_nodes), network.ids, seed)
-    membership = weighted.with_lone_nodes(chosen.divide(weighted.linked(), seed))
-    return chosen.record(membership, network.ids, seed)
+    chosen, seed, threads = COMMUNITIES.parse(method), as_seed(rng), thread_count(n_jobs)
+    return chosen.partition(as_network(graph, weight), seed, threads)

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from simnet.core.libraries import bare_igraph
 from simnet.core.network import Network
-from simnet.core.types import Array, Floats, Ints
+from simnet.core.types import Array, Floats, Ints, Sparse
 
 if TYPE_CHECKING:
     import igraph
@@ -52,14 +52,20 @@ class WeightedGraph:
     @classmethod
     def of(cls, network: Network) -> "WeightedGraph":
         """Take the edges of a network."""
-        sources, targets, weights = network.edges()
+        return cls.of_edges(network.n_nodes, *network.edges())
+
+    @classmethod
+    def of_edges(
+        cls, n_nodes: int, sources: Ints, targets: Ints, weights: Floats
+    ) -> "WeightedGraph":
+        """Take each edge once, with weights in any unit."""
         if not len(weights):
-            return cls(network.n_nodes, sources, targets, weights, 1.0)
+            return cls(n_nodes, sources, targets, weights, 1.0)
         largest = weights.max()
         weights = weights / largest
         mean = weights.mean()
         weights = np.maximum(weights / mean, np.finfo(np.float64).tiny)
-        return cls(network.n_nodes, sources, targets, weights, float(mean * largest))
+        return cls(n_nodes, sources, targets, weights, float(mean * largest))
 
     @cached_property
     def strengths(self) -> Floats:
@@ -73,6 +79,12 @@ class WeightedGraph:
     def igraph(self) -> "igraph.Graph":
         """The igraph graph, with the edge attribute ``weight``."""
         return bare_igraph(self.n_nodes, self.sources, self.targets, self.weights)
+
+    def adjacency(self) -> Sparse:
+        """The symmetric array of the weights."""
+        apart = self.sources != self.targets
+        ends = np.r_[self.sources, self.targets[apart]], np.r_[self.targets, self.sources[apart]]
+        return csr_array((np.r_[self.weights, self.weights[apart]], ends), (self.n_nodes,) * 2)
 
     def components(self, edges: Array | slice = slice(None)) -> Ints:
         """Number the connected components, along all edges or those in a mask."""

@@ -1,7 +1,7 @@
 """A division of a graph's nodes into communities."""
 
 from collections.abc import Hashable, Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simnet.core.columns import align, object_array
+from simnet.core.columns import align, free_name, object_array
 from simnet.core.errors import SimnetError, counted, listing
-from simnet.core.types import Array, Ints
+from simnet.core.scale_tree import other_scales, tree_lines
+from simnet.core.types import Array, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +29,17 @@ class Partition:
         The node ids, in the same order.
     methods
         What found the communities: the method string and the seed.
+    stability
+        How well the whole partition comes back when the nodes are resampled: its mean ARI with the
+        resamples' partitions, from 0 to 1. ``auto``, ``discover`` and ``compare_communities``
+        measure it. Otherwise it is None, like the next two.
+    stabilities
+        The same for each community: its mean Jaccard index with its best match in each resample.
+        NaN for a lone node.
+    confidence
+        For each node, the share of the resamples that put it in its community's best match.
+    scales
+        The partitions at other scales, best first, each with its own stabilities.
 
     Examples
     --------
@@ -42,6 +54,10 @@ class Partition:
     membership: Ints
     ids: Array
     methods: dict[str, str] = field(default_factory=dict)
+    stability: float | None = None
+    stabilities: Floats | None = None
+    confidence: Floats | None = None
+    scales: tuple["Partition", ...] = ()
 
     @cached_property
     def sizes(self) -> Ints:
@@ -64,28 +80,55 @@ class Partition:
         index = pd.Index(self.ids, name="id", tupleize_cols=False)
         return pd.Series(self.membership, index, name="community", copy=True)
 
+    def by_scale(self) -> dict[str, "Partition"]:
+        """This partition and its other scales, by the names of their columns in a graph file.
+
+        Examples
+        --------
+        >>> import networkx as nx, simnet as sn
+        >>> list(sn.find_communities(nx.ring_of_cliques(4, 8)).by_scale())
+        ['community', 'community of 2']
+        """
+        named = {"community": self}
+        for scale in self.scales:
+            named[free_name(f"community of {scale.n_groups}", named)] = scale
+        return named
+
+    def tree(self) -> str:
+        """Draw the scales that nest as a small tree, with each community's size and stability."""
+        return "\n".join(tree_lines([self, *self.scales]))
+
+    def counted(self, noun: str = "node") -> str:
+        """Say how many communities there are, and apart from them how many lone nodes."""
+        lone = np.count_nonzero(self.sizes == 1)
+        besides = f" and {counted(int(lone), f'lone {noun}')}" if lone else ""
+        return counted(self.n_groups, "community", "communities") + besides
+
     def __len__(self) -> int:
         return len(self.sizes)
 
     def _repr_html_(self) -> str:
         from simnet.core.display import MOST_ROWS, card
 
-        count = counted(len(self), "community", "communities")
-        rows = [
-            (number, size, listing(self.ids[self.membership == number], 5))
-            for number, size in enumerate(self.sizes[:MOST_ROWS].tolist())
-        ]
+        shown = np.flatnonzero(self.sizes > 1)[:MOST_ROWS]
+        table = pd.DataFrame({"community": shown, "size": self.sizes[shown]})
+        if self.stabilities is not None:
+            table["stability"] = self.stabilities[shown].round(2)
+        table["members"] = [listing(self.ids[self.membership == number], 5) for number in shown]
+        measured = {} if self.stability is None else {"stability": f"{self.stability:.2f}"}
         return card(
             "Partition",
-            f"{count} of {counted(len(self.ids), 'node')}",
-            facts=self.methods,
-            table=pd.DataFrame(rows, columns=["community", "size", "members"]),
-            shape=(len(self), 3),
+            f"{self.counted()} of {counted(len(self.ids), 'node')}",
+            facts=self.methods | measured,
+            table=table,
+            shape=(self.n_groups, table.shape[1]),
+            notes=other_scales(self.scales),
         )
 
     def __repr__(self) -> str:
-        count = counted(len(self), "community", "communities")
-        return f"<Partition: {count} of {listing(self.sizes.tolist())} nodes>"
+        count, joined, lone = self.counted().partition(" and ")
+        sizes = f" of {listing(self.sizes[self.sizes > 1].tolist())} nodes" * bool(self.n_groups)
+        return f"<Partition: {count}{sizes}{joined}{lone}>"
 
 
 def largest_first(membership: Array) -> Ints:
@@ -112,8 +155,7 @@ def as_partition(partition: Any, ids: Array) -> Partition:
     if isinstance(partition, Partition):
         if partition.ids is ids:
             return partition
-        membership = partition.membership[_positions(partition.ids, ids)]
-        return Partition(membership, ids, partition.methods)
+        return _reordered(partition, _positions(partition.ids, ids), ids)
     if isinstance(partition, Mapping) and partition and all(map(_is_node_set, partition.values())):
         return as_partition(list(partition.values()), ids)
     if isinstance(partition, Mapping | pd.Series):
@@ -134,6 +176,16 @@ def as_partition(partition: Any, ids: Array) -> Partition:
     else:
         column = align(partition, ids, "partition")
     return Partition(_numbered(column, ids), ids)
+
+
+def _reordered(partition: Partition, positions: Ints, ids: Array) -> Partition:
+    return replace(
+        partition,
+        membership=partition.membership[positions],
+        ids=ids,
+        confidence=None if partition.confidence is None else partition.confidence[positions],
+        scales=tuple(_reordered(scale, positions, ids) for scale in partition.scales),
+    )
 
 
 def _is_node_set(item: object) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from simnet.core.columns import category_codes
 from simnet.core.conversion import as_network
 from simnet.core.partition import as_partition
+from simnet.core.types import Ints
 from simnet.evaluation.contingency import agreement
 from simnet.evaluation.structure import modularity, separation
 
@@ -34,8 +35,8 @@ def evaluate(
     -------
     dict
         With labels, ``separation``, ``category_modularity`` and the count ``unlabelled``. With a
-        partition, ``modularity`` and the count ``communities``. With both, ``ari``, ``ami`` and
-        ``nmi``. Always ``largest_degree``.
+        partition, ``modularity`` and the count ``communities``, without lone nodes. With both,
+        ``ari``, ``ami`` and ``nmi``. Always ``largest_degree``.
 
     Examples
     --------
@@ -69,13 +70,18 @@ def evaluate(
             partition = network.column(partition, "partition")
         found = as_partition(partition, network.ids)
         scores["modularity"] = modularity(adjacency, found.membership)
-        if column is not None and comparable:
-            scores |= agreement(codes[codes >= 0], found.membership[codes >= 0])
-        elif column is not None:
-            scores |= dict.fromkeys(("ari", "ami", "nmi"), np.nan)
-        scores["communities"] = len(found)
+        if column is not None:
+            scores |= against_categories(codes, found.membership)
+        scores["communities"] = found.n_groups
     if column is not None:
         scores["unlabelled"] = int(np.count_nonzero(codes < 0))
     degrees = np.diff(adjacency.indptr) - (adjacency.diagonal() != 0)
     scores["largest_degree"] = int(degrees.max(initial=0))
     return scores
+
+
+def against_categories(codes: Ints, membership: Ints) -> dict[str, float]:
+    """The ``ari``, ``ami`` and ``nmi`` over the nodes that have a category; NaN without two."""
+    if codes.max(initial=0) < 1:
+        return dict.fromkeys(("ari", "ami", "nmi"), np.nan)
+    return agreement(codes[codes >= 0], membership[codes >= 0])

@@ -84,6 +84,10 @@ def describe_nodes(
     facts = {VERSION_KEY: __version__, **{PREFIX + k: v for k, v in network.methods.items()}}
     for title, found in zip(titles, partitions.values(), strict=False):
         facts |= {f"partition.{title}.{role}": method for role, method in found.methods.items()}
+        if found.stability is not None and found.stabilities is not None:
+            facts[f"partition.{title}.stability"] = f"{found.stability:.3f}"
+            each = found.stabilities[found.sizes > 1]
+            facts[f"partition.{title}.stabilities"] = " ".join(f"{one:.3f}" for one in each)
     facts[IDS_KEY] = "long" if pd.api.types.infer_dtype(network.ids) == "integer" else "string"
     # A column that made way for another must not take the name back when the file is read.
     if renamed := {new: old for new, old in zip(titles, names, strict=True) if old not in columns}:

@@ -41,7 +41,8 @@ class CommunityClustering(ClusterMixin, TableEstimator):  # type: ignore[misc]
     n_clusters_
         The number of communities.
     network_, partition_
-        The Network and the Partition, to score, draw or write.
+        The Network and the Partition, to score, draw or write. That of ``auto`` has the stabilities
+        and the other scales.
 
     Examples
     --------
@@ -95,13 +96,13 @@ class CommunityClustering(ClusterMixin, TableEstimator):  # type: ignore[misc]
             device=self.device,
             recall=self.recall,
         )
-        self.partition_ = find_communities(self.network_, method, seed)
+        self.partition_ = find_communities(self.network_, method, seed, n_jobs=self.n_jobs)
         self.labels_ = self.partition_.membership
         self.n_clusters_ = len(self.partition_)
         return self
 
     def predict(self, X: Any) -> Ints:
-        """Give each row the community that its most similar fitted rows vote for, or else -1."""
+        """Give each row the community that its most similar fitted rows vote for; -1 if unlike."""
         rows = self._new_rows(X)
         placed = assign(self.network_, self.partition_, rows, self.n_voters, n_jobs=self.n_jobs)
         communities: Ints = placed["community"].to_numpy(copy=True)

@@ -1,5 +1,7 @@
 """Communities: the cost over igraph's own, auto's cost and quality, scanpy, and networkx."""
 
+from functools import partial
+
 import numpy as np
 
 import simnet as sn
@@ -52,7 +54,7 @@ def communities_overhead(scale):
 
 @benchmark
 def auto_cost(scale):
-    """auto may cost 6 runs of Leiden."""
+    """auto may cost one run of igraph's Leiden, on a graph that igraph already holds."""
     import networkx as nx
 
     from simnet.core.conversion import as_network
@@ -67,12 +69,24 @@ def auto_cost(scale):
         ),
     }
     for name, network in networks.items():
+        leiden = partial(network.to_igraph().community_leiden, "modularity", "weight")
         yield Result(
             f"auto, {name}, {rows:,} nodes",
             seconds(lambda network=network: sn.find_communities(network, "auto")),
-            {"leiden": seconds(lambda network=network: sn.find_communities(network, "leiden"))},
-            floor=1 / 6,
+            {"igraph's Leiden": seconds(leiden)},
+            floor=1,
         )
+
+
+@benchmark
+def auto_memory(scale):
+    """A million rows, from the table to its communities, within 3 GB."""
+    rows = int(1_000_000 * scale)
+    took, peak = in_process(
+        "import simnet as sn; from tests.benchmarks.harness import clustered\n"
+        f"sn.find_communities(sn.build_network(clustered({rows}, 8)[0]))"
+    )
+    yield Result(f"table to auto, {rows:,} x 8", took, note=f"peak {peak:.2f} GB; wanted: 3 GB")
 
 
 @benchmark
@@ -121,7 +135,7 @@ def table_to_communities(scale):
     values, _ = clustered(int(100_000 * scale), 32)
 
     def ours(values=values):
-        sn.find_communities(sn.build_network(values), "leiden")
+        sn.find_communities(sn.build_network(values))
 
     def theirs(values=values):
         data = anndata.AnnData(values.copy())
@@ -132,10 +146,10 @@ def table_to_communities(scale):
     # Above 8,192 rows, so that the warm-up compiles scanpy's approximate search.
     few = values[:10_000]
     yield Result(
-        f"table to Leiden communities, {len(values):,} x 32",
+        f"table to communities, {len(values):,} x 32",
         seconds(ours, lambda: ours(few)),
         {"scanpy": seconds(theirs, lambda: theirs(few))},
-        floor=2,
+        floor=5,
     )
 
 

@@ -127,7 +127,8 @@ def test_each_remark_comes_once_and_not_among_the_results(simnet):
 def test_a_node_without_edges_is_counted_apart(simnet):
     Path("t.csv").write_text(TWO_PAIRS + "t,-1,-1,y\n")
     text = simnet(f"build t.csv {PLAIN}").prose
-    assert "Communities by auto: 2, and 1 node alone sizes: 2, 2 Alone, by id: t." in text
+    assert "Communities by auto: 2, and 1 node alone" in text
+    assert re.search(r"community rows stability 0 2 \S+ 1 2 \S+ Alone, by id: t\.", text)
     assert "y (2) Alone, by id: t." in simnet(f"build t.csv --label kind {PLAIN}").prose
 
 
@@ -172,6 +173,12 @@ def test_a_division_that_a_separate_component_hides_is_named(simnet):
     rng = np.random.default_rng(0)
     points = np.repeat([[0, 0], [5, 0], [60, 0]], 100, axis=0) + rng.normal(size=(300, 2))
     pd.DataFrame(points, columns=["a", "b"]).to_csv("t.csv", index=False)
-    done = simnet("build t.csv --normalization none --similarity euclidean")
-    found = re.search(r"by auto: (\d+) .* best first: (\d+)", done.prose)
-    assert {found[1], found[2]} == {"2", "3"}
+    words = "build t.csv --normalization none --similarity euclidean"
+    text, rows = simnet(f"{words} -o rows.csv -o t.gexf").prose, pd.read_csv("rows.csv")
+    assert {2, 3} <= set(rows.filter(like="community").nunique())
+    assert re.search(r"0 of 2: size 200, stability 1.00 \| \|-- \d of 3: size 10\d, stab", text)
+    assert "partition.community.stability" in Path("t.gexf").read_text()
+    scales = simnet(f"{words} --json").json["scales"]
+    assert [scale["column"] for scale in scales] == list(rows.filter(like="community of"))
+    assert "The division is stable" in simnet(f"{words} --communities leiden:count=3").prose
+    assert "The division is stable" not in simnet(f"{words} --communities leiden:count=20").prose

@@ -131,7 +131,7 @@ def test_a_sweep_of_all_three_axes_fits_the_screen(simnet):
 def test_compare_without_a_label(simnet):
     text = simnet("compare wine.csv --normalization spn --normalization none").prose
     assert "Ranking of 6 choices" in text
-    assert "* marks the best. " in text
+    assert "* marks the best" in text
     assert simnet(f"compare wine.csv {TWO_BY_ONE} --json").json["p_value"] is None
 
 

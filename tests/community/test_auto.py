@@ -1,18 +1,18 @@
-from unittest import mock
+from functools import partial
+from itertools import combinations
 
-import igraph
 import networkx as nx
 import numpy as np
 import pytest
 from scipy.sparse import block_diag
+from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_digits, load_iris, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
-from simnet.community import find_scales, stability
-from simnet.community.graph import WeightedGraph
-from simnet.community.sweep import sweep
-from simnet.core.conversion import as_network
+from simnet.community import find_scales
+from simnet.community.scales.ranking import rank_rungs
+from simnet.community.scales.resampling import Resampled
 from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
 
@@ -32,18 +32,6 @@ def test_communities_that_touch(count):
     found = sn.find_communities(graph)
     assert len(found) == count
     assert adjusted_rand_score(communities, found.membership) > 0.9
-
-
-def test_a_graph_is_swept_finely_enough_to_hold_the_communities_that_leiden_finds():
-    # The oracle is the same score with every node a piece of its own.
-    def exact(graph, seed):
-        return np.arange(graph.n_nodes), sweep(graph, stability.LOWEST, stability.HIGHEST, seed)
-
-    graphs = [blobs([60] * 3, 4, spacing=4, rng=rng)[0] for rng in range(6)]
-    found = [find_scales(graph, 1)[0].stability for graph in graphs]
-    with mock.patch.object(stability, "_explore", exact):
-        wanted = [find_scales(graph, 1)[0].stability for graph in graphs]
-    assert np.mean(found) == pytest.approx(np.mean(wanted), rel=0.05)
 
 
 def test_moons():
@@ -97,51 +85,97 @@ def test_scales_show_both_levels_of_a_hierarchy():
     graph = network_of(neighbours(points))
     scales = find_scales(graph, most=4, rng=1)
     assert {len(scale.partition) for scale in scales[:3]} >= {3, 6}
-    assert len({len(scale.partition) for scale in scales}) == 4
-    assert scales == sorted(scales, key=lambda scale: -scale.stability)
+    assert len(scales) == 4
+    for one, other in combinations(scales, 2):
+        assert adjusted_rand_score(one.partition.membership, other.partition.membership) < 0.7
+    assert scales == sorted(scales, key=lambda scale: -scale.score)
     assert scales[0].partition.communities == sn.find_communities(graph, rng=1).communities
     for scale in scales:
         scores = sn.evaluate(graph, partition=scale.partition)
         assert scale.modularity == pytest.approx(scores["modularity"])
 
 
-def test_communities_are_far_more_stable_than_cuts_through_one():
-    one, three = (find_scales(blobs(sizes, 4, spacing=5)[0], 1)[0] for sizes in ([600], [200] * 3))
-    assert three.stability > 10 * one.stability
+def test_communities_are_more_stable_than_cuts_through_one():
+    one, three = (sn.find_communities(blobs(sizes, 8, 6)[0]) for sizes in ([600], [200] * 3))
+    assert one.stability < 0.6 < 0.95 < three.stability
+    assert np.nanmax(one.stabilities) < three.stabilities.min()
 
 
-def test_the_score_follows_its_formula():
-    graph = nx.les_miserables_graph()
-    weighted, nodes = WeightedGraph.of(as_network(graph)), np.array(graph)
-    first, second = (stability._SweepRun.of(weighted, seed) for seed in (0, 1))
-    edges = np.linspace(stability.LOWEST**0.125, 4**0.125, 20_000)
-    resolutions = ((edges[1:] + edges[:-1]) / 2) ** 8
-    others = [candidate.membership[second.pieces] for candidate in second.candidates]
-    lines = []
-    for other in others:
-        communities = [nodes[list(group)] for group in as_sets(other)]
-        at_0, at_1 = (nx.community.modularity(graph, communities, resolution=r) for r in (0, 1))
-        lines.append(at_0 + (at_1 - at_0) * resolutions)
-    best, modularity = np.argmax(lines, axis=0), np.max(lines, axis=0).clip(0)
-    for candidate, support in zip(first.candidates, first.support(second), strict=True):
-        if candidate.membership.any():
-            ari = np.array(
-                [adjusted_rand_score(candidate.membership[first.pieces], o) for o in others]
-            )
-            expected = (ari[best].clip(0) ** 8 * modularity) @ np.diff(edges)
-            assert support == pytest.approx(expected, abs=1e-3)
+def test_scores_and_stabilities_follow_their_formulas():
+    graph, _ = blobs([40, 30, 30], 3, spacing=3)
+    view = Resampled.of(graph.adjacency, 0)
+
+    def closest(membership):
+        return [max(one, key=partial(adjusted_rand_score, membership)) for one in view.resamples]
+
+    def stability(membership):
+        return np.mean([adjusted_rand_score(membership, one) for one in closest(membership)])
+
+    weights = graph.adjacency[view.nodes][:, view.nodes].toarray()
+    evened = nx.Graph(weights / np.sqrt(np.outer(weights.sum(axis=0), weights.sum(axis=0))))
+    rungs, resolutions = view.ladder.memberships, 2 ** np.arange(-30, 4.1, 0.25)
+    at_0, at_1 = (
+        np.array([nx.community.modularity(evened, as_sets(one), resolution=r) for one in rungs])
+        for r in (0, 1)
+    )
+    modularities = at_0 + np.outer(resolutions, at_1 - at_0)
+    for rung in rank_rungs([view])[:2]:
+        ari = np.array([adjusted_rand_score(rungs[rung.place], one) for one in rungs])
+        lasting = ari[modularities.argmax(axis=1)] ** 8 * (modularities.max(axis=1) > 0)
+        persistence = np.convolve(lasting, np.ones(12) / 12).max()
+        expected = at_1[rung.place] * persistence * stability(rungs[rung.place]) ** 4
+        assert rung.score == pytest.approx(expected, rel=1e-5)
+    found = sn.find_communities(graph)
+    membership = found.membership[view.nodes]
+    assert found.stability == pytest.approx(stability(membership))
+    resamples = list(map(as_sets, closest(membership)))
+    for community in as_sets(membership):
+        matches = [max(one, key=partial(jaccard, community)) for one in resamples]
+        number, node = membership[min(community)], min(community)
+        expected = np.mean([jaccard(community, match) for match in matches])
+        assert found.stabilities[number] == pytest.approx(expected)
+        expected = np.mean([node in match for match in matches])
+        assert found.confidence[view.nodes[node]] == pytest.approx(expected)
 
 
-def test_a_large_graph_takes_few_passes_over_its_edges(monkeypatch):
-    graph, _ = blobs([3000] * 5, features=4, spacing=4)
-    passes, original = [], igraph.Graph.community_leiden
+def jaccard(first, second):
+    return len(first & second) / len(first | second)
 
-    def counting(self, **options):
-        passes.append(options["n_iterations"] * self.ecount() / graph.n_edges)
-        return original(self, **options)
 
-    monkeypatch.setattr(igraph.Graph, "community_leiden", counting)
-    sn.find_communities(graph, "leiden")
-    one_run = passes.pop()
-    sn.find_communities(graph, "auto")
-    assert sum(passes) < 4 * one_run
+@pytest.mark.parametrize("size", [100, 4000], ids=["small", "large"])
+def test_threads_and_the_order_of_nodes_change_nothing(size):
+    graph, _ = blobs([size] * 3, 4, spacing=3)
+    order = np.random.default_rng(0).permutation(graph.n_nodes)
+    first = sn.find_communities(graph, n_jobs=1)
+    second = sn.find_communities(network_of(graph.adjacency[order][:, order]), n_jobs=3)
+    for one, other in zip(first.by_scale().values(), second.by_scale().values(), strict=True):
+        assert as_sets(one.membership[order]) == as_sets(other.membership)
+        assert one.stability == pytest.approx(other.stability)
+        for members in one.communities:
+            nodes = list(members)
+            assert connected_components(graph.adjacency[nodes][:, nodes])[0] == 1
+
+
+def test_the_three_species_of_iris_are_a_scale():
+    iris = sn.datasets.iris()
+    scales = sn.find_communities(sn.build_network(iris)).by_scale()
+    assert max(adjusted_rand_score(iris.labels, one.membership) for one in scales.values()) > 0.8
+
+
+def test_many_small_communities_in_larger_clumps():
+    rng = np.random.default_rng(0)
+    angles = np.arange(7) * 2 * np.pi / 7
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    communities = np.arange(600) // 40
+    points = np.vstack([[0, 0], 6 * ring, 20 * ring])[communities] + rng.normal(size=(600, 2))
+    assert len(sn.find_communities(sn.build_network(points + 30))) == 15
+
+
+def test_a_lone_node_has_no_stability():
+    graph = nx.barbell_graph(6, 0)
+    graph.add_node("lone")
+    found = sn.find_communities(graph)
+    assert repr(found) == "<Partition: 2 communities of 6, 6 nodes and 1 lone node>"
+    np.testing.assert_equal(found.stabilities, [1, 1, np.nan])
+    assert found.confidence.tolist() == [1] * 12 + [0]
+    assert sn.evaluate(graph, partition=found)["communities"] == 2

@@ -10,7 +10,7 @@ from simnet.core.errors import SimnetError
 from simnet.sparsification import KNN, Sparsifier
 from simnet.study.compare.result import Study
 from simnet.study.compare.verdict import USUAL, figure, worded
-from simnet.study.discover.ladder import sample_rows
+from simnet.study.discover.sample import on_sample
 from simnet.study.discover.trial import Trial
 from simnet.study.neighbours import default_k
 from simnet.study.networks import Builder
@@ -21,15 +21,15 @@ SCORE = "agreement"
 def study_without_labels(
     builder: Builder, rules: list[Sparsifier] | None, settings: dict[str, Any]
 ) -> Study:
-    table, grid, recipe, seed = builder.table, builder.grid, builder.recipe, builder.engine.seed
+    table, grid, recipe = builder.table, builder.grid, builder.recipe
     if recipe.strata is not None:
         raise SimnetError("within needs categories to shuffle. Give labels, or leave within out.")
     present = np.flatnonzero(table.gaps < len(table.features))
-    rows, remarks = sample_rows(present, seed), []
+    (sampled, rows), remarks = on_sample(builder), []
     if len(rows) < len(present):
         remarks += [f"The choices were compared on a sample of {len(rows):,} rows."]
     rules = rules or [KNN(default_k(len(rows)))]
-    trial = Trial.of(builder.on_rows(rows), rules, "Comparing")
+    trial = Trial.of(sampled, rules, "Comparing")
     choices, ranked = list(trial.scores), trial.ranking(SCORE).rename_axis("rank")
     ranks = {choice: rank for rank, choice in enumerate(choices)}
     ranked["low"] = ranked["high"] = np.nan
@@ -61,7 +61,7 @@ def study_without_labels(
 def _verdict(trial: Trial) -> str:
     (cell, rule), scores = trial.best, trial.scores
     caution = "discover says whether the table has communities at all."
-    if len(trial.ensemble.scores) == 1:
+    if len(trial.views) == 1:
         return f"Without categories, a lone choice has nothing to agree with; {caution}"
     beside = ""
     if cell != USUAL and (USUAL, rule) in scores:

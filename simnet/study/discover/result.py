@@ -4,22 +4,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from simnet.community import Scale
 from simnet.core.columns import free_name
 from simnet.core.display import card, printable
-from simnet.core.errors import counted, listing
+from simnet.core.errors import counted
 from simnet.core.network import Network
 from simnet.core.partition import Partition
+from simnet.core.scale_tree import nested_lines, other_scales
 from simnet.core.types import Array, Floats
 
 _SHOWN_COMMUNITIES, _SHOWN_MARKERS = 12, 3
-
-
-@dataclass(frozen=True, eq=False)
-class Alternative:
-    """The communities at another scale, and their ``score`` relative to the highest."""
-
-    partition: Partition
-    score: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,13 +23,14 @@ class Discovery:
     Attributes
     ----------
     partition
-        The communities. Unless ``has_groups``, they may be mere cuts of a continuum.
+        The communities, with their ``stability``. Unless ``has_groups``, they may be mere cuts of a
+        continuum.
     network
         The network of the best choice of normalization, similarity and sparsifier.
     confidence
-        For each row, in row order, how firmly it belongs to its community, from 0 to 1.
+        For each row, in row order, the share of the resamples that put it in its community.
     scales
-        The other stable scales, best first.
+        The other scales, best first, each with its ``partition``, ``stability`` and ``score``.
     markers
         The features that mark each community, strongest first: ``community``, ``feature``,
         ``effect`` (from -1, lower than in all other rows, to 1, higher), and the medians
@@ -44,8 +39,13 @@ class Discovery:
         Whether the rows divide much better than those of a null sample, which is made without
         communities. False does not rule out ones that overlap, and True does not vouch for their
         number.
+    evidence
+        By how many standard deviations they divide better. From 2.5 on, the table has communities.
+    borderline
+        Whether a rerun may well answer otherwise: the evidence is near 2.5, the division is not
+        stable, or another scale scores nearly as well. The verdict says which.
     verdict
-        The finding, in a sentence or two.
+        The finding, in a few sentences.
     ranking
         The choices, best first: ``normalization``, ``similarity``, ``sparsifier`` and ``score``.
     remarks
@@ -62,12 +62,19 @@ class Discovery:
     partition: Partition
     network: Network
     confidence: Floats
-    scales: tuple[Alternative, ...]
+    scales: tuple[Scale, ...]
     markers: pd.DataFrame
     has_groups: bool
+    evidence: float
+    borderline: bool
     verdict: str
     ranking: pd.DataFrame
     remarks: tuple[str, ...] = ()
+
+    @property
+    def stability(self) -> float:
+        """How well the whole division comes back when the rows are resampled, from 0 to 1."""
+        return self.partition.stability or 0.0
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -82,24 +89,30 @@ class Discovery:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """Each community's number of ``rows``, mean ``confidence`` and strongest ``markers``."""
+        """Each community's ``rows``, ``stability``, mean ``confidence`` and strongest ``markers``.
+
+        Lone rows are no communities, and have no line.
+        """
         summary = self.rows.groupby("community")["confidence"].agg(rows="size", confidence="mean")
+        summary.insert(1, "stability", self.partition.stabilities)
+        summary = summary[summary["rows"] > 1]
         top = self.markers.groupby("community").head(_SHOWN_MARKERS)
         words = top["effect"].gt(0).map({True: "high ", False: "low "}).astype(str) + top["feature"]
         marks = words.groupby(top["community"]).agg(", ".join)
         return pd.DataFrame(summary).assign(markers=marks.reindex(summary.index, fill_value=""))
 
     def _notes(self) -> list[str]:
-        counts = [scale.partition.n_groups for scale in self.scales]
-        others = [f"Other scales: {listing(counts)} communities."] if counts else []
-        return [*others, *self.remarks]
+        return [*other_scales(self.partition.scales), *self.remarks]
 
     def __repr__(self) -> str:
         shown = self.summary.head(_SHOWN_COMMUNITIES).reset_index()
-        lines = [self.verdict, *shown.to_string(index=False, float_format="%.2f").split("\n")]
-        if hidden := len(self.partition) - len(shown):
+        lines = [self.verdict]
+        if len(shown):
+            lines += shown.to_string(index=False, float_format="%.2f").split("\n")
+        if hidden := self.partition.n_groups - len(shown):
             lines += [f"... and {counted(hidden, 'smaller community', 'smaller communities')}."]
-        return "\n".join(map(printable, [*lines, *self._notes()]))
+        lines += [*nested_lines([self.partition, *self.partition.scales]), *self._notes()]
+        return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         table = self.summary.round(2).reset_index()

@@ -8,20 +8,23 @@ import numpy as np
 from simnet.build.normalized import Normalized, require_two
 from simnet.build.replicates import take_replicates
 from simnet.build.space import Space
-from simnet.core.partition import Partition, largest_first
+from simnet.community.auto import as_scales
+from simnet.community.markers import find_markers
+from simnet.community.single_column import single_column
 from simnet.core.seeds import as_seed
 from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
 from simnet.normalization import fit_normalization
+from simnet.normalization.missing import way_to_fill
 from simnet.sparsification import KNN, SPARSIFIERS
-from simnet.study.discover.ladder import sample_rows
-from simnet.study.discover.markers import find_markers
-from simnet.study.discover.null import PLAIN, CommunityTest, varying, with_missing_drawn
-from simnet.study.discover.outlying import absorbed_rows, find_outlying
-from simnet.study.discover.result import Alternative, Discovery
-from simnet.study.discover.spreading import Spreader
+from simnet.study.diagnose import holds_counts
+from simnet.study.discover.evidence import ENOUGH, CommunityTest
+from simnet.study.discover.offers import offered
+from simnet.study.discover.outlying import find_outlying
+from simnet.study.discover.result import Discovery
+from simnet.study.discover.sample import on_sample
 from simnet.study.discover.trial import Trial
-from simnet.study.discover.valleys import rejoined
+from simnet.study.discover.views import PLAIN, grid_of
 from simnet.study.discover.wording import (
     MISSED,
     ONLY_OUTLYING,
@@ -30,7 +33,7 @@ from simnet.study.discover.wording import (
     sampling_note,
     verdict,
 )
-from simnet.study.grid import Cell, MethodGrid, parse_axis
+from simnet.study.grid import Cell, parse_axis
 from simnet.study.neighbours import default_k
 from simnet.study.networks import Builder, Recipe
 from simnet.tables import as_table
@@ -54,10 +57,14 @@ def discover(
 ) -> Discovery:
     """Find the communities of a table, choosing the normalization, the similarity and the scale.
 
-    Each choice's network is divided at ten resolutions. A partition ``P`` scores
-    ``apart(P) · mean ARI(P, R)^5`` over the partitions ``R`` of the other choices, where ``apart``
-    is the share of the pairs of rows that it separates. All of them then vote on each row's place
-    in the best one. Above 2,000 rows, this is done on a sample and carried to all rows.
+    This is ``auto`` on several views of the table. Each view's network is divided at every scale,
+    and so are resamples of it that lack a third of the rows. A partition scores ``modularity ·
+    stability⁴ · agreement³``, where ``stability`` is its mean ARI with the resamples of its own
+    view, and ``agreement`` that with those of all views. Above 2,000 rows, this is done on a sample
+    and carried to all rows.
+
+    The order of rows and columns does not matter. Nor do the columns' units, unless the table
+    holds counts or you choose the views.
 
     Parameters
     ----------
@@ -67,8 +74,8 @@ def discover(
     rng
         The seed. The same seed gives the same result.
     normalizations, similarities, sparsifiers
-        One method or several for each axis. By default, the grid of ``compare``, on graphs of 15
-        neighbours, or of the square root of the number of rows if that is less.
+        One method or several for each axis. By default, up to seven views that suit the table, on
+        graphs of 15 neighbours, or of the square root of the number of rows if that is less.
     group
         Marks replicates: a column name, or a value for each row. Replicates are never joined, and
         count once as evidence that the table has communities.
@@ -78,8 +85,8 @@ def discover(
     Returns
     -------
     Discovery
-        The partition and its network, a confidence for each row, the other scales, the features
-        that mark each community, and whether the table has communities at all.
+        The partition with its stabilities, its network, the other scales, the features that mark
+        each community, and whether the table has communities at all.
 
     Examples
     --------
@@ -93,78 +100,70 @@ def discover(
     table, replicates = take_replicates(as_table(data).copy(), group)
     present = np.flatnonzero(table.gaps < len(table.features))
     require_two(len(present))
-    filler = fit_normalization(table, "none", missing)
-    sample = sample_rows(present, seed)
+    counts, own_views = holds_counts(table), normalizations is not None or similarities is not None
+    grid = grid_of(table, counts, normalizations, similarities)
+    builder = Builder(table, Recipe(missing, replicates), grid, replace(engine, search="exact"))
+    builder, sample = on_sample(builder, drop_units=not (counts or own_views))
     rules = parse_axis(SPARSIFIERS, sparsifiers, [str(KNN(default_k(len(sample))))])
-    grid = MethodGrid.of(table, normalizations, similarities)
-    exact = replace(engine, search="exact")
-    builder = Builder(table, Recipe(missing, replicates), grid, exact).on_rows(sample)
-    studied, sampled_replicates = builder.table, builder.recipe.replicates
-    trial = Trial.of(builder, rules, "Discovering")
+    codes = builder.recipe.replicates
+    tested = builder.table
+    if way_to_fill(missing, table) == "zero":
+        tested = fit_normalization(tested, "none", missing).apply(tested)
+    test = CommunityTest(tested, codes, counts, Engine(seed=seed, n_jobs=n_jobs))
+    if own_views:
+        trial = Trial.of(builder, rules, "Discovering")
+        shown = test.evidence([trial.best[0], PLAIN])
+        evidence = shown[trial.best[0]]
+    else:
+        shown = test.evidence(list(grid.cells))
+        evidence = float(np.mean(list(shown.values())))
+        # A view that divides null samples just as well makes its own cuts, and should count little.
+        says = {cell: max(own, 1) for cell, own in shown.items()}
+        trial = Trial.of(builder, rules, "Discovering", says)
     cell, rule = trial.best
 
     def whole(cell: Cell) -> Space:
         rows = Normalized.of(table, cell.normalization, missing)
         return Space(rows, cell.similarity, engine, replicates)
 
-    # The winner may hide valleys, as ranks do. But a user's own choices say what counts as near.
-    open_choice = normalizations is None and similarities is None
-    dense = isinstance(table.values, np.ndarray)
     with engine:
         space = whole(cell)
         network = space.network(rule)
-        if open_choice and dense:
+        # The winner may hide valleys, as angles do. But a user's own views say what counts as near.
+        if cell != PLAIN and not (own_views or counts) and isinstance(table.values, np.ndarray):
             space = whole(PLAIN)
         outlying = find_outlying(space.pairs, None if replicates is None else replicates[present])
-    test = CommunityTest(
-        filler.apply(studied), sampled_replicates, Engine(seed=seed, n_jobs=n_jobs)
-    )
-    judge = test
-    if dense and filler.missing != "zero" and studied.gaps.any():
-        judge = replace(test, table=filler.apply(with_missing_drawn(studied, seed)))
-    beats_null = (
-        judge.finds_communities_in_any_view(cell) if open_choice else judge.finds_communities(cell)
-    )
-    has_groups = beats_null or bool(outlying)
+    # The levels of a column of text stand apart by construction.
+    outlying = [] if table.codings else outlying
+    has_groups = evidence >= ENOUGH or bool(outlying)
 
-    scales, spreader = trial.scales(), Spreader(network, sample, n_jobs)
-    if not varying(test.table).features:
-        # Among identical rows, every choice makes the same arbitrary cuts.
-        scales = [(np.zeros(len(sample), np.int32), 1.0)]
-    best = scales[0][0]
-    # Rejoining tests each part plainly, and would undo communities that only ratios show.
-    if outlying or test.finds_communities(PLAIN) or test.finds_communities(cell):
-        best = rejoined(best, trial.ensemble, test)
-    membership, confidence = spreader.settle(trial.ensemble.shares(best))
-    for level in outlying:
-        rows = absorbed_rows(membership[present], level)
-        membership[present[rows]], confidence[present[rows]] = len(table) + level[rows], 1
-        membership = largest_first(membership)
-    methods = {"communities": "discover", "communities_seed": str(seed)}
-    partition = Partition(membership, network.ids, methods)
-    others = {len(partition): Alternative(partition, 1.0)}
-    for scale, score in scales:
-        if scale.max() != best.max():
-            other = spreader.settle(trial.ensemble.shares(scale))[0]
-            alternative = Alternative(Partition(other, network.ids, methods), score)
-            others.setdefault(len(alternative.partition), alternative)
-
-    remarks = [*network.remarks, *left_out(trial), *missing_value_notes(table, membership)]
-    if has_groups and not beats_null:
+    offers = offered(trial, test, network, sample, outlying)
+    scales = as_scales(offers, network)
+    partition = scales[0].partition
+    assert partition.confidence is not None
+    remarks = [
+        *network.remarks,
+        *left_out(trial),
+        *missing_value_notes(table, partition.membership),
+    ]
+    if has_groups and evidence < ENOUGH:
         remarks += [ONLY_OUTLYING]
-    if not has_groups and judge.finds_communities(PLAIN):
+    if own_views and not has_groups and shown[PLAIN] >= ENOUGH:
         remarks += [MISSED]
     if len(sample) < len(present):
         remarks += [sampling_note(len(sample), len(present))]
-    units = len(sample) if replicates is None else len(np.unique(replicates[sample]))
+    units = len(sample) if codes is None else len(np.unique(codes))
+    sentences, borderline = verdict(has_groups, None if outlying else evidence, scales, cell, units)
     return Discovery(
         partition=partition,
         network=network,
-        confidence=confidence,
-        scales=tuple(others.values())[1:],
-        markers=find_markers(table, membership),
+        confidence=partition.confidence,
+        scales=tuple(scales[1:]),
+        markers=find_markers(table, partition.membership),
         has_groups=has_groups,
-        verdict=verdict(has_groups, partition, confidence[present], cell, units),
+        evidence=evidence,
+        borderline=borderline,
+        verdict=" ".join([*sentences, *single_column(table, partition)]),
         ranking=trial.ranking("score"),
         remarks=tuple(remarks),
     )

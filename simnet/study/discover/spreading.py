@@ -21,6 +21,7 @@ class Spreader:
     def __init__(self, network: Network, sample: Ints, n_jobs: int | None) -> None:
         origin, shape = network.origin, (network.n_nodes, len(sample))
         assert origin is not None
+        self._sample = sample
         if len(sample) == len(origin.present):
             ends = sample, np.arange(len(sample))
             self._steps = [csr_array((np.ones(len(sample)), ends), shape)]
@@ -32,13 +33,19 @@ class Spreader:
         links = csr_array((weights, (origin.present[sources], targets)), shape)
         self._steps = [shares_of(links), shares_of(network.adjacency)]
 
-    def settle(self, shares: Sparse) -> tuple[Ints, Floats]:
-        """Give each row the community with the largest share of its votes, and that share.
+    def membership(self, of_sample: Ints) -> Ints:
+        """Give each row the community with the most votes. A row without any is alone."""
+        winners = elect(self._shares(of_sample, np.ones(len(of_sample))))
+        return largest_first(np.where(winners < 0, -1 - np.arange(len(winners)), winners))
 
-        A row without any vote is a community of its own, with confidence 0.
-        """
+    def confidence(self, membership: Ints, of_sample: Floats) -> Floats:
+        """Each row's share of votes for its community, each worth the confidence of its voter."""
+        shares = self._shares(membership[self._sample], of_sample).tocoo()
+        own = shares.col == membership[shares.row]
+        return np.minimum(np.bincount(shares.row[own], shares.data[own], len(membership)), 1.0)
+
+    def _shares(self, communities: Ints, worths: Floats) -> Sparse:
+        shares = csr_array((worths, (np.arange(len(worths)), communities)))
         for step in self._steps:
             shares = csr_array(step @ shares)
-        winners, confidence = elect(shares)
-        alone = shares.shape[1] + np.arange(len(winners))
-        return largest_first(np.where(winners < 0, alone, winners)), confidence
+        return shares

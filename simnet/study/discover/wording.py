@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
-
+from simnet.community import Scale
+from simnet.community.markers import find_markers
+from simnet.community.stability import STABLE, stability_sentence
 from simnet.core.errors import counted, listing
-from simnet.core.partition import Partition
 from simnet.core.table import Table
-from simnet.core.types import Floats, Ints
-from simnet.study.discover.markers import find_markers
-from simnet.study.discover.null import PLAIN
+from simnet.core.types import Ints
+from simnet.study.discover.evidence import ENOUGH, MARGIN
 from simnet.study.discover.trial import Trial
+from simnet.study.discover.views import PLAIN
 from simnet.study.grid import Cell
 
 ONLY_OUTLYING = (
@@ -24,30 +24,52 @@ MISSED = (
 _FEW_ROWS = 50
 # A community is sure to show only if the sample has about this many of its rows.
 _SEEN_ROWS = 30
-_CONFIDENT = 0.75
+# A scale that scores this share of the best one's score may win a rerun.
+_RIVAL = 0.75
 
 
 def verdict(
-    has_groups: bool, partition: Partition, confidence: Floats, cell: Cell, units: int
-) -> str:
+    has_groups: bool, evidence: float | None, scales: list[Scale], cell: Cell, units: int
+) -> tuple[list[str], bool]:
+    """The sentences of the finding, and whether it is borderline.
+
+    ``evidence`` is None where outlying rows settle the question.
+    """
+    partition, stability = scales[0].partition, scales[0].stability
     count, lone = partition.n_groups, len(partition) - partition.n_groups
+    close = evidence is not None and abs(evidence - ENOUGH) < MARGIN
     if has_groups and count < 2:
-        return "The table has communities, but the choices tried miss them. Try the defaults."
+        return [
+            "The table has communities, but the choices tried miss them. Try the defaults."
+        ], close
     if not has_groups:
-        finding = (
-            "The test finds no clear communities: the rows divide little better than a continuum"
+        finding = "The test finds no clear communities: "
+        finding += (
+            "the evidence is borderline, and falls just short"
+            if close
+            else "the rows divide little better than a continuum"
         )
         if units < _FEW_ROWS:
             finding += f", though {counted(units, 'independent row')} can show only stark ones"
-        cuts = f" The {count:,} listed may overlap or be mere cuts; only other evidence can tell."
-        return f"{finding}.{cuts if count > 1 else ''}"
+        cuts = (
+            f"The {count:,} listed, with a stability of {stability:.2f}, may overlap or be mere "
+            "cuts; only other evidence can tell."
+        )
+        return [f"{finding}.", *[cuts] * (count > 1)], close
     alone = f" and {counted(lone, 'lone row')}" if lone else ""
-    return (
-        f"The table has communities. Its most stable division has {count:,} of them{alone}, is "
-        f"seen best under {cell.normalization} with {cell.similarity}, and places "
-        f"{np.mean(confidence >= _CONFIDENT):.0%} of the rows with a confidence of at least "
-        f"{_CONFIDENT}."
-    )
+    sentences = [
+        f"The table has communities{', though the evidence is borderline' * close}.",
+        f"Its best division has {count:,} of them{alone}, and is seen under {cell.normalization} "
+        f"with {cell.similarity}.",
+        stability_sentence(stability),
+    ]
+    rivals = [scale.partition.n_groups for scale in scales[1:] if scale.score >= _RIVAL]
+    if rivals:
+        sentences += [
+            f"The choice of scale is borderline: another division, into {listing(rivals)}, "
+            "scores nearly as well."
+        ]
+    return sentences, close or bool(rivals) or round(stability, 2) < STABLE
 
 
 def left_out(trial: Trial) -> list[str]:

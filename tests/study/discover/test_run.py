@@ -3,15 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
-from simnet.study.discover.agreement import Ensemble
-from simnet.study.discover.ladder import ladder
-from simnet.study.discover.markers import find_markers
-from simnet.tables import as_table
 
 FEW = {"normalizations": ["standard", "minmax", "rank"], "similarities": "euclidean"}
 
@@ -56,11 +52,14 @@ CONTINUA = {
     "log-normal": lambda rng, shape: rng.lognormal(size=shape),
     "correlated": lambda rng, shape: rng.normal(size=shape) + 2 * rng.normal(size=(shape[0], 1)),
     "ratings": lambda rng, shape: rng.integers(1, 6, shape),
+    "percentages": lambda rng, shape: 100 * rng.dirichlet(np.ones(shape[1] + 1), shape[0]),
+    "sizes": lambda rng, shape: rng.lognormal(size=(shape[0], 1)) * rng.normal(1, 0.05, shape),
 }
 
 
-@pytest.mark.parametrize("features", [2, 100])
-@pytest.mark.parametrize("kind", CONTINUA)
+@pytest.mark.parametrize(
+    ("kind", "features"), list(zip(CONTINUA, [2, 100, 3, 20, 2, 2, 6], strict=True))
+)
 def test_a_continuum_has_no_communities(kind, features):
     found = sn.discover(CONTINUA[kind](np.random.default_rng(0), (200, features)))
     assert not found.has_groups
@@ -91,39 +90,10 @@ def test_labels_and_threads_change_nothing(wine):
 
 
 def test_the_network_is_the_top_choice(wine):
-    assert len(wine.ranking) == 30
+    assert len(wine.ranking) == 7
     assert wine.ranking["score"].is_monotonic_decreasing
     built = sn.build_network(sn.datasets.wine(), None, *wine.ranking.iloc[0, :3])
     assert (built.adjacency != wine.network.adjacency).nnz == 0
-
-
-def test_scores_follow_the_formula():
-    table = sn.datasets.iris()
-    ladders = [ladder(sn.build_network(table, None, name)) for name in ("spn", "rank", "total")]
-
-    def score(rung, own):
-        others = [one for rungs in ladders if rungs is not own for one in rungs[:-1]]
-        apart = (rung[:, None] != rung).sum() / (150 * 149)
-        return apart * np.mean([max(adjusted_rand_score(rung, one), 0) ** 5 for one in others])
-
-    expected = [max(score(rung, own) for rung in own) for own in ladders]
-    assert Ensemble(ladders).scores.max(axis=1) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
-def test_markers_are_cliffs_delta(container):
-    rng = np.random.default_rng(0)
-    membership = np.repeat([0, 1, 2], [50, 30, 1])
-    values = rng.normal(size=(81, 2)).round() + np.outer(membership == 1, [2, 0])
-    values[0, 0] = np.nan
-    markers = find_markers(as_table(container(values)), membership)
-    inside, outside = values[50:80, 0], np.delete(values[:, 0], np.r_[0, 50:80])
-    delta = 2 * stats.mannwhitneyu(inside, outside).statistic / (30 * 50) - 1
-    assert markers["community"].tolist() == [0, 1]
-    assert markers["feature"].tolist() == ["x0", "x0"]
-    assert markers.iloc[1, 2:].tolist() == pytest.approx(
-        [delta, np.median(inside), np.median(outside)]
-    )
 
 
 def test_a_large_table_is_sampled_and_keeps_its_rare_community():
@@ -266,3 +236,58 @@ def test_other_scales_are_counted_without_rows_that_are_alone():
     found = sn.discover(np.vstack([sn.datasets.iris().values, np.full((1, 4), np.nan)]))
     counts = [len(set(scale.partition.membership[:-1])) for scale in found.scales]
     assert f"Other scales: {counts[0]}" in repr(found)
+
+
+def test_many_small_communities():
+    rng = np.random.default_rng(0)
+    labels = np.arange(600) // 10
+    values = 12.0 * np.column_stack(np.divmod(labels, 8)) + rng.normal(size=(600, 2))
+    assert ari(labels, sn.discover(values)) == 1
+
+
+def test_the_order_of_rows_and_columns_and_the_units_change_nothing():
+    rng = np.random.default_rng(0)
+    # Rounded values tie, and a continuum's cuts fall wherever the least thing pushes them.
+    values = (rng.lognormal(sigma=0.3, size=(120, 1)) * rng.normal(30, 3, (120, 5))).round()
+    values[rng.random(values.shape) < 0.03] = np.nan
+    rows, columns = rng.permutation(120), rng.permutation(5)
+    first = sn.discover(values)
+    second = sn.discover((values * [0.1, 1, 2.54, 1e6, 1 / 3])[rows][:, columns])
+    assert first.evidence == second.evidence
+    assert first.stability == pytest.approx(second.stability)
+    assert adjusted_rand_score(first.partition.membership[rows], second.partition.membership) == 1
+    np.testing.assert_allclose(first.confidence[rows], second.confidence)
+
+
+def test_a_column_that_varies_little_beside_its_size_still_counts():
+    values, labels = blobs([40, 40], 1)
+    noise = np.random.default_rng(1).normal(size=(80, 1))
+    assert ari(labels, sn.discover(np.hstack([values + 1e10, noise]))) == 1
+
+
+def test_a_column_that_mixes_two_units_is_named():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(7, 0.5, (200, 3)), columns=["pulse", "protein", "pH"])
+    frame.loc[:69, "protein"] *= 10
+    assert "The column 'protein' alone, cut at 3" in sn.discover(frame).verdict
+
+
+def test_no_column_is_named_where_it_takes_several(wine):
+    assert "alone" not in wine.verdict
+
+
+def test_every_community_and_scale_has_a_stability(wine):
+    assert wine.summary["stability"].between(0.8, 1).all()
+    assert f"its stability is {wine.stability:.2f}" in wine.verdict
+    assert len(wine.scales) == 4
+    assert [scale.partition for scale in wine.scales] == list(wine.partition.scales)
+    for scale in wine.scales:
+        assert 0 < scale.stability < wine.stability
+        assert len(scale.partition.stabilities) == len(scale.partition)
+
+
+def test_an_unrelated_column_of_text_is_no_evidence_of_communities():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=list("abcd"))
+    frame["blood"] = rng.choice(["A", "B", "AB", "O"], 200)
+    assert not sn.discover(sn.as_table(frame, features=list(frame))).has_groups

@@ -1,0 +1,152 @@
+"""Divide a graph again without a third of its nodes, and place those by their neighbours' votes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from operator import call
+from typing import Any
+
+import numpy as np
+
+from simnet.community.scales.csr import (
+    CsrGraph,
+    canonical_order,
+    connected_parts,
+    even_out,
+    from_adjacency,
+    subgraph,
+)
+from simnet.community.scales.ladder import Ladder, is_large
+from simnet.core.jit import kernel
+from simnet.core.progress import progress
+from simnet.core.threads import thread_count, thread_map
+from simnet.core.types import Array, Ints, Sparse
+
+#: Each this many resamples in a row leave every node out once.
+FOLDS = 3
+_REPEATS = 4
+
+#: Divides a graph with a seed. Each row of the result is a membership.
+Divider = Callable[[CsrGraph, int], Ints]
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """A graph's ladder, and the ladders of its resamples.
+
+    Attributes
+    ----------
+    nodes
+        The nodes that have a say, in the order of the memberships.
+    components
+        The component of every node of the graph. Those outside ``nodes`` stay whole.
+    ladder
+        The partitions of ``nodes``.
+    resamples
+        For each resample, its partitions of ``nodes``.
+    """
+
+    nodes: Ints
+    components: Ints
+    ladder: Ladder
+    resamples: list[Ints]
+
+    @classmethod
+    def of(cls, adjacency: Sparse, seed: int, n_jobs: int | None = 1) -> "Resampled":
+        graph, nodes, components = main_part(adjacency)
+        large = is_large(graph)
+        runs = resampling_runs(graph, seed, lambda one, own: Ladder.of(one, own, large).memberships)
+        ladder, *resamples = run_all([partial(Ladder.of, graph, seed, large), *runs], n_jobs)
+        # Leaving nodes out can break a thin community, which new rows would have joined up again.
+        resamples = [np.vstack([one, ladder.memberships[-1]]) for one in resamples]
+        return cls(nodes, components, ladder, resamples)
+
+    def on_all_nodes(self, memberships: Ints) -> Ints:
+        """Put memberships of ``nodes`` in the graph's own order, beside the other components."""
+        whole = self.components + memberships.max(axis=-1, keepdims=True, initial=-1) + 1
+        whole[..., self.nodes] = memberships
+        extended: Ints = whole
+        return extended
+
+
+def main_part(adjacency: Sparse) -> tuple[CsrGraph, Ints, Ints]:
+    """Leave out lone nodes and tiny components. Returns the rest, its nodes, and all components.
+
+    A component needs more nodes than the largest one has edges per node. In a k-nearest-neighbour
+    graph, every component with an edge has that many.
+    """
+    graph = from_adjacency(adjacency)
+    components, count = connected_parts(graph, np.zeros(len(graph.strengths), np.int32))
+    nodes = canonical_order(graph)
+    if len(nodes):
+        sizes = np.bincount(components[nodes], minlength=count)
+        edges = np.bincount(components, np.diff(graph.offsets)) / 2
+        largest = np.lexsort((edges, sizes))[-1]
+        nodes = nodes[sizes[components[nodes]] > edges[largest] / sizes[largest]]
+    graph = subgraph(graph, nodes)
+    # Otherwise hubs and dense regions outweigh the rest, and are cut finer at one resolution.
+    even_out(graph)
+    return graph, nodes, components
+
+
+def resampling_runs(graph: CsrGraph, seed: int, divide: Divider) -> list[Callable[[], Ints]]:
+    """A call for each resample. A large graph's vary so little that one round of them serves."""
+    draws = FOLDS if is_large(graph) else FOLDS * _REPEATS
+    return [partial(_resample, graph, seed, draw, divide) for draw in range(draws)]
+
+
+def run_all(runs: list[Callable[[], Any]], n_jobs: int | None) -> list[Any]:
+    results = []
+    threads = min(thread_count(n_jobs), len(runs))
+    with progress("Resampling", len(runs)) as advance, thread_map(threads) as each:
+        for result in each(call, runs):
+            results.append(result)
+            advance(1)
+    return results
+
+
+def _resample(graph: CsrGraph, seed: int, draw: int, divide: Divider) -> Ints:
+    repeat, fold = divmod(draw, FOLDS)
+    places = np.random.default_rng([seed, repeat]).permutation(len(graph.strengths))
+    kept = np.flatnonzero(places % FOLDS != fold).astype(np.int32)
+    smaller = subgraph(graph, kept)
+    found = divide(smaller, seed + draw + 1)
+    # A node that lost all its neighbours is placed like one that was left out.
+    known = np.zeros(len(places), np.bool_)
+    known[kept] = smaller.strengths > 0
+    memberships = np.zeros((len(found), len(places)), np.int32)
+    memberships[:, kept] = found
+    _place(graph, memberships, known)
+    return memberships
+
+
+@kernel()
+def _place(graph: CsrGraph, memberships: Ints, known: Array) -> None:
+    """Give each unknown node the community with the most weight among its known neighbours."""
+    offsets, neighbours, weights, _ = graph
+    count = len(known)
+    votes, voters, shares = np.zeros(count), np.empty(count, np.int32), np.empty(count)
+    waiting, before = np.flatnonzero(~known), count + 1
+    while 0 < len(waiting) < before:
+        before, voting = len(waiting), known.copy()
+        for node in waiting:
+            found = 0
+            for edge in range(offsets[node], offsets[node + 1]):
+                voters[found], shares[found] = neighbours[edge], weights[edge]
+                found += voting[neighbours[edge]]
+            known[node] = found > 0
+            for membership in memberships:
+                most = 0.0
+                for voter in range(found):
+                    community = membership[voters[voter]]
+                    votes[community] += shares[voter]
+                    if votes[community] > most:
+                        membership[node], most = community, votes[community]
+                for voter in range(found):
+                    votes[membership[voters[voter]]] = 0
+        waiting = np.flatnonzero(~known)
+    # Whole components may be out of reach. They share one more community.
+    for membership in memberships:
+        unused = membership.max() + 1 if len(waiting) else 0
+        for lost in waiting:
+            membership[lost] = unused

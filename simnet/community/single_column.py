@@ -1,0 +1,55 @@
+"""Whether one column alone reproduces a partition, as a coding error or a mix of units does."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from simnet.community.markers import find_markers
+from simnet.core.matrices import as_dense
+from simnet.core.partition import Partition
+from simnet.core.table import Table
+from simnet.core.types import Floats, Ints
+from simnet.evaluation import adjusted_rand_index
+
+_LEAST_ARI = 0.85
+# The search is among this many rows, evenly spaced, and this many of the strongest markers.
+_MOST_ROWS, _MOST_COLUMNS = 5000, 30
+
+
+def single_column(table: Table, partition: Partition) -> list[str]:
+    """A sentence that names the column whose ranges are the communities, if there is one."""
+    rows = np.flatnonzero(partition.sizes[partition.membership] > 1)
+    if partition.n_groups < 2 or len(table.features) < 2:
+        return []
+    rows = rows[:: 1 + len(rows) // (_MOST_ROWS + 1)]
+    table, membership = table[rows], partition.membership[rows]
+    effects = find_markers(table, membership).groupby("feature")["effect"]
+    found = []
+    for name in effects.agg(lambda own: own.abs().sum()).nlargest(_MOST_COLUMNS).index:
+        column = as_dense(table.values[:, [table.features.index(name)]]).ravel()
+        known = ~np.isnan(column)
+        if 2 * known.sum() > len(known):
+            cuts = _cuts(column[known], membership[known])
+            ari = adjusted_rand_index(np.searchsorted(cuts, column[known]), membership[known])
+            found.append((ari, name, cuts, known.all()))
+    found = sorted((one for one in found if one[0] >= _LEAST_ARI), key=lambda one: -one[0])
+    if not found:
+        return []
+    ari, name, cuts, whole = found[0]
+    where = f", cut at {cuts[0]:.4g}," if len(cuts) == 1 else ""
+    among = "" if whole else " where it has a value"
+    likewise = f", as {'does 1 other' if len(found) == 2 else 'do others'}" * (len(found) > 1)
+    finding = f"The column {name!r} alone{where} reproduces the division{among} (ARI {ari:.2f})"
+    return [f"{finding}{likewise}."]
+
+
+def _cuts(column: Floats, membership: Ints) -> Floats:
+    """Line the communities up by their medians, and cut where the fewest rows are misplaced."""
+    parts = [np.sort(column[membership == number]) for number in np.unique(membership)]
+    cuts = []
+    for lower, upper in pairwise(sorted(parts, key=np.median)):
+        values = np.union1d(lower, upper)
+        middles = np.append(values[:-1] / 2 + values[1:] / 2, values[-1])
+        misplaced = np.searchsorted(upper, middles) - np.searchsorted(lower, middles, "right")
+        cuts.append(middles[misplaced.argmin()])
+    return np.sort(cuts)
