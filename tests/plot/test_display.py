@@ -25,7 +25,8 @@ def test_a_table_shows_its_corner_and_counts_the_rest():
 def test_a_partition_shows_its_sizes_and_members():
     partition = sn.Partition(np.array([0, 1, 0]), np.array(["a", "b", "c"]))
     page = html.fromstring(partition._repr_html_())
-    assert rows(page)[1:] == [["0", "2", "a, c"], ["1", "1", "b"]]
+    assert rows(page)[1:] == [["0", "2", "a, c"]]
+    assert "1 community and 1 lone node" in page.text_content()
 
 
 def test_users_text_stays_text():
