@@ -1,5 +1,6 @@
 """Small tables to try simnet on. None needs a download."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from simnet.core.columns import no_columns
 from simnet.core.errors import SimnetError, unknown_name
+from simnet.core.provenance import Provenance
 from simnet.core.seeds import as_seed
 from simnet.core.table import Table
 from simnet.core.types import Floats, Seed
@@ -46,13 +48,14 @@ def two_categories(n: int = 400, space: str = "proportional", rng: Seed = 0) -> 
         raise unknown_name("space", space, _SPACES)
     if not isinstance(n, Integral) or n < 4:
         raise SimnetError(f"n must be a whole number of at least 4; got {n!r}.")
-    generator = np.random.default_rng(as_seed(rng))
+    generator = np.random.default_rng(seed := as_seed(rng))
     quarter = np.arange(n) * 4 // n
     x1 = generator.normal(np.take([5, -1, 5, -2.5], quarter), np.take([1, 0.2, 1, 0.2], quarter))
     values = np.column_stack([x1, generator.normal(3, 1, n)])
     if space == "proportional":
         values = np.where(values < 0, -1, 1) * 2 ** np.abs(values)
-    return _table(values, ["x1", "x2"], "category", np.take(["A", "B"], quarter // 2))
+    call = f"two_categories({int(n)}, {space!r}, rng={seed})"
+    return _table(call, values, ["x1", "x2"], "category", np.take(["A", "B"], quarter // 2))
 
 
 def wine() -> Table:
@@ -71,7 +74,7 @@ def wine() -> Table:
 
     found = load_wine()
     cultivars = [f"cultivar {code + 1}" for code in found.target]
-    return _table(found.data, found.feature_names, "cultivar", cultivars)
+    return _table("wine()", found.data, found.feature_names, "cultivar", cultivars)
 
 
 def iris() -> Table:
@@ -89,11 +92,12 @@ def iris() -> Table:
     from sklearn.datasets import load_iris
 
     found = load_iris()
-    return _table(found.data, found.feature_names, "species", found.target_names[found.target])
+    species = found.target_names[found.target]
+    return _table("iris()", found.data, found.feature_names, "species", species)
 
 
-def _table(values: Floats, features: list[str], label_name: str, labels: Any) -> Table:
-    return Table(
+def _table(call: str, values: Floats, features: list[str], label_name: str, labels: Any) -> Table:
+    table = Table(
         ids=np.arange(len(values)),
         labels=np.array(labels).astype(object),
         label_name=label_name,
@@ -101,3 +105,5 @@ def _table(values: Floats, features: list[str], label_name: str, labels: Any) ->
         values=values,
         features=list(features),
     )
+    name = call.partition("(")[0].replace("_", " ")
+    return replace(table, provenance=Provenance.of(table, name, f"sn.datasets.{call}"))

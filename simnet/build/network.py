@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from simnet.build.normalized import Normalized
@@ -127,6 +128,9 @@ def build_network(
     with engine:
         network = Space(rows, measure, engine, replicates).network(rule)
     network = with_prevalence(network, table) if nodes == "features" else network
+    marks = group if replicates is None or isinstance(group, str) else replicates.tolist()
+    settings = {"group": marks, "missing": missing, "nodes": nodes, "recall": recall}
+    network = replace(network, source=table, settings=settings)
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)
     return network

@@ -79,6 +79,11 @@ class Network(Annotated):
         or converted. It is not among the ``methods``, since files are the same by every exact one.
     origin
         The fitted normalization and rows, kept so that new rows can be placed among them.
+    source
+        The table that it was built from, not copied, whose features can colour a picture.
+    settings
+        The arguments of ``build_network`` that ``methods`` lacks, for a report; empty if a study
+        built the network.
 
     Examples
     --------
@@ -98,6 +103,8 @@ class Network(Annotated):
     recall: float | None = None
     route: str | None = None
     origin: Origin | None = None
+    source: Table | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
 
     @property
     def n_nodes(self) -> int:

@@ -10,6 +10,7 @@ from simnet.core.coding import Coding, counted_once
 from simnet.core.columns import align, distinct, find_column
 from simnet.core.errors import SimnetError, counted
 from simnet.core.matrices import as_dense, has_missing, missing_per_row
+from simnet.core.provenance import Provenance
 from simnet.core.types import Array, Ints, Matrix
 
 
@@ -59,6 +60,8 @@ class Table(Annotated):
         one that was not measured, so nothing fills it until ``missing`` is given.
     codings
         How each column of text among the features was coded.
+    provenance
+        The file or the built-in data set that it was read from, for reports; otherwise None.
 
     Examples
     --------
@@ -74,6 +77,7 @@ class Table(Annotated):
     remarks: tuple[str, ...] = ()
     undetected: str | None = None
     codings: tuple[Coding, ...] = ()
+    provenance: Provenance | None = None
 
     def __len__(self) -> int:
         return len(self.ids)

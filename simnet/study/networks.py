@@ -103,7 +103,7 @@ class Builder:
         scored = self.grid.cells.get(cell, cell)
         prepared = self.recipe.prepare(self.table, scored.normalization)
         spaces = Spaces(prepared, scored.similarity, self.engine, self.recipe.replicates)
-        network = spaces.network(sparsifier)
+        network = replace(spaces.network(sparsifier), source=self.table)
         if scored == cell:
             return network
         named = {"normalization": str(cell.normalization), "similarity": str(cell.similarity)}

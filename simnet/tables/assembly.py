@@ -88,6 +88,7 @@ def reassigned(table: Table, options: Options) -> Table:
         label_name=table.label_name,
         attributes=result.attributes.drop(columns=list(label), errors="ignore"),
         undetected=table.undetected,
+        provenance=table.provenance,
     )
 
 

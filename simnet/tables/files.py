@@ -39,6 +39,7 @@ from simnet.tables.options import (
     spellings,
     texts,
 )
+from simnet.tables.provenance import with_provenance
 from simnet.tables.roles import unnamed_categories
 from simnet.tables.sheet import Sheet, matrix_sheet
 from simnet.tables.source import local_path, read_bytes, utf8
@@ -128,6 +129,7 @@ def read_table(
     ...     sn.read_table(file, label="kind")
     <Table: 2 rows, 2 features, label 'Kind' (2 categories), id 'No', 1 missing value>
     """
+    given = dict(locals())
     options = Options(
         *(label, id, texts(features), texts(exclude), spellings(gaps), spellings(numbers)),
         transpose=True if transpose else None,
@@ -159,7 +161,7 @@ def read_table(
             texts(exclude_rows) or ()
         )
         table = table[np.delete(np.arange(len(table)), rows)]
-    return announced(table)
+    return announced(with_provenance(table, content, read_table, given))
 
 
 def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:

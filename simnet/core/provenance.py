@@ -1,0 +1,99 @@
+"""Where a table came from, so that a report can name it, point into its file and read it again."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Protocol
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from simnet.core.matrices import as_dense
+from simnet.core.types import Array, Matrix
+
+# A change is noticed in this many rows, evenly spread, of this many columns.
+_CHECKED_ROWS, _CHECKED_COLUMNS = 256, 100
+
+
+class TableLike(Protocol):
+    """A table, as far as its provenance needs to know it."""
+
+    @property
+    def values(self) -> Matrix: ...
+    @property
+    def features(self) -> list[str]: ...
+    @property
+    def labels(self) -> Array | None: ...
+    @property
+    def label_name(self) -> str | None: ...
+    @property
+    def attributes(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The source of a table, in plain text and numbers.
+
+    Attributes
+    ----------
+    name
+        The file's or the data set's name.
+    call
+        The Python expression that reads it again; None if there is none, as for standard input.
+    shape, label_name, checksums
+        What the table was like when it was read.
+    row_numbers
+        If the rows have no ids, each one's number in the file, as a spreadsheet shows it. Only the
+        first is listed if the others follow it.
+    """
+
+    name: str
+    call: str | None
+    shape: tuple[int, int]
+    label_name: str | None
+    checksums: dict[str, int]
+    row_numbers: tuple[int, ...] = ()
+
+    @classmethod
+    def of(
+        cls, table: TableLike, name: str, call: str | None, row_numbers: tuple[int, ...] = ()
+    ) -> "Provenance":
+        shape = table.values.shape
+        return cls(name, call, shape, table.label_name, _checksums(table), row_numbers)
+
+    def gives(self, table: TableLike, keys: Collection[object] = ()) -> bool:
+        """Whether ``call`` still gives this table, once its label and ``keys`` are no features."""
+        rows, width = table.values.shape
+        if self.call is None or rows != self.shape[0]:
+            return False
+        label = [] if table.label_name is None else [table.label_name]
+        named = {str(key).strip().casefold() for key in keys}
+        taken = [*label, *(n for n in table.attributes if str(n).strip().casefold() in named)]
+        moved = [name for name in taken if f"feature {name}" in self.checksums]
+        checked = [f"feature {name}" for name in table.features[: _CHECKED_COLUMNS - len(moved)]]
+        checked += [f"column {name}" for name in taken if name not in moved]
+        now = _checksums(table)
+        same = all(now.get(name) == self.checksums.get(name, -1) for name in checked)
+        return same and width + len(moved) == self.shape[1]
+
+    def numbers(self, positions: Array) -> Array:
+        """The places in the file of the rows that were read at these positions, from 0."""
+        listed = np.array(self.row_numbers)
+        return np.asarray(listed[0] + positions if len(listed) == 1 else listed[positions])
+
+
+def _checksums(table: TableLike) -> dict[str, int]:
+    count = table.values.shape[0]
+    rows = np.linspace(0, count - 1, min(count, _CHECKED_ROWS)).astype(np.int64)
+    corner = as_dense(table.values[rows][:, :_CHECKED_COLUMNS]).T
+    sums = {
+        f"feature {name}": crc32(column.tobytes())
+        for name, column in zip(table.features, corner, strict=False)
+    }
+    others = dict(table.attributes.iloc[rows, :_CHECKED_COLUMNS].items())
+    if table.labels is not None:
+        others[table.label_name] = table.labels[rows]
+    for name, column in others.items():
+        texts = pd.Series(np.asarray(column, dtype=object), dtype=object).dropna().map(str)
+        sums[f"column {name}"] = crc32(ascii(texts.to_dict()).encode())
+    return sums
