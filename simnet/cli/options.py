@@ -35,7 +35,7 @@ def output(kinds: str) -> Any:
 
 
 def _axis(name: str) -> Any:
-    return method(name, help="One to try, in place of the default ones. Repeats.")
+    return method(name, help="One to try, or a range as in knn:3..9. Repeats.")
 
 
 AsJson: TypeAlias = Annotated[bool, flag("--json", help="Print the results as JSON.")]
@@ -63,10 +63,11 @@ class Axes:
         from simnet.normalization import NORMALIZATIONS
         from simnet.similarity import SIMILARITIES
         from simnet.sparsification import SPARSIFIERS
+        from simnet.study.grid import parse_axis
 
         families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
         return {
-            axis: list(map(family.parse, given)) if given else None
+            axis: parse_axis(family, given, ()) if given else None
             for (axis, given), family in zip(vars(self).items(), families, strict=True)
         }
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from simnet.study.compare.result import Study
 
 _ROLES = ("normalization", "similarity", "sparsifier")
-_SHOWN_ROWS = 12
+_SHOWN_ROWS, _MOST_SQUARED = 12, 50
 _SCALES = {
     "separation": ", from 0 (chance) to 1 (all neighbours share a row's category)",
     "agreement": ": how well the other choices reproduce a choice's communities",
@@ -28,13 +28,23 @@ def facts(study: "Study") -> dict[str, Any]:
         "ranking": study.table,
         "usual": study.usual,
         "per_category": study.per_category.reset_index(names="category"),
-        "confusions": study.confusions.to_dict("index"),
+        "confusions": _confusions(study),
         "misfits": study.misfits.reset_index(names="id"),
         "drivers": study.drivers.reset_index(names="name"),
         "skipped": study.skipped,
         "settings": study.settings,
         "remarks": study.remarks,
     }
+
+
+def _confusions(study: "Study") -> dict[Any, dict[Any, float]]:
+    """By category and by that of the neighbours. Of many categories, zeros are left out."""
+    if len(study.per_category) <= _MOST_SQUARED:
+        return study.confusions.to_dict("index")
+    shares: dict[Any, dict[Any, float]] = {name: {} for name in study.per_category.index}
+    for category, neighbours, share in study.neighbour_shares.itertuples(index=False):
+        shares[category][neighbours] = share
+    return shares
 
 
 def show(study: "Study") -> None:

@@ -67,15 +67,15 @@ def heat_map(study: Study) -> dict[str, Any]:
 
 def confusions(study: Study) -> dict[str, Any]:
     """Give the shares of neighbours with their shades; of many categories, the least separate."""
-    shares = study.confusions.to_numpy(np.float64)
-    shown = np.sort(np.argsort(np.diag(shares), kind="stable")[:_MOST_CONFUSED])
-    names = [str(name) for name in study.confusions.index[shown]]
+    scores = study.per_category["separation"].fillna(0)
+    shown = scores.index[np.sort(np.argsort(scores.to_numpy(), kind="stable")[:_MOST_CONFUSED])]
+    names = [str(name) for name in shown]
     # The square root lets a share of a few percent show beside one near 1.
     rows = [
         [{"share": share, "shade": _shade(np.sqrt(share))} for share in row]
-        for row in shares[np.ix_(shown, shown)]
+        for row in study.confusions_among(shown).to_numpy()
     ]
-    return {"names": names, "rows": list(zip(names, rows, strict=True)), "count": len(shares)}
+    return {"names": names, "rows": list(zip(names, rows, strict=True)), "count": len(scores)}
 
 
 def communities(study: Study) -> pd.DataFrame:

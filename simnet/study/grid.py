@@ -35,6 +35,7 @@ from simnet.similarity import (
     Similarity,
 )
 from simnet.sparsification import Sparsifier
+from simnet.study.sweeps import expanded
 
 M = TypeVar("M", bound=Method)
 
@@ -109,13 +110,14 @@ class MethodGrid:
 
 
 def parse_axis(family: Family[M], given: Any, default: Iterable[str]) -> list[M]:
-    """Parse one method or several, dropping repeats. A mapping is one method, column by column."""
+    """Parse one method, a range or several, less repeats. A mapping is one, column by column."""
     given = default if given is None else given
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         given = [given]
     elif isinstance(given, set | frozenset):
         given = sorted(given, key=str)
-    methods = list(dict.fromkeys(map(family.parse, given)))
+    spelt = (own for one in given for own in (expanded(one) if isinstance(one, str) else [one]))
+    methods = list(dict.fromkeys(map(family.parse, spelt)))
     if not methods:
         raise SimnetError(f"Give at least one {family.role}, or None for the default.")
     return methods

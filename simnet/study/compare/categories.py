@@ -16,7 +16,7 @@ class CategoryTables(NamedTuple):
     """The frames of the same names in ``Study``."""
 
     per_category: pd.DataFrame
-    confusions: pd.DataFrame
+    neighbour_shares: pd.DataFrame
     misfits: pd.DataFrame
 
 
@@ -29,17 +29,20 @@ def describe_categories(network: Network, design: Design) -> CategoryTables:
     ).tocoo()
     rows, voted, shares = votes.row, votes.col, votes.data / degrees[votes.row]
 
-    sums = np.bincount(codes[rows] * count + voted, shares, count**2).reshape(count, count)
-    linked = np.bincount(codes[degrees > 0], minlength=count)[:, None]
-    confusions = sums / np.where(linked > 0, linked, np.nan)
-    others = np.nan_to_num(confusions) * ~np.eye(count, dtype=bool)
+    linked = np.bincount(codes[degrees > 0], minlength=count)
+    means = csr_array((shares / linked[codes[rows]], (codes[rows], voted)), (count, count)).tocoo()
+    pairs = pd.DataFrame({"category": means.row, "neighbours": means.col, "share": means.data})
+    others = pairs[means.row != means.col].sort_values("share", ascending=False, kind="stable")
+    nearest = others.drop_duplicates("category")
+    confused, share = np.full(count, None), np.zeros(count)
+    confused[nearest["category"]] = names[nearest["neighbours"]]
+    share[nearest["category"]] = nearest["share"]
     index = pd.Index(names, name="category", tupleize_cols=False)
-    confused = np.where(others.any(axis=1), names[others.argmax(axis=1)], np.array(None))
     per_category = {
         "rows": np.bincount(codes[design.labelled]),
         "separation": category_means(design.node_scores(network.adjacency, codes), codes),
         "confused_with": pd.Series(confused, index, dtype=object),
-        "share": others.max(axis=1),
+        "share": share,
     }
 
     # A row alone in its category has no choice but to sit with another.
@@ -53,6 +56,6 @@ def describe_categories(network: Network, design: Design) -> CategoryTables:
     }
     return CategoryTables(
         pd.DataFrame(per_category, index),
-        pd.DataFrame(confusions, index, index.rename("neighbours")),
+        pairs.assign(category=names[means.row], neighbours=names[means.col]),
         pd.DataFrame(misfits, pd.Index(network.ids[rows[astray]], name="id", tupleize_cols=False)),
     )

@@ -9,7 +9,6 @@ import pandas as pd
 
 from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError, counted
-from simnet.core.memory import require_memory
 from simnet.core.types import Array, Floats, Ints, Sparse
 from simnet.evaluation import chance_shares, mean_separation, node_separation
 from simnet.study.neighbours import default_k
@@ -45,9 +44,6 @@ class Design:
                 f"Each of the {counted(len(design.names), 'label')} has only one row, so there are "
                 "no categories to separate. Choose a column whose values repeat."
             )
-        count = len(design.names)
-        # For the table of confusions.
-        require_memory(32 * count**2, f"Comparing {count:,} categories", "Choose coarser labels.")
         if not design.scored.any():
             raise SimnetError(
                 "No stratum of within has two rows of one category and a row of another, so there "

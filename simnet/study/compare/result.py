@@ -7,14 +7,17 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from simnet.core.display import MOST_ROWS, card, printable
 from simnet.core.errors import SimnetError, counted
 from simnet.core.files import PathLike
+from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.table import Table
 from simnet.study.neighbours import REPORTED_K
+from simnet.study.sweeps import swept_parameters
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,8 +25,8 @@ class Study:
     """The choices of normalization, similarity and sparsifier for one table, ranked.
 
     A *rank* is a label in the index of ``table``: the best choice has rank 0. Without categories,
-    ``p_value``, ``low`` and ``high`` are NaN, ``table`` has no other scores, and the frames about
-    categories are empty.
+    ``p_value`` is None, ``low`` and ``high`` are NaN, ``table`` has no other scores, and the frames
+    about categories are empty.
 
     Attributes
     ----------
@@ -38,15 +41,17 @@ class Study:
     verdict
         The answer in plain words.
     p_value
-        The chance of so high a best score under shuffled categories, the search included.
+        The chance of so high a best score under shuffled categories, the search included. None
+        where no honest test exists; the verdict says why.
     usual
         The rank of ``standard`` with ``euclidean``; None if it is not in the table.
     per_category
         By category, in the best network: ``rows``, ``separation``, the other category that it is
         most ``confused_with``, and that one's ``share`` of its neighbours.
-    confusions
-        In the best network, the mean share of a row's neighbours that each category (columns) has,
-        for the rows of each category (index).
+    neighbour_shares
+        In the best network, the mean ``share`` of a row's neighbours that are in the category
+        ``neighbours``, for the rows of ``category``. Pairs that no edge joins are left out.
+        ``confusions`` has the same as a square.
     misfits
         By id, the rows of the best network whose neighbours mostly belong to one other category:
         ``row`` (the position), ``category``, ``neighbours_category``, and its ``share``.
@@ -54,6 +59,18 @@ class Study:
         By name, what else might shape the graph: its ``kind`` (``label``, ``column`` or
         ``row total``), its number of ``levels``, its ``separation`` in the best network, the same
         in the ``usual`` one, and whether it ``beats_label`` in the best.
+    features
+        By name, the most telling first: ``eta_squared``, the share of a feature's variance that
+        lies between the categories; its ``p_value``, which allows for the number of features; the
+        category that it is ``highest_in``; and the ``weight`` that ``relevance`` gives it.
+    permanova
+        For the ``best`` and the ``usual`` choice: ``normalization``, ``similarity``, the number of
+        ``rows`` tested, PERMANOVA's ``r_squared``, ``f`` and ``p_value``, and ``dispersion_f`` and
+        ``dispersion_p_value``, which test whether the categories are equally spread.
+    design
+        How the sample was treated: ``replicates`` (what showed them, in words, or None), the number
+        of independent ``units``, the number of ``scored_rows``, the ``depth`` to which counts were
+        drawn down (or None), and ``totals_p_value``, for their totals differing between categories.
     skipped
         The choices that could not apply: ``normalization``, ``similarity``, ``sparsifier`` and
         the ``reason``.
@@ -79,12 +96,15 @@ class Study:
     table: pd.DataFrame
     score: str
     verdict: str
-    p_value: float
+    p_value: float | None
     usual: int | None
     per_category: pd.DataFrame
-    confusions: pd.DataFrame
+    neighbour_shares: pd.DataFrame
     misfits: pd.DataFrame
     drivers: pd.DataFrame
+    features: pd.DataFrame
+    permanova: pd.DataFrame
+    design: dict[str, Any]
     skipped: pd.DataFrame
     remarks: tuple[str, ...]
     settings: dict[str, Any]
@@ -96,6 +116,43 @@ class Study:
         """By rank, the separation on kNN graphs, with a column for each of k = 3, 5 and 15."""
         names = {f"separation_k{k}": k for k in REPORTED_K if f"separation_k{k}" in self.table}
         return self.table[list(names)].rename(columns=names)
+
+    @property
+    def sweep(self) -> pd.DataFrame:
+        """By rank: the ``methods``, each parameter that varies among them, and the scores.
+
+        ``lone`` is the share of the rows that have no edge.
+        """
+        names = [self.score, "low", "high", "category_modularity", "modularity", "edges"]
+        scores = self.table[[name for name in dict.fromkeys(names) if name in self.table]]
+        if "isolated" in self.table:
+            scores = scores.assign(lone=self.table["isolated"] / self.design["scored_rows"])
+        return swept_parameters(self.table).join(scores)
+
+    @cached_property
+    def confusions(self) -> pd.DataFrame:
+        """The mean share of a row's neighbours in each category (columns), by its own (index)."""
+        return self.confusions_among(self.per_category.index)
+
+    def confusions_among(self, categories: Any) -> pd.DataFrame:
+        """The rows and columns of ``confusions`` for some categories, without making it whole.
+
+        Parameters
+        ----------
+        categories
+            Labels in the index of ``per_category``.
+        """
+        index, shares = pd.Index(categories, tupleize_cols=False), self.neighbour_shares
+        if index.empty:
+            return pd.DataFrame()
+        what = f"A square of {len(index):,} categories"
+        require_memory(16 * len(index) ** 2, what, "Use neighbour_shares.")
+        rows, columns = (index.get_indexer(pd.Index(shares[end])) for end in shares.columns[:2])
+        # The last row and column take what is not asked for.
+        square = np.full((len(index) + 1,) * 2, np.nan)
+        square[rows] = 0
+        square[rows, columns] = shares["share"]
+        return pd.DataFrame(square[:-1, :-1], index.rename("category"), index.rename("neighbours"))
 
     @cached_property
     def best(self) -> Network:

@@ -213,7 +213,7 @@ def test_without_labels_the_ranking_is_that_of_discover():
     assert study.table["normalization"][copies["same_as"].item()] == "none"
     assert "nothing to agree with" in sn.compare(values, **USUAL).verdict
     assert study.best.methods == found.network.methods
-    assert np.isnan(study.p_value)
+    assert study.p_value is None
     assert study.per_category.empty
 
 
