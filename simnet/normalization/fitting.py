@@ -170,9 +170,9 @@ def fit_normalization(
 
 def _allow_missing(values: Matrix, columns: Columns, way: str) -> None:
     if way == "error":
-        counts = missing_per_column(values)
+        counts, once = missing_per_column(values), counted_once(columns.names, columns.codings)
         raise SimnetError(
-            f"The table has {counted(int(counts.sum()), 'missing value')}, in "
+            f"The table has {counted(int(counts[once].sum()), 'missing value')}, in "
             f"{columns.named(counts > 0)}. Fill them, or choose 'neighbours', 'median' or 'zero'."
         )
 

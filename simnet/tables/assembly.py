@@ -1,6 +1,7 @@
 """A Sheet and its roles, put together as a Table with remarks on what was left out."""
 
 import logging
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +27,7 @@ _MOST_ATTRIBUTES = 200
 def make_table(sheet: Sheet, options: Options, label: int | None = None) -> Table:
     """Make the Table. The column ``label`` becomes an attribute, to be named as the label next."""
     roles = choose_roles(sheet, options, label)
-    remarks = [*sheet.remarks, *role_remarks(sheet, roles)]
+    remarks = [*sheet.remarks, *role_remarks(sheet, roles, options.features is None)]
     if not roles.features:
         raise SimnetError(
             f"No numeric column is left to use as a feature among {quoted(sheet.names)}. "
@@ -92,7 +93,7 @@ def reassigned(table: Table, options: Options) -> Table:
     )
 
 
-def role_remarks(sheet: Sheet, roles: Roles) -> list[str]:
+def role_remarks(sheet: Sheet, roles: Roles, advise: bool) -> list[str]:
     """Say why columns are not features, and which features may be keys."""
     names: dict[str, list[str]] = {}
     for column, why in roles.left_out.items():
@@ -100,7 +101,11 @@ def role_remarks(sheet: Sheet, roles: Roles) -> list[str]:
         if column != roles.id or why != TEXT:
             names.setdefault(why, []).append(sheet.names[column])
     remarks = [left_out_remark(why, columns) for why, columns in names.items()]
-    if roles.doubtful:
+    if TEXT in names and advise:
+        both = ["*", names[TEXT][0]]
+        way = f" To use one, name it: features={both} (--features {shlex.quote(','.join(both))})."
+        remarks[list(names).index(TEXT)] += way
+    if roles.doubtful and advise:
         doubtful = quoted(sheet.names[column] for column in roles.doubtful)
         remarks.append(
             f"Kept as features, though they may be keys: {doubtful}. Exclude any that is."
@@ -111,8 +116,7 @@ def role_remarks(sheet: Sheet, roles: Roles) -> list[str]:
 def left_out_remark(why: str, names: list[str]) -> str:
     """Say that some columns are not features."""
     if why in {TEXT, EMPTY}:
-        way = f" To use one, name it among the features, as in ['*', {names[0]!r}]."
-        return f"Left out of the features as {why}: {quoted(names)}.{way if why == TEXT else ''}"
+        return f"Left out of the features as {why}: {quoted(names)}."
     return f"{_NUMBERS_LEFT_OUT} {why}: {quoted(names)}. To use one, name it among the features."
 
 

@@ -11,7 +11,10 @@ from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet
 from simnet.tables.spreadsheet.spelling import numbers_among
 
-_NINES = [float("9" * digits + end) for digits in range(2, 9) for end in ("", ".9", ".99")]
+# Surveys and loggers mark a missing value as 99, 888, 999.9 and the like.
+_CODES = [
+    float(d * n + "." + d * places) for d in "789" for n in range(2, 9) for places in range(3)
+]
 
 
 def require_numbers(sheet: Sheet, column: int, options: Options) -> None:
@@ -26,6 +29,8 @@ def require_numbers(sheet: Sheet, column: int, options: Options) -> None:
             f"{str(sheet.typed(column)[rows[0]])[:60]!r}{more}. Correct or empty the cell, add its "
             "text to gaps= (--gaps) if it marks a missing value, or add the column to "
             + ("exclude_rows= (--exclude-rows)." if options.transpose else "exclude= (--exclude).")
+            + " If the column holds grades, list them in order= (--order)."
+            * (len(set(sheet.typed(column))) <= min(10, len(sheet) / 2))
         )
 
 
@@ -49,18 +54,19 @@ def require_no_sentinel(
 ) -> None:
     """Refuse a number such as -999 that lies three times as far out as the rest of its column."""
     measured = numbers_among(options.numbers)
-    for sign, farthest in ((-1, np.fmin), (1, np.fmax)):
+    # A few new rows are too few to show that 99 lies far out.
+    for sign, farthest in ((-1, np.fmin), (1, np.fmax))[: 1 if options.new_rows else 2]:
         ends = farthest.reduce(values, initial=0)
-        for column in np.flatnonzero(np.isin(sign * ends, _NINES) & ~np.isin(ends, measured)):
+        for column in np.flatnonzero(np.isin(sign * ends, _CODES) & ~np.isin(ends, measured)):
             code, cells = ends[column], values[:, column]
-            rows, others = np.flatnonzero(cells == code), cells[(cells != code) & ~np.isnan(cells)]
-            # Counts reach 99 by chance, but hardly twice in a table that has no 98.
-            by_chance = sign > 0 and (
-                len(rows) < 2 or not len(others) or (values == code - 1).any()
-            )
+            rows = np.flatnonzero(cells == code)
+            others = cells[~np.isin(sign * cells, _CODES) & ~np.isnan(cells)]
+            # Counts reach 99 by chance, and even twice in a table that also has a 98.
+            by_chance = sign > 0 and (not len(others) or len(rows) < 2 + (code - 1 in values))
             if not by_chance and (others / code < 1 / 3).all():
                 raise SimnetError(
                     f"In column {names[column]!r}, {place(rows[0])} has {code:.10g}, far from the "
                     f"other values. If it marks a missing value, say gaps={code:.10g} (--gaps). If "
-                    f"it was measured, say numbers={code:.10g} (--numbers)."
+                    f"it was measured, say numbers={code:.10g} (--numbers). In Python, these "
+                    "are options of read_table and as_table."
                 )

@@ -1,5 +1,6 @@
 """The values of the columns that are features, with named columns of text coded as numbers."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,9 +33,7 @@ def read_features(
     """Check the columns and gather their values."""
     given = {sheet.find(coding.name): coding for coding in options.codings}
     width = sheet.numbers.shape[1]
-    apart = [
-        c for c in columns if c in given or c >= width or (c in sheet.words and is_text(sheet, c))
-    ]
+    apart = [c for c in columns if c in given or c >= width or _has_levels(sheet, c)]
     plain = [column for column in columns if column not in apart] if apart else columns
     for column in plain:
         require_numbers(sheet, column, options)
@@ -48,6 +47,10 @@ def read_features(
         if column not in given and (cells.dtype.kind in "biuf" or cells.isna().all()):
             values, own = objects(cells).astype(np.float64)[:, None], [name]
         else:
+            if isinstance(next(iter(cells.dropna()), None), dict | list | np.ndarray):
+                raise SimnetError(
+                    f"Column {name!r} holds lists or records. Give each of their parts a column."
+                )
             if column not in given and Coding.of(name, cells).kind == "nominal":
                 cells = settled(cells, name, options.lookalikes, remarks)
             codings.append(given.get(column) or _coding(name, cells))
@@ -60,6 +63,13 @@ def read_features(
         blocks, names = [side_by_side(blocks, order)], [names[at] for at in order]
     require_finite(blocks[0], names, sheet.place)
     return Features(blocks[0], names, tuple(codings))
+
+
+def _has_levels(sheet: Sheet, column: int) -> bool:
+    """Whether a column is text. Digits typed as text are too, if any are padded as in 02139."""
+    if column in sheet.words:
+        return is_text(sheet, column)
+    return column in sheet.nominal and any(re.match(r"0\d", str(c)) for c in sheet.typed(column))
 
 
 def _coding(name: str, cells: "pd.Series[Any]") -> Coding:
@@ -78,6 +88,6 @@ def _unseen(coding: Coding, levels: list[Any], is_new: bool) -> list[str]:
         raise SimnetError(
             f"Column {coding.name!r} has {quoted(levels)}, which its order lacks. List every level."
         )
-    fate = "as far from each known level" if coding.kind == "nominal" else "missing"
+    fate = "equally far from each known level" if coding.kind == "nominal" else "missing"
     remark = f"In {coding.name!r}, the fitted rows lacked {quoted(levels)}, which count as {fate}."
     return [remark] if levels else []

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -175,6 +175,14 @@ def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:
         reader = next((format for format in formats if format.START.match(data)), None)
     if options.sheet is not None and reader not in (workbooks, mothur):
         raise SimnetError(f"{str(path)!r} is not a workbook, so it has no sheet to choose.")
+    if reader is not None and reader in matrices:
+        try:
+            return cast(Sheet, reader.read(data, options))
+        except SimnetError as error:
+            raise SimnetError(
+                f"{error} To read an edited file as a spreadsheet, name its mark between cells "
+                "with separator= (--separator)."
+            ) from None
     if reader is not None:
         sheet: Sheet = reader.read(data, options)
         return (

@@ -11,25 +11,45 @@ from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.table import Table
 from simnet.core.types import Array, Ints
 from simnet.tables.options import Options
-from simnet.tables.roles import named_as_key
+from simnet.tables.roles import is_text, named_as_key
 from simnet.tables.sheet import Sheet
 from simnet.tables.spreadsheet.grid import cell_text
 
 
 def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
-    """Of the columns that both files have, one named as a key, or else the metadata's first."""
-    own = {name.casefold() for at, name in enumerate(sheet.names) if at not in sheet.unnamed}
-    shared = {at: name for at, name in enumerate(metadata.names) if name.casefold() in own}
-    keys = [
-        at for at in shared if named_as_key(shared[at]) and pd.Index(metadata.typed(at)).is_unique
-    ]
-    # Text is a surer key than numbers, which may only count the rows of each file.
-    keys.sort(key=lambda at: at not in metadata.words)
-    leading = [
-        at for at in shared if metadata.unnamed.issuperset(range(at)) and metadata.ids is None
-    ]
-    index = [str(metadata.id_name)] * (str(metadata.id_name).casefold() in own)
-    return next(iter([*index, *(shared[at] for at in keys + leading)]), None)
+    """The table's column whose values a column of the metadata lists.
+
+    Text is a surer key than numbers, and any numbers are surer than those that count the rows.
+    """
+    names, keys = _columns(metadata)
+    keys = [key for key in keys if 2 * key.nunique() > len(key) or len(key) < 3]
+    shared = {name.casefold() for name in names}
+    counters = [_texts(np.arange(start, start + len(metadata))) for start in (0, 1)]
+    ranks = {}
+    for at, name in enumerate(sheet.names):
+        text = at in sheet.nominal or (at in sheet.words and is_text(sheet, at))
+        named = at not in sheet.unnamed and not name.startswith("Unnamed: ")
+        if text or (named and (named_as_key(name) or name.casefold() == names[0].casefold())):
+            own = _texts(sheet.typed(at))
+            found = [
+                (own.isin(key.dropna()).sum(), not any(map(key.equals, counters))) for key in keys
+            ]
+            matches, telling = max(found, default=(0, False))
+            ranks[name] = (matches, text, telling, name.casefold() in shared, own.is_unique)
+    most = max((rank[0] for rank in ranks.values()), default=0)
+    if most:
+        fair = [name for name, rank in ranks.items() if 2 * rank[0] >= most]
+        return max(fair, key=lambda name: (*ranks[name][1:], ranks[name][0]))
+    # Names that match nothing must lead to an error, and not to a join by row number.
+    return next((name for name, rank in ranks.items() if rank[1] and rank[4]), None)
+
+
+def _columns(metadata: Sheet) -> tuple[list[str], list["pd.Index[str]"]]:
+    """The names and the cells of the metadata's columns, with its index last if it has one."""
+    names, columns = metadata.names, list(map(metadata.typed, range(len(metadata.names))))
+    if metadata.ids is not None:
+        names, columns = [*names, str(metadata.id_name)], [*columns, metadata.ids]
+    return names, list(map(_texts, columns))
 
 
 def with_metadata(table: Table, metadata: Sheet, options: Options, in_order: bool) -> Table:
@@ -37,9 +57,7 @@ def with_metadata(table: Table, metadata: Sheet, options: Options, in_order: boo
 
     ``in_order`` allows a join by position, for a format that has no place for ids.
     """
-    names = [*metadata.names, *([] if metadata.ids is None else [str(metadata.id_name)])]
-    keys = [_texts(metadata.typed(column)) for column in range(len(metadata.names))]
-    keys += [] if metadata.ids is None else [_texts(metadata.ids)]
+    names, keys = _columns(metadata)
     remarks = [f"Metadata: {remark}" for remark in metadata.remarks]
     if table.id_name is not None:
         # Ids that repeat were made to differ; the attribute has them as they were.

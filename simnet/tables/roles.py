@@ -6,6 +6,7 @@ say that it is something else. The order of the rows and of the columns decides 
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +100,7 @@ def unnamed_categories(sheet: Sheet, options: Options) -> int | None:
 
 def named_as_key(name: str) -> bool:
     """Whether a name, such as ``SampleID`` or ``Subject``, would suit a key."""
-    return bool(_KEY.fullmatch(words := _words(name)) or _UNIT.fullmatch(words))
+    return bool(_KEY.fullmatch(words := words_of(name)) or _UNIT.fullmatch(words))
 
 
 def _left_out(sheet: Sheet, columns: list[int]) -> dict[int, str]:
@@ -119,9 +120,18 @@ def _left_out(sheet: Sheet, columns: list[int]) -> dict[int, str]:
             reasons[column] = why
         elif long_enough and low >= 0 and abs(high - low + 1 - rows) <= rows / 4:
             reasons |= {column: COUNTER} if _are_crowded(sheet.numbers[:, column]) else {}
-    summaries = {c for c in numeric if c not in reasons and SUMMARY.fullmatch(sheet.names[c])}
-    parts = [c for c in numeric if c not in reasons and c not in summaries] if summaries else []
-    return reasons | {c: TOTAL for c in summaries if len(parts) > 1 and _sums_up(sheet, c, parts)}
+    others = [column for column in numeric if column not in reasons]
+    return reasons | dict.fromkeys(totals(sheet.numbers, sheet.names, others), TOTAL)
+
+
+def totals(numbers: Floats, names: list[str], columns: Sequence[int]) -> list[int]:
+    """Of some columns, those that are named as a total or a mean, and are that of the others."""
+    named = [column for column in columns if SUMMARY.fullmatch(names[column])]
+    if not named or len(columns) - len(named) < 2:
+        return []
+    parts = np.nan_to_num(numbers[:, [column for column in columns if column not in named]])
+    summaries = [f(parts, axis=1) for f in (np.sum, np.mean, np.median)]
+    return [c for c in named if any(np.allclose(numbers[:, c], s, 1e-3, 0) for s in summaries)]
 
 
 def _by_name_and_values(sheet: Sheet, column: int) -> str | None:
@@ -143,10 +153,10 @@ def _by_name_and_values(sheet: Sheet, column: int) -> str | None:
 def _name(sheet: Sheet, column: int) -> str:
     # pandas and R leave one column without a name: that of the row names.
     alone = sheet.unnamed == {column} and len(sheet.names) > 1
-    return "row names" if alone else _words(sheet.names[column])
+    return "row names" if alone else words_of(sheet.names[column])
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """Spell ``SampleID`` and ``sample_id`` alike, as ``sample id``."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z])(?=ID)", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#$", spaced)).casefold()
@@ -195,11 +205,6 @@ def _evener_than_chance(tallies: Ints, places: float) -> bool:
     return bool(statistic < 1e-9 or chdtr(places - 1, statistic) < 0.001)
 
 
-def _sums_up(sheet: Sheet, column: int, parts: list[int]) -> bool:
-    block, own = np.nan_to_num(sheet.numbers[:, parts]), sheet.numbers[:, column]
-    return any(np.allclose(own, f(block, axis=1), 1e-3, 0) for f in (np.sum, np.mean, np.median))
-
-
 def _may_be_key(sheet: Sheet, column: int) -> bool:
     """Whether a feature's name says key, or it has none and holds long, different numbers."""
     values = sheet.numbers[:, column] if column in sheet.unnamed else None
@@ -220,7 +225,7 @@ def is_text(sheet: Sheet, column: int) -> bool:
         return bool(not fractions or numbers < words)
     if numbers >= words:  # Unless they are ids such as 10, 11 and 11b.
         return not fractions and named_as_key(name) and pd.Index(sheet.typed(column)).is_unique
-    spellings = pd.unique(sheet.typed(column)[sheet.words[column]])
+    spellings = np.asarray(pd.Index(sheet.typed(column)[sheet.words[column]], dtype=str).unique())
     # Fractions beside one or two words, such as "below limit", are measurements however few.
     if fractions and len(spellings) <= 2:
         return False

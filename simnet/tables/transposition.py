@@ -11,17 +11,17 @@ import pandas as pd
 
 from simnet.core.columns import free_name, object_array
 from simnet.core.errors import SimnetError, quoted
-from simnet.core.types import Array
+from simnet.core.types import Array, Floats
 from simnet.tables.arrays import as_matrix
 from simnet.tables.assembly import role_remarks
 from simnet.tables.limits import require_shape
 from simnet.tables.options import Options
-from simnet.tables.roles import SUMMARY, choose_roles
+from simnet.tables.roles import SUMMARY, choose_roles, words_of
 from simnet.tables.sheet import Sheet, column_names, matrix_sheet
 from simnet.tables.spreadsheet.grid import cell_text
 from simnet.tables.spreadsheet.spelling import text_column
 
-_FEATURE = re.compile(r"(?i)#? ?(otu|asv|gene|probe|tax|feature|wave|m/?z|ppm|time|year)\D*")
+_FEATURE = re.compile(r"(otu|asv|gene|probe|tax(on)?|feature|wave\w*|m ?z|ppm|time|year)s?( \D*)?")
 _ANNOTATION = re.compile(rf"{SUMMARY.pattern}|chr\w*|start|end|length|(row )?(m/?z|rt|retention.*)")
 
 
@@ -50,9 +50,9 @@ def transposed(sheet: Sheet, options: Options) -> Sheet:
         result = matrix_sheet(as_matrix(sheet.block(kept).T), names, ids, about)
     else:
         if options.features is None:
-            _require_only_entities([sheet.names[column] for column in kept])
+            _require_only_entities([sheet.names[column] for column in kept], sheet.block(kept))
         result = _turned(sheet, kept, [None] * len(sheet) if names is None else names, options)
-    remarks = (*sheet.remarks, *role_remarks(sheet, roles._replace(doubtful=[])), *result.remarks)
+    remarks = (*sheet.remarks, *role_remarks(sheet, roles, advise=False), *result.remarks)
     id_name = None if ids is None else free_name("id", result.names)
     return replace(result, ids=ids, id_name=id_name, remarks=remarks)
 
@@ -67,14 +67,16 @@ def _naming_column(sheet: Sheet) -> int | None:
         len(steps) >= 10 and abs(np.sign(steps).sum()) == len(steps) > (steps * last > 0).sum()
     )
     cornered = 0 in sheet.unnamed and len(sheet.unnamed) < len(sheet.names)
-    if is_axis or cornered or _FEATURE.fullmatch(sheet.names[0]):
+    before_text = 1 in sheet.words and len(sheet.names) > 2
+    if is_axis or cornered or before_text or _FEATURE.fullmatch(words_of(sheet.names[0])):
         return 0
     return None if 0 in choose_roles(sheet, Options(id="none")).features else 0
 
 
-def _require_only_entities(names: list[str]) -> None:
+def _require_only_entities(names: list[str], values: Floats) -> None:
     """Refuse columns that may as well describe the features, such as their lengths or masses."""
     unclear = [name for name in names if _ANNOTATION.fullmatch(name)]
+    unclear += [names[at] for at in _unlike_the_rest(values) if not re.search(r"\d", names[at])]
     # Programs name all their samples' columns alike, as "LFQ intensity a" or "a Peak area".
     ends = {
         name: [" ".join([*words[:2], "*"]), " ".join(["*", *words[-2:]])]
@@ -91,6 +93,17 @@ def _require_only_entities(names: list[str]) -> None:
             "features. Name the entities' columns with features= (--features), which takes "
             f"patterns: {example or 'S*'!r} for some, or '*' for all."
         )
+
+
+def _unlike_the_rest(values: Floats) -> list[int]:
+    """The few columns that lie twice as far from the median column as any other, in logs."""
+    logs = np.arcsinh(np.nan_to_num(values[:: 1 + len(values) // 200]))
+    if len(logs) < 10 or logs.shape[1] < 3:
+        return []
+    distances = np.abs(logs - np.median(logs, axis=1, keepdims=True)).mean(axis=0)
+    order = np.argsort(-distances)[: (len(distances) + 1) // 2]
+    leaps = distances[order[:-1]] > np.maximum(2 * distances[order[1:]], 1)
+    return sorted(order[: np.flatnonzero(leaps).max(initial=-1) + 1].tolist())
 
 
 def _as_typed(names: list[str], columns: list[int]) -> Array:

@@ -125,6 +125,13 @@ TABLES = {
     "masses": (lambda rng: rng.lognormal(0, 2.5, (200, 5)), ("orders of magnitude",), "log"),
     "ratings": (lambda rng: rng.integers(0, 6, (200, 25)), (), "standard"),
     "a large offset": (lambda rng: 1e4 + rng.normal(size=(200, 5)), (), "spn"),
+    "whole measurements": (
+        lambda rng: np.column_stack(
+            [rng.normal([60, 130, 220], 18, (200, 3)), rng.exponential(1, 200) * 2]
+        ).round(),
+        (),
+        "spn",
+    ),
     "clinical": (
         lambda rng: np.column_stack(
             [rng.normal([60, 130], 15, (200, 2)).round(), rng.random((200, 2)) < 0.5]

@@ -14,8 +14,9 @@ _MANY_FEATURES = 20
 def holds_counts(table: Table) -> bool:
     """Whether the values are counts of one kind of thing, such as reads or individuals.
 
-    Counts are whole and not negative, and have zeros or many features. Unlike ratings, they share
-    no ceiling, and unlike flags or ages they vary at least as much as Poisson counts do.
+    Counts are whole and not negative, and have many features, or a zero in three of every four.
+    Unlike ratings, they share no ceiling, and unlike flags or ages they vary at least as much as
+    Poisson counts do.
     """
     values = table.values
     (rows, width), cells = values.shape, stored(values)
@@ -23,7 +24,8 @@ def holds_counts(table: Table) -> bool:
         return False
     if (cells[:100] % 1 > 0).any() or over_columns(values, np.add, lambda own: own.x % 1 > 0).any():
         return False
-    if width < _MANY_FEATURES and np.count_nonzero(cells) > 0.95 * rows * width:
+    has_zero = over_columns(values, np.add, lambda own: own.x != 0) < rows
+    if width < _MANY_FEATURES and has_zero.mean() < 0.75:
         return False
     highest = over_columns(values, np.fmax, lambda own: own.x)
     if not (used := highest > 0).any() or highest.max() > 2**53:

@@ -5,9 +5,9 @@ The last line that starts with ``#`` is the header. Text after the samples descr
 
 import re
 
-from simnet.tables.formats.fields import annotations, split
+from simnet.tables.formats.fields import split
 from simnet.tables.options import Options
-from simnet.tables.sheet import Sheet, matrix_sheet
+from simnet.tables.sheet import Sheet
 
 START = re.compile(
     rb"# ?(?:Constructed from biom file|QIIME[^\r\n]* OTU table)\s*[\r\n](?=[^\r\n]*\t)"
@@ -19,14 +19,4 @@ def read(data: bytes, options: Options) -> Sheet:
     """Read a row for each OTU and a column for each sample."""
     head = START.match(data)
     assert head is not None
-    fields = split(data, head.end(), "BIOM")
-    stop = width = len(fields.names)
-    while stop > 2 and fields.is_text(stop - 1):
-        stop -= 1
-    return matrix_sheet(
-        fields.numbers(1, stop, options),
-        fields.names[1:stop],
-        fields.texts(0),
-        annotations({fields.names[at]: fields.texts(at) for at in range(stop, width)}),
-        id_name=fields.names[0],
-    )
+    return split(data, head.end(), "BIOM").counts(1, options)

@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, quoted
 from simnet.core.types import Array, Floats
 from simnet.tables.limits import require_shape
 from simnet.tables.options import Options
-from simnet.tables.sheet import objects
+from simnet.tables.roles import totals
+from simnet.tables.sheet import Sheet, matrix_sheet, objects
 from simnet.tables.spreadsheet.grid import strings
 from simnet.tables.spreadsheet.spelling import text_column
 
@@ -32,8 +33,34 @@ class Fields(NamedTuple):
         return strings(pa.chunked_array([self.cells[column :: len(self.names)]]))
 
     def is_text(self, column: int) -> bool:
-        """Whether a column holds no number at all."""
-        return not pc.any(_is_number(self.cells[column :: len(self.names)])).as_py()
+        """Whether a column holds no number at all, however it is written."""
+        cells = self.cells[column :: len(self.names)]
+        return not pc.any(
+            pc.match_substring_regex(cells, r"^ *[-+]?[\d.,]+([eE][-+]?\d+)? *$")
+        ).as_py()
+
+    def counts(self, first: int, options: Options) -> Sheet:
+        """The first run of columns of numbers from ``first`` on. The others describe the rows."""
+        width = len(self.names)
+        maybe = np.flatnonzero(pc.invert(_is_number(self.cells[:width]))).tolist()
+        texts = [at for at in maybe if at >= first and self.is_text(at)]
+        while first in texts and first < width - 1:
+            first += 1
+        stop = min((at for at in texts if at > first), default=width)
+        values = self.numbers(first, stop, options)
+        # A spreadsheet may have added a column of totals.
+        sums = totals(values, self.names[first:stop], range(stop - first))
+        samples = np.delete(range(first, stop), sums)
+        others = {self.names[at]: self.texts(at) for at in np.delete(range(width), samples)[1:]}
+        left_out = [self.names[first + at] for at in sums]
+        return matrix_sheet(
+            np.delete(values, sums, axis=1) if sums else values,
+            [self.names[at] for at in samples],
+            self.texts(0),
+            annotations(others),
+            id_name=self.names[0],
+            remarks=[f"Left out as totals: {quoted(left_out)}."] if sums else [],
+        )
 
     def rows(self, start: int, stop: int | None = None) -> "Fields":
         """Some of the rows."""

@@ -12,13 +12,19 @@ from simnet.tables.formats.fields import split
 from simnet.tables.options import Options
 from simnet.tables.sheet import Sheet, matrix_sheet
 
-START = re.compile(rb"(?i)label\tGroup\tnum(Otus|ASVs)\t")
+# A spreadsheet may have added titles, quotes and another separator.
+START = re.compile(
+    rb"(?i)(?:[^\r\n]{0,999}+[\r\n]++){0,9}?"
+    rb'(?=[ "]*label[ "]*([\t,;])[ "]*Group[ "]*\1[ "]*num.?(Otus|ASVs))'
+)
 
 
 def read(data: bytes, options: Options) -> Sheet:
     """Read a row for each sample, at the only label or at the one that ``sheet`` names."""
-    header, *lines = data.splitlines()
-    labels = [line.partition(b"\t")[0].strip().decode() for line in lines]
+    head = START.match(data)
+    assert head is not None
+    mark, (header, *lines) = head[1], data[head.end() :].splitlines()
+    labels = [line.partition(mark)[0].strip(b' "').decode() for line in lines]
     known = [label for label in dict.fromkeys(labels) if label]
     chosen = str(known[0] if len(known) == 1 and options.sheet is None else options.sheet)
     if known and chosen not in known:
@@ -27,9 +33,12 @@ def read(data: bytes, options: Options) -> Sheet:
             + options.advice(sheet="Choose one with sheet= (--sheet).")
         )
     # Other labels' lines are blanked, so that messages number the lines as the file does.
-    own = [line if label == chosen else b"" for line, label in zip(lines, labels, strict=True)]
-    width = max((line.rstrip().count(b"\t") + 1 for line in own), default=0)
-    fields = split(b"\n".join([b"\t".join(header.split(b"\t")[:width]), *own]), 0, "shared")
+    own = [
+        line if label in (chosen, "") else b"" for line, label in zip(lines, labels, strict=True)
+    ]
+    width = max((line.rstrip(mark + b" ").count(mark) + 1 for line in own), default=0)
+    text = head[0] + b"\n".join([mark.join(header.split(mark)[:width]), *own])
+    fields = split(text, head.end(), "shared", mark.decode())
     stated = fields.numbers(2, 3, options).ravel()
     if (wrong := np.flatnonzero(stated != width - 3)).size:
         raise SimnetError(

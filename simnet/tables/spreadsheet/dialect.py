@@ -58,15 +58,16 @@ def sample_lines(data: bytes) -> list[str]:
         end = data.find(b"\n", end + 1) if end >= 0 else end
     lines = [line for line in (data if end < 0 else data[:end]).splitlines() if line.strip()]
     lines = [line for line in lines if not line.startswith((b"#", b"!"))] or lines
-    return [line.decode() for line in lines[:: 1 + len(lines) // 40]]
+    # Long lines are slow to judge, and a few of them tell as much as many short ones.
+    count = min(40, max(3, 2**14 * len(lines) // max(1, sum(map(len, lines)))))
+    return [line.decode() for line in lines[:: 1 + len(lines) // count]]
 
 
 def find_dialect(lines: list[str], separator: str | None) -> Dialect:
-    """Ask CleverCSV for the marks. The start of a long line tells as much as all of it."""
+    """Ask CleverCSV for the marks."""
     from clevercsv import Detector
 
-    sample = "\n".join(line[:400] for line in lines)
-    found = Detector().detect(sample, delimiters=separator and [separator])
+    found = Detector().detect("\n".join(lines), delimiters=separator and [separator])
     if separator is None and (found is None or str(found.delimiter) not in ",;\t |"):
         raise SimnetError(
             "The mark between the cells is unclear. Name it with separator= (--separator): "

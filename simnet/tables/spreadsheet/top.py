@@ -46,7 +46,11 @@ class Top:
         self.wanted = np.isin(
             range(count), [row for row, text in cells if text.casefold() in names]
         )
-        self.comment = self.word[:, 0] & [bool(_COMMENT.match(text)) for text in self.texts[:, 0]]
+        # "#OTU ID" opens a header, even where the other names are numbers.
+        self.comment = self.word[:, 0] & [
+            bool(_COMMENT.match(first)) and not (named_as_key(first) and all(others))
+            for first, *others in self.texts[:, :3]
+        ]
         fill, rows = self.filled.sum(axis=1), self.number.any(axis=1) & ~self.comment
         rows = rows if 10 * fill[rows].sum() > fill[~self.comment].sum() else fill > 0
         if not rows.any():
@@ -124,7 +128,13 @@ class Top:
         even = axis and np.allclose(steps, steps[0])
         apart = axis and not ((others >= values.min()) & (others <= values.max())).any()
         years = np.isin(values, range(1800, 2101)).all() and (apart or (axis and whole))
-        if years or (alone and len(values) >= 10) or (even and whole and (alone or values[0] == 0)):
+        # pandas names the columns of an array 0, 1, 2.
+        counted = len(values) > 3 and np.array_equal(values, range(len(values)))
+        if (
+            years
+            or (alone and (counted or len(values) >= 10))
+            or (even and whole and (alone or values[0] == 0))
+        ):
             return True
         outlying = ~((others <= values).any(axis=0) & (others >= values).any(axis=0))
         stems = {re.sub(r"\d+", "0", text) for text in names}
