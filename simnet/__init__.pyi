@@ -19,6 +19,8 @@ from .core.errors import SimnetError as SimnetError
 from .core.network import Network as Network
 from .core.partition import Partition as Partition
 from .core.table import Table as Table
+from .description import Description as Description
+from .description import describe as describe
 from .evaluation import evaluate as evaluate
 from .export import read_graph as read_graph
 from .export import to_anndata as to_anndata

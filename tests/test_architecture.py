@@ -14,8 +14,8 @@ import simnet
 PACKAGE = Path(simnet.__file__).parent
 ORDER = [
     *("networkx_info", "core", "tables", "datasets", "similarity", "engine", "normalization"),
-    *("sparsification", "build", "evaluation", "community", "layout", "export", "study"),
-    *("plot", "report", "sklearn", "networkx_backend"),
+    *("sparsification", "build", "evaluation", "description", "community", "layout", "export"),
+    *("study", "plot", "report", "sklearn", "networkx_backend"),
     # "simnet" itself, whose names load on first use and come from all of the above.
     *("", "cli", "__main__"),
 ]

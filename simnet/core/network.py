@@ -116,6 +116,11 @@ class Network(Annotated):
         """The number of edges."""
         return int(self.adjacency.nnz + np.count_nonzero(self.adjacency.diagonal())) // 2
 
+    @property
+    def strengths(self) -> Floats:
+        """The sum of the weights at each node. A self-loop counts twice, as in networkx."""
+        return np.asarray(self.adjacency.sum(axis=1) + self.adjacency.diagonal())
+
     def edges(self, start: int = 0, stop: int | None = None) -> tuple[Ints, Ints, Floats]:
         """List each edge once, as sources, targets and weights, by node position.
 
