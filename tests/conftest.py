@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.helpers import has_gpu, local_cluster
+from tests.helpers import has_gpu, lacking, local_cluster
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -16,7 +16,7 @@ def shared():
     """The folder of public data beside the checkout, which is not part of the project."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("the shared data folder is absent")
+        lacking("needs the folder of public data, ../shared")
     return folder
 
 

@@ -71,3 +71,8 @@ def assert_emptied(client):
             return
         time.sleep(0.05)
     pytest.fail("tasks or data were left on the cluster")
+
+
+def lacking(reason):
+    """Skip a test that lacks a program or data. In CI, which has them all, fail it."""
+    (pytest.fail if os.environ.get("SIMNET_REQUIRE_TOOLS") else pytest.skip)(reason)

@@ -41,6 +41,7 @@ _KEY = re.compile(
 )
 _CATEGORY = re.compile(rf"(.* )?({_CATEGORIES})")
 _UNIT = re.compile(rf"(.* )?({_UNITS}|{_NUMBERS}|{_NAMES})")
+_BARE_KEY = re.compile(rf"({_UNITS}|{_CATEGORIES}|{_NUMBERS})\.?")
 _DATE = re.compile(rf"(.* )?({_DATES})( .*)?")
 SUMMARY = re.compile(r"(?i)((row|grand)[ _]?)?(totals?|sum|mean|average|median)")
 
@@ -210,7 +211,7 @@ def _may_be_key(sheet: Sheet, column: int) -> bool:
     values = sheet.numbers[:, column] if column in sheet.unnamed else None
     if values is not None and values[0] >= 10_000:
         return np.nanmin(values) >= 10_000 and len(_tallies(values)[0]) > 0.9 * len(values)
-    named = re.fullmatch(rf"({_UNITS}|{_CATEGORIES}|{_NUMBERS})\.?", sheet.names[column].casefold())
+    named = _BARE_KEY.fullmatch(sheet.names[column].casefold())
     return bool(named) and _are_whole(sheet.numbers[:, column])
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import network_of_edges
+from tests.helpers import lacking, network_of_edges
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +15,7 @@ def gephi_lite():
     """A function that reads a file with Gephi Lite's parsers."""
     here = Path(__file__).parent
     if not (shutil.which("node") and (here / "node_modules").is_dir()):
-        stop = pytest.fail if os.environ.get("SIMNET_REQUIRE_TOOLS") else pytest.skip
-        stop("needs Node.js and: npm install --prefix tests/export --no-package-lock")
+        lacking("needs Node.js and: npm install --prefix tests/export --no-package-lock")
 
     def parse(path):
         command = ["node", here / "gephi_lite.js", path]
