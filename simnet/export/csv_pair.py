@@ -4,17 +4,18 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
 from simnet.core.columns import object_array
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network
+from simnet.export import gephi
 from simnet.export.draft import EDGES_AT_ONCE, INTEGER, Draft, Field
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
 from simnet.export.nodes import Nodes, fitted
-from simnet.export.spreadsheet import cell, csv_text, decimal_texts, unguarded
+from simnet.export.spreadsheet import cell, csv_rows, decimal_texts, unguarded
 from simnet.export.text import Column
 
 # A node column named source or target would make Gephi take the table for edges.
@@ -45,10 +46,31 @@ _KINDS = {
 def nodes_text(network: Network, nodes: Nodes) -> Iterator[str]:
     """Write the node table."""
     names = Column(nodes.names, "string")
-    columns = [("Id", names), ("Label", names), *nodes.columns.items()]
+    columns = list(nodes.columns.items())
     if nodes.positions is not None:
         columns += zip("xy", map(Column.of, fitted(nodes.positions).T), strict=True)
-    return csv_text(columns, network.n_nodes, _gephi_cell)
+    if nodes.for_gephi:
+        gephi.require_distinct_trimmed(nodes.names)
+        columns = [_for_gephi(title, column) for title, column in columns]
+    titles = ["Id", "Label", *(_title_cell(title) for title, _ in columns)]
+    header = ",".join(titles) + "\n"
+    yield header if gephi.finds_commas(header) or not nodes.for_gephi else header.replace("'", "’")
+    every = [names, names, *(column for _, column in columns)]
+    yield from csv_rows(every, network.n_nodes, _gephi_cell)
+
+
+def _for_gephi(title: str, column: Column) -> tuple[str, Column]:
+    column = gephi.typed_safely(title, column)
+    if column.kind == "string":
+        texts = column.texts(slice(None), partial(gephi.guarded, fragile=gephi.NULL))
+        column = Column(object_array(texts), "string")
+    return gephi.guarded(title, gephi.TIME_TITLE) if gephi.reads_as_text(column) else title, column
+
+
+def _title_cell(title: str) -> str:
+    """Outside quotes, enough spaces in the header would pass for the separator."""
+    text = _gephi_cell(title)
+    return f'"{text}"' if " " in text and not text.startswith('"') else text
 
 
 def edges_text(network: Network, nodes: Nodes) -> Iterator[str]:
@@ -105,6 +127,9 @@ def _read_nodes(path: Path, draft: Draft) -> None:
     for folded, (title, *texts) in zip(titles, columns, strict=True):
         if folded != "id" and (folded != "timeset" or any(texts)):
             kind = "string" if folded == "label" else _kind_of(set(texts) - {""})
+            title = gephi.without_guards(title, gephi.TIME_TITLE)
+            if kind == "string" and folded != "label":
+                texts = [gephi.without_guards(text, gephi.NULL) for text in texts]
             draft.fields.append(Field(title, kind, texts=dict(enumerate(texts))))
 
 

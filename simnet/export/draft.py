@@ -31,7 +31,10 @@ EDGES_AT_ONCE = 512
 EdgeValues = Mapping[str, Sequence[str | None]]
 
 # What says which edge it is, and so cannot be its weight.
-_EDGE_NAMES = {"source", "target", "type", "id", "label", "edge label", "timeset", "networkx_key"}
+_EDGE_NAMES = {
+    *("source", "target", "type", "id", "label", "edge label", "timeset", "networkx_key"),
+    *("suid", "name", "shared name", "selected", "interaction", "shared interaction"),
+}
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(["byte", "short", "int", "integer", "long", "biginteger"], int),
@@ -70,6 +73,9 @@ class Draft:
 
     def __init__(self) -> None:
         self.rows: dict[str, int] = {}
+        #: The ids, where they are not the names by which the file's edges know the nodes.
+        self.names: list[str] | None = None
+        self.remarks: list[str] = []
         self.fields: list[Field] = []
         self.facts: dict[str, str] = {}
         # Edges hold a number for each name, since they may come before their nodes.
@@ -108,11 +114,12 @@ class Draft:
 
     def network(self) -> Network:
         """Check the graph, and undo what the format made simnet change."""
-        ids, columns = self._ids(), self._columns()
+        names = self.names or list(self.rows)
+        ids, columns = self._ids(names), self._columns(names)
         for key in (VERSION_KEY, IDS_KEY, RENAMED_KEY):
             self.facts.pop(key, None)
         network = assemble(ids, self._adjacency(ids), columns, self.facts)
-        remarks = []
+        remarks = [*self.remarks]
         if weightless := len(self._weights) - network.n_edges:
             remarks += [f"Left out {counted(weightless, 'edge')} of weight 0."]
         others = [repr(title) for title in self._edge_titles if title not in _EDGE_NAMES]
@@ -122,14 +129,13 @@ class Draft:
             ]
         return replace(network, remarks=tuple(remarks))
 
-    def _ids(self) -> Array:
-        if self.facts.get(IDS_KEY) != "string" and all(map(INTEGER.fullmatch, self.rows)):
+    def _ids(self, names: list[str]) -> Array:
+        if self.facts.get(IDS_KEY) != "string" and all(map(INTEGER.fullmatch, names)):
             with suppress(OverflowError):
-                return np.array(list(map(int, self.rows)), dtype=np.int64)
-        return object_array(self.rows)
+                return np.array(list(map(int, names)), dtype=np.int64)
+        return object_array(names)
 
-    def _columns(self) -> dict[str, list[Any]]:
-        names = list(self.rows)
+    def _columns(self, names: list[str]) -> dict[str, list[Any]]:
         what = f"a table of {len(names):,} nodes by {len(self.fields):,} columns"
         require_memory(40 * len(names) * len(self.fields), what, "Save fewer columns.")
         renamed = json_texts(self.facts.get(RENAMED_KEY, ""))
@@ -165,7 +171,7 @@ class Draft:
             source, target = ids[list(divmod(repeated[0], len(ids)))].tolist()
             raise SimnetError(
                 f"more than one edge joins {source!r} and {target!r}. Merge parallel edges, as "
-                "Gephi offers to on import."
+                "Gephi offers to on import, and Cytoscape under Edit > Remove Duplicated Edges."
             )
         weights = checked_weights(self._weights, lambda edge: ids[ends[edge]])
         return symmetric(len(ids), ends[:, 0], ends[:, 1], weights)

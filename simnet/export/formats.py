@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,10 @@ from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.files import PathLike, as_path, check_output, whole_files
 from simnet.core.network import Network
+from simnet.description.result import Description
 from simnet.export import csv_pair, gexf, graphml, spreadsheet
 from simnet.export.draft import Draft
-from simnet.export.nodes import Nodes, describe_nodes
+from simnet.export.nodes import STRENGTH, Nodes, aligned_columns, gather_nodes, statistics
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,12 @@ def write_graph(
     positions: Any = None,
     *,
     columns: Any = None,
+    description: Description | None = None,
     color: str | None = None,
+    size: str | None = STRENGTH,
+    for_gephi: bool = True,
 ) -> None:
-    """Write a graph with its node columns, whole or not at all. Nothing is computed.
+    """Write a graph with its node columns, whole or not at all.
 
     Parameters
     ----------
@@ -110,8 +114,15 @@ def write_graph(
     columns
         More node columns: a Table, for its features; a DataFrame; or ``{name: values}``. A Table,
         a frame, a Series or a mapping is matched to the nodes by id, anything else by position.
+    description
+        What ``describe`` found, whose statistics become node columns too.
     color
         The column that colours the nodes. By default the label, or else the first partition.
+    size
+        The column of numbers that sizes them. By default their strength; None gives one size.
+    for_gephi
+        Whether to guard the values that desktop Gephi would misread, or refuse those that no
+        guard helps. False writes them as they are, for other programs.
 
     Examples
     --------
@@ -129,7 +140,11 @@ def write_graph(
     format, paths = _format_of(as_path(path))
     with whole_files(*paths) as files:
         network = as_network(graph)
-        nodes = describe_nodes(network, partition, positions, columns, color, format.reserved)
+        more = [*aligned_columns(columns, network.ids), *statistics(description, network.ids)]
+        nodes = gather_nodes(network, partition, positions, more, color, size, format.reserved)
+        if description is not None and description.remarks:
+            nodes.facts["statistics"] = " ".join(description.remarks)
+        nodes = replace(nodes, for_gephi=for_gephi)
         for file, text in zip(files, format.writers.values(), strict=True):
             file.writelines(map(str.encode, text(network, nodes)))
 

@@ -1,7 +1,6 @@
 """GEXF, Gephi's own format: version 1.3 is written, and any version is read."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from simnet.core.columns import object_array
@@ -9,7 +8,8 @@ from simnet.core.errors import SimnetError
 from simnet.core.network import Network
 from simnet.export.draft import EdgeValues, Field, json_texts
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
-from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
+from simnet.export.gephi import INF_OR_NULL, guarded, without_guards
+from simnet.export.nodes import VERSION_KEY, Nodes, fitted
 from simnet.export.text import float_texts, wrapped, xml_text
 from simnet.export.xml_reader import XmlReader, edge_column
 
@@ -35,11 +35,6 @@ _EDGE = EdgeMarkup(
     '"><attvalues><attvalue for="0" value="{}"/></attvalues></edge>\n',
 )
 
-# Gephi turns INF inside any text into Infinity, and takes the text null for a missing value. An
-# invisible word joiner after the first letter prevents both.
-_FRAGILE = re.compile("I(?=\u2060*NF)|^(?i:n(?=\u2060*ull$))")
-_GUARDED = re.compile("(?<=I)\u2060(?=\u2060*NF)|(?i:(?<=^n)\u2060(?=\u2060*ull$))")
-
 
 def gexf_text(network: Network, nodes: Nodes) -> Iterator[str]:
     """Write a GEXF file, piece by piece."""
@@ -56,12 +51,14 @@ def gexf_text(network: Network, nodes: Nodes) -> Iterator[str]:
     names = object_array(map(xml_text, nodes.names))
     yield f'<nodes count="{len(names)}">\n'
     points = None if nodes.positions is None else fitted(nodes.positions)
-    looks = {color: _look(color) for color in set(nodes.colors)}
+    paints = {color: _paint(color) for color in set(nodes.colors)}
+    escape = _guard if nodes.for_gephi else xml_text
     for rows in nodes.blocks():
         parts = [[f'<node id="{name}" label="{name}"><attvalues>' for name in names[rows]]]
         for key, column in enumerate(nodes.columns.values()):
-            parts += [wrapped(f'<attvalue for="{key}" value="', column.texts(rows, _guard), '"/>')]
-        parts += [[looks[color] for color in nodes.colors[rows]]]
+            parts += [wrapped(f'<attvalue for="{key}" value="', column.texts(rows, escape), '"/>')]
+        parts += [[paints[color] for color in nodes.colors[rows]]]
+        parts += [wrapped('<viz:size value="', float_texts(nodes.sizes[rows]), '"/>')]
         if points is not None:
             places = zip(*map(float_texts, points[rows].T), strict=True)
             parts += [[f'<viz:position x="{x}" y="{y}" z="0.0"/>' for x, y in places]]
@@ -80,15 +77,13 @@ def _declared(owner: str, kinds: dict[str, str]) -> str:
     return lines and f'<attributes class="{owner}" mode="static">\n{lines}</attributes>\n'
 
 
-def _look(color: str) -> str:
+def _paint(color: str) -> str:
     red, green, blue = bytes.fromhex(color[1:])
-    return (
-        f'</attvalues><viz:color r="{red}" g="{green}" b="{blue}"/><viz:size value="{NODE_SIZE}"/>'
-    )
+    return f'</attvalues><viz:color r="{red}" g="{green}" b="{blue}"/>'
 
 
 def _guard(text: str) -> str:
-    return xml_text(_FRAGILE.sub("\\g<0>\u2060", text))
+    return xml_text(guarded(text, INF_OR_NULL))
 
 
 class GexfReader(XmlReader):
@@ -123,7 +118,7 @@ class GexfReader(XmlReader):
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "attvalue" and self._rows:
             column = self._declared["node"][attributes.get("for") or attributes["id"]]
-            column.texts[self._rows[-1]] = _GUARDED.sub("", attributes["value"])
+            column.texts[self._rows[-1]] = without_guards(attributes["value"], INF_OR_NULL)
         elif tag == "node":
             self._rows.append(self.draft.add_node(attributes["id"]))
             self._built_in["label"].texts[self._rows[-1]] = attributes.get("label", "")

@@ -1,19 +1,23 @@
 """GraphML, which Cytoscape, igraph and yEd read."""
 
+import logging
+import re
 from collections.abc import Iterator
 
 from simnet.core.columns import object_array
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, listing
 from simnet.core.network import Network
 from simnet.export.draft import EdgeValues, Field
 from simnet.export.edges import EXACT_WEIGHT, EdgeMarkup, edge_lines, needs_exact_weights
-from simnet.export.nodes import NODE_SIZE, VERSION_KEY, Nodes, fitted
+from simnet.export.gephi import INF_OR_NULL, guarded, without_guards
+from simnet.export.nodes import VERSION_KEY, Nodes, fitted
 from simnet.export.text import float_texts, wrapped, xml_text
 from simnet.export.xml_reader import XmlReader, edge_column
 
 # What Gephi, and then Cytoscape, keep on a node themselves.
 RESERVED: tuple[str, ...] = (
     *("id", "label", "weight", "x", "y", "z", "size", "color", "r", "g", "b", "timeset"),
+    *("xpos", "ypos", "zpos", "nodelabel"),
     *("name", "shared name", "selected", "suid"),
 )
 
@@ -24,6 +28,9 @@ _EDGE = EdgeMarkup(
     "</data></edge>\n",
     '</data><data key="exact">{}</data></edge>\n',
 )
+
+# Gephi reads the text on each side of a reference apart, and drops a piece that is only space.
+_LOSES_SPACE = re.compile('[\t\n]|(^|[&<>"\r\x7f-\x9f\u2028]) +($|[&<>"\r\x7f-\x9f\u2028])')
 
 
 def graphml_text(network: Network, nodes: Nodes) -> Iterator[str]:
@@ -44,18 +51,40 @@ def graphml_text(network: Network, nodes: Nodes) -> Iterator[str]:
     for key, fact in enumerate(nodes.facts.values()):
         yield f'<data key="g{key}">{xml_text(fact)}</data>\n'
     names = object_array(map(xml_text, nodes.names))
-    end = f'<data key="size">{NODE_SIZE}</data></node>\n'
+    changed: dict[str, None] = {}
+
+    def escape(text: str) -> str:
+        if nodes.for_gephi and INF_OR_NULL.search(text):
+            changed[text] = None
+            return _content(guarded(text, INF_OR_NULL))
+        return _content(text)
+
     for rows in nodes.blocks():
-        data = {"label": names[rows].tolist(), "color": nodes.colors[rows]}
+        data = {"label": list(map(_content, nodes.names[rows])), "color": nodes.colors[rows]}
         for key, column in enumerate(nodes.columns.values()):
-            data[f"d{key}"] = column.texts(rows, xml_text)
+            data[f"d{key}"] = column.texts(rows, escape)
         if points is not None:
             data["x"], data["y"] = map(float_texts, points[rows].T)
-        parts = [wrapped('<node id="', data["label"], '">')]
+        data["size"] = float_texts(nodes.sizes[rows])
+        parts = [wrapped('<node id="', names[rows].tolist(), '">')]
         parts += [wrapped(f'<data key="{code}">', texts, "</data>") for code, texts in data.items()]
-        yield end.join(map("".join, zip(*parts, strict=True))) + end
+        yield "</node>\n".join(map("".join, zip(*parts, strict=True))) + "</node>\n"
     yield from edge_lines(network, names, _EDGE)
     yield "</graph>\n</graphml>\n"
+    if changed:
+        logging.getLogger("simnet").warning(
+            "In GraphML, an invisible word joiner keeps Gephi from spoiling %s. For another "
+            "program, pass for_gephi=False to write_graph.",
+            listing(sorted(map(repr, changed)), 3),
+        )
+
+
+def _content(text: str) -> str:
+    """Write legible text as an element's content."""
+    if not _LOSES_SPACE.search(text):
+        return xml_text(text)
+    whole = text.replace("]]>", "]]]]><![CDATA[>").replace("\r", "]]>&#13;<![CDATA[")
+    return f"<![CDATA[{whole}]]>"
 
 
 class GraphmlReader(XmlReader):
@@ -71,6 +100,10 @@ class GraphmlReader(XmlReader):
         self._columns: dict[str, Field] = {}
         self._edge_keys: list[Field] = []
         self._row: int | None = None
+
+    @property
+    def _is_cytoscape(self) -> bool:
+        return {"SUID", "name", "selected"} <= self._columns.keys()
 
     def of_edges(
         self, edges: list[dict[str, str]], values: dict[str, dict[int, str]]
@@ -96,7 +129,8 @@ class GraphmlReader(XmlReader):
         elif tag == "hyperedge" or (tag == "graph" and self._directed is not None):
             raise SimnetError("it holds several graphs or hyperedges. Save one plain graph.")
         elif tag == "graph":
-            self._directed = attributes.get("edgedefault") == "directed"
+            # Cytoscape calls every graph that it exports directed.
+            self._directed = attributes.get("edgedefault") == "directed" and not self._is_cytoscape
 
     def end(self, tag: str, attributes: dict[str, str], text: str) -> None:
         if tag == "data":
@@ -108,11 +142,27 @@ class GraphmlReader(XmlReader):
         elif tag == self.root:
             # In simnet's own files these two are paint. In others they may be data.
             paint = ("color", "size") if VERSION_KEY in self.draft.facts else ()
+            if self._is_cytoscape:
+                self._undo_cytoscape()
             self.draft.fields = [kept for key, kept in self._columns.items() if key not in paint]
+
+    def _undo_cytoscape(self) -> None:
+        """Put the nodes' names in place of its serial numbers, and drop its own columns."""
+        names = self._columns["name"].texts
+        del self._columns["SUID"], self._columns["selected"]
+        if "shared name" in self._columns and self._columns["shared name"].texts == names:
+            del self._columns["shared name"]
+        if len(set(names.values()) - {""}) == len(self.draft.rows):
+            self.draft.names = [names[row] for row in range(len(names))]
+            del self._columns["name"]
+        self.draft.remarks += [
+            "Cytoscape exports every edge as directed. They are read as undirected."
+        ]
 
     def _take_value(self, key: str, text: str) -> None:
         if self._row is not None:
             # Cytoscape declares one id for nodes and again for edges.
-            (self._columns.get(key) or self._keys[key]).texts[self._row] = text
+            column = self._columns.get(key) or self._keys[key]
+            column.texts[self._row] = without_guards(text, INF_OR_NULL)
         else:
             self.draft.facts[self._keys[key].title] = text

@@ -26,14 +26,17 @@ from simnet.core.partition import Partition, as_partition
 from simnet.core.table import Table
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats
+from simnet.description.result import Description
 from simnet.export.text import Column, legible
 
 VERSION_KEY = PREFIX + "version"
 IDS_KEY = PREFIX + "ids"
 RENAMED_KEY = PREFIX + "renamed"
 
-# Gephi stretches sizes to span 4 to 100, unless all are 4.
-NODE_SIZE = 4.0
+STRENGTH = "strength"
+
+# Gephi stretches unequal sizes towards a span of 4 to 100, and the positions by the same factor.
+NODE_SIZE, _LARGEST_SIZE = 4.0, 12.0
 
 
 @dataclass(frozen=True)
@@ -46,17 +49,21 @@ class Nodes:
         The ids as legible text. All differ.
     columns
         The label, the partitions and the attributes, by titles that the format leaves free.
-    colors, positions
-        Each node's ``#rrggbb``, and its place as the caller gave it.
+    colors, sizes, positions
+        Each node's ``#rrggbb``, its radius, and its place as the caller gave it.
     facts
         The version, the methods, and what ``read_graph`` needs to undo the changes above.
+    for_gephi
+        Whether to guard what desktop Gephi would misread.
     """
 
     names: Array
     columns: dict[str, Column]
     colors: list[str]
+    sizes: Floats
     positions: Floats | None
     facts: dict[str, str]
+    for_gephi: bool = True
 
     def blocks(self) -> list[slice]:
         """Cut the nodes into pieces whose text is small."""
@@ -64,19 +71,20 @@ class Nodes:
         return [slice(*block) for block in blocks(len(self.names), size)]
 
 
-def describe_nodes(
+def gather_nodes(
     network: Network,
     partition: Any,
     positions: Any,
-    more: Any,
+    more: list[tuple[Any, Array]],
     color: str | None,
+    size: str | None,
     reserved: Collection[str],
 ) -> Nodes:
     """Gather the nodes for a format that keeps the column titles in ``reserved`` for itself."""
     partitions = named_partitions(network, partition, "community")
     # Partitions pick their titles first, so that "community" is always the one that was passed.
     named = [(name, found.membership) for name, found in partitions.items()]
-    named += named_columns(network) + _aligned(more, network.ids)
+    named += named_columns(network) + more
     names = [str(name) for name, _ in named]
     titles = _titles(names, reserved)
     columns = {title: Column.of(values) for title, (_, values) in zip(titles, named, strict=True)}
@@ -97,19 +105,53 @@ def describe_nodes(
     if network.labels is not None:
         painted = facts[LABEL_KEY] = titles[len(partitions)]
         columns = {painted: columns[painted], **columns}
-    if color is not None:
-        painted = titles[names.index(str(find_column(color, dict.fromkeys(names))))]
+
+    def title_of(name: str) -> str:
+        return titles[names.index(str(find_column(name, dict.fromkeys(names))))]
+
+    painted = painted if color is None else title_of(color)
+    measures = np.zeros(network.n_nodes) if size is None else network.strengths
+    if size is not None and size != STRENGTH:
+        if (sizing := columns[title_of(size)]).kind == "string":
+            raise SimnetError(f"size takes a column of numbers, and {size!r} holds text.")
+        measures = np.array(sizing.values, np.float64)
     values = np.zeros(network.n_nodes) if painted is None else columns[painted].categories()
     return Nodes(
         names=node_names(network.ids),
         columns=columns,
         colors=colors_of(category_codes(values)[0]),
+        sizes=_sizes(measures),
         positions=None if positions is None else coordinates(positions, network.ids),
         facts={legible(key): legible(str(value)) for key, value in facts.items()},
     )
 
 
-def _aligned(columns: Any, ids: Array) -> list[tuple[Any, Array]]:
+def _sizes(measures: Floats) -> Floats:
+    """Radii whose areas run from the least measure to the greatest. A missing one is the least."""
+    finite = measures[np.isfinite(measures)]
+    # Measures that differ by rounding alone are equal.
+    if not len(finite) or np.allclose(finite, finite[0], rtol=1e-9, atol=0):
+        return np.full(len(measures), NODE_SIZE)
+    low, high = finite.min() / 2, finite.max() / 2
+    shares = np.nan_to_num((measures / 2 - low) / (high - low)).clip(0, 1)
+    return np.asarray(np.sqrt(NODE_SIZE**2 + shares * (_LARGEST_SIZE**2 - NODE_SIZE**2)).round(3))
+
+
+def statistics(description: Description | None, ids: Array) -> list[tuple[Any, Array]]:
+    """List a description's node columns. The communities are the partition's to write."""
+    if description is None:
+        return []
+    if not isinstance(description, Description):
+        raise SimnetError(
+            f"description takes what describe returns; got {type(description).__name__}."
+        )
+    nodes = description.nodes.drop(columns="community", errors="ignore")
+    if nodes.index.equals(pd.Index(ids, tupleize_cols=False)):
+        return [(name, values.to_numpy()) for name, values in nodes.items()]
+    return aligned_columns(nodes, ids)
+
+
+def aligned_columns(columns: Any, ids: Array) -> list[tuple[Any, Array]]:
     """List the names of a caller's own columns, with their values in node order."""
     if isinstance(columns, Table):
         values, rows = columns.values, pd.Index(distinct(columns.ids), tupleize_cols=False)

@@ -68,23 +68,21 @@ def rows_text(network: Network, nodes: Nodes) -> Iterator[str]:
 
 
 def _for_excel(columns: Sequence[tuple[str, Column]], count: int) -> Iterator[str]:
-    pieces = list(csv_text(columns, count, cell))
+    header = ",".join(cell(legible(title)) for title, _ in columns) + "\n"
+    pieces = [header, *csv_rows([column for _, column in columns], count, cell)]
     # Excel takes a file for UTF-8 only by this mark, which some other readers trip over.
     yield "" if all(map(str.isascii, pieces)) else "\ufeff"
     yield from pieces
 
 
-def csv_text(
-    columns: Sequence[tuple[str, Column]], count: int, escape: Callable[[str], str]
-) -> Iterator[str]:
-    """Write a header and ``count`` rows, with ``escape`` for the titles and the free text."""
-    yield ",".join(escape(legible(title)) for title, _ in columns) + "\n"
+def csv_rows(columns: Sequence[Column], count: int, escape: Callable[[str], str]) -> Iterator[str]:
+    """Write ``count`` rows, with ``escape`` for the free text."""
     for start, stop in blocks(count, 2**12):
         cells = [
             decimal_texts(column.values[start:stop])
             if column.kind == "double"
             else column.texts(slice(start, stop), escape)
-            for _, column in columns
+            for column in columns
         ]
         # Readers skip an empty line, which is what a lone missing value would be.
         yield "".join([(",".join(row) or '""') + "\n" for row in zip(*cells, strict=True)])

@@ -1,6 +1,7 @@
 """The habits of Gephi and Gephi Lite, each of which would spoil a naive file."""
 
 import csv
+import re
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 from lxml import etree
 
+from simnet import SimnetError, describe
 from simnet.export import read_graph, write_graph
 from tests.helpers import network_of, network_of_edges
 
@@ -161,3 +163,121 @@ def test_the_spreadsheet_pair(tmp_path):
         ["0", "0", "a", "1.0", "C:\\\\n"],
         ["1", "1", "b", "1.0e-7", "d"],
     ]
+
+
+def test_nodes_are_sized_by_strength_or_by_a_column(gexf):
+    network = network_of_edges(4, [(0, 1, 1), (1, 2, 3)], attributes={"mass": [9, None, 1, 5]})
+
+    def areas(**options):
+        return [float(size) ** 2 for size in each(gexf(network, **options), "size", "value")]
+
+    assert areas() == pytest.approx([16 + 128 * s / 4 for s in (1, 4, 3, 0)], abs=0.02)
+    assert areas(size="mass") == pytest.approx([144, 16, 16, 80], abs=0.02)
+    assert areas(size=None) == [16] * 4
+    with pytest.raises(SimnetError, match="holds text"):
+        gexf(with_column(["a"]), size="column")
+
+
+@pytest.mark.parametrize("suffix", [".gexf", ".graphml", ".edges.csv"])
+def test_a_description_becomes_columns_beside_the_users_own(tmp_path, suffix):
+    graph = nx.karate_club_graph()
+    nx.set_node_attributes(graph, "PhD", "degree")
+    description = describe(graph, "club", sources=5)
+    write_graph(graph, path := tmp_path / f"a{suffix}", "club", description=description)
+    columns = read_graph(path).attributes
+    assert set(columns["degree"]) == {"PhD"}
+    assert columns["degree (2)"].tolist() == [degree for _, degree in graph.degree]
+    for name in ("strength", "clustering", "betweenness", "participation", "prototype"):
+        assert columns[name].tolist() == description.nodes[name].tolist()
+    assert "community (2)" not in columns
+    assert ("5 of the 34 nodes" in path.read_text()) == (suffix != ".edges.csv")
+
+
+def node_table(tmp_path, attributes, ids=None, **options):
+    count = len(next(iter(attributes.values())))
+    network = network_of_edges(count, [(0, 0, 1)], ids=ids, attributes=attributes)
+    write_graph(network, path := tmp_path / "a.nodes.csv", **options)
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["mean radius of the cell", "worst concave points of it"],
+        ["Crohn's disease", "days in the ward so far", "a;b;c;d;e;f"],
+        ["-log p", "a b c d e f", 'the "true" mass of it'],
+    ],
+)
+def test_the_comma_is_the_commonest_separator_outside_quotes(tmp_path, titles):
+    header = node_table(tmp_path, {title: [1] for title in titles}).partition("\n")[0]
+    counts, quoted = dict.fromkeys(",; \t", 0), False
+    for char in header:
+        quoted ^= char in "\"'"
+        if not quoted and char in counts:
+            counts[char] += 1
+    assert max(counts, key=counts.get) == ","
+    found = next(csv.reader([header]))[2:]
+    assert [title.replace("’", "'").lstrip("'") for title in found] == titles
+
+
+def test_text_titled_like_a_time_and_the_text_null_are_guarded_in_the_pair(tmp_path):
+    columns = {"Timestamp": ["noon", "null"], "dose interval": ["long", "x"], "QT interval": [1, 2]}
+    text = node_table(tmp_path, columns)
+    assert re.findall("(?i)timestamp|.. interval|null", text) == ["QT interval"]
+    assert read_graph(tmp_path / "a.nodes.csv").attributes.to_dict("list") == columns
+
+
+@pytest.mark.parametrize(
+    ("values", "spoiled"),
+    [
+        ([*map(str, range(25)), "X"], "X"),
+        (["00001", "12345"], "00001"),
+        (["1.10", "1.2"], "1.10"),
+        (["1d", "7d"], "1d"),
+        (["true"] * 25 + ["maybe"], "maybe"),
+        (["(0, 5]", "(5, 10]"], "(0, 5]"),
+        ([1] * 25 + [2**60 + 1], str(2**60 + 1)),
+    ],
+)
+def test_a_column_that_its_first_rows_would_mistype_is_refused(tmp_path, values, spoiled):
+    with pytest.raises(SimnetError, match=rf"'column'.*'{re.escape(spoiled)}'. Write a .gexf"):
+        node_table(tmp_path, {"column": values})
+    assert list(tmp_path.iterdir()) == []
+    assert spoiled in node_table(tmp_path, {"column": values}, for_gephi=False)
+
+
+@pytest.mark.parametrize(
+    "values", [["X", *map(str, range(30))], ["1", "2"], ["0.5", "2"], [2**40, *range(30), 2**62]]
+)
+def test_a_column_whose_first_rows_tell_the_truth_is_kept(tmp_path, values):
+    lines = node_table(tmp_path, {"column": values}).splitlines()[1:]
+    assert [line.split(",")[2] for line in lines] == list(map(str, values))
+
+
+def test_a_late_integer_beyond_32_bits_makes_its_column_double(tmp_path):
+    lines = node_table(tmp_path, {"reads": [7] * 25 + [2**31]}).splitlines()
+    assert (lines[1], lines[-1]) == ("0,0,7.0", "25,25,2147483648.0")
+
+
+def test_ids_that_trimming_would_merge_are_refused_in_the_pair(tmp_path):
+    with pytest.raises(SimnetError, match="spaces around the id 'a '"):
+        node_table(tmp_path, {"mass": [1, 2]}, ids=["a", "a "])
+
+
+def test_graphml_keeps_clear_of_gephis_own_names_and_spellings(tmp_path, caplog):
+    columns = {name: ["INFECTED", "null"] for name in ("xpos", "YPos", "zpos", "nodelabel")}
+    network, path = network_of_edges(2, [], attributes=columns), tmp_path / "a.graphml"
+    write_graph(network, path)
+    assert not re.search('(?i:"([xyz]pos|nodelabel)"|>null<)|INF', path.read_text("utf-8"))
+    assert "for_gephi=False" in caplog.text
+    assert read_graph(path).attributes.to_dict("list") == columns
+    write_graph(network, path, for_gephi=False)
+    assert nx.read_graphml(path).nodes["0"]["xpos (2)"] == "INFECTED"
+
+
+@pytest.mark.parametrize("text", ["<5 & >2", '"a" "b"', "two\nlines", "a\tb", "& ]]> &"])
+def test_no_space_stands_alone_between_references_in_graphml(tmp_path, text):
+    write_graph(network_of_edges(1, [], ids=[text], labels=[text]), path := tmp_path / "a.graphml")
+    content = re.sub('"[^"<]*"', "", path.read_text())
+    assert not re.search(r"(&\w+;|\]\]>) +(&|<)|&#(9|10);", content)
+    assert list(nx.read_graphml(path).nodes[text].values()).count(text) == 2

@@ -66,7 +66,9 @@ def test_gephi_lite(written, gephi_lite, suffix):
     nodes = [node["attributes"] for node in graph["nodes"]]
     assert {title: [node.get(title) for node in nodes] for title in COLUMNS} == COLUMNS
     assert [node["x"] for node in nodes] == [-300, -180, -60, 60, 180, 300]
-    assert {node["size"] for node in nodes} == {4}
+    # By rising strength: 0, 0.3, 0.33, 1, 1.3 and, with the loop, 5.3.
+    sizes = [nodes[at]["size"] for at in (5, 1, 3, 2, 0, 4)]
+    assert (sizes[0], sizes[-1], sizes) == (4, 12, sorted(set(sizes)))
     assert nodes[0]["color"] == nodes[2]["color"] != nodes[1]["color"]
     edges = graph["edges"]
     assert {

@@ -138,9 +138,9 @@ def test_ids_keep_their_type(tmp_path, suffix, ids):
 
 
 TEXTS = st.lists(
-    st.lists(st.sampled_from([*"'\"\\=-,;<&\t\r\n é\x85\u2028{}", "INF", "null"]), min_size=1).map(
-        "".join
-    ),
+    st.lists(
+        st.sampled_from([*"'\"\\=-,;<&\t\r\n é\x85\u2028{}", "INF", "null", "]]>"]), min_size=1
+    ).map("".join),
     min_size=1,
     max_size=6,
     unique=True,
@@ -151,7 +151,10 @@ TEXTS = st.lists(
 @given(texts=TEXTS)
 def test_any_text_comes_back(tmp_path_factory, suffix, texts):
     path = tmp_path_factory.getbasetemp() / f"texts{suffix}"
-    write_graph(network_of(np.ones((len(texts),) * 2), ids=texts, attributes={"a": texts}), path)
+    network = network_of(np.ones((len(texts),) * 2), ids=texts, attributes={"a": texts})
+    # Gephi's spreadsheet import trims ids, so the pair refuses some of these for it.
+    trimmed = all(text == text.strip() for text in texts)
+    write_graph(network, path, for_gephi=trimmed or suffix != ".edges.csv")
     network = read_graph(path)
     assert network.ids.tolist() == network.column("a").tolist() == texts
 
@@ -204,6 +207,50 @@ def test_an_attribute_that_networkx_declares_for_each_type_is_one_column(tmp_pat
     assert network.column("mass").tolist() == [0, 2.5, None, 3]
 
 
+def cytoscape(names=("Ada", "b", "c"), more=""):
+    """Made up in the shape of Cytoscape's exporter, whose ids are serial numbers."""
+    own = {"SUID": "long", "shared name": "string", "name": "string", "selected": "boolean"}
+    kinds = {
+        "node": own | {"mass": "int"},
+        "edge": own | {"interaction": "string", "weight": "double"},
+        "graph": own | {"__Annotations": "string"},
+    }
+    keys = "".join(
+        f'<key attr.name="{name}" attr.type="{kind}" for="{owner}" id="{name}"/>'
+        for owner, columns in kinds.items()
+        for name, kind in columns.items()
+    )
+
+    def data(serial, name, **values):
+        values |= {"SUID": serial, "shared name": name, "name": name, "selected": "false"}
+        return "".join(f'\n  <data key="{key}">{value}</data>' for key, value in values.items())
+
+    nodes = "".join(
+        f'<node id="{70 + n}">{data(70 + n, names[n], mass=n)}</node>' for n in range(3)
+    )
+    edges = "".join(
+        f'<edge source="{a}" target="{b}">{data(a + b, "a-b", interaction="-", weight=w)}</edge>'
+        for a, b, w in [(71, 70, 0.5), (71, 72, 2.0)]
+    )
+    graph = f'<graph edgedefault="directed" id="x">{nodes}{edges}{more}</graph>'
+    return f"<graphml>{keys}{graph}</graphml>"
+
+
+def test_what_cytoscape_exports(tmp_path):
+    (path := tmp_path / "a.graphml").write_text(cytoscape())
+    network = read_graph(path)
+    assert network.ids.tolist() == ["Ada", "b", "c"]
+    assert network.adjacency.toarray().tolist() == [[0, 0.5, 0], [0.5, 0, 2], [0, 2, 0]]
+    assert network.attributes.to_dict("list") == {"mass": [0, 1, 2]}
+    assert "read as undirected" in network.remarks[0]
+
+
+def test_nodes_that_cytoscape_names_alike_keep_their_serial_numbers(tmp_path):
+    (path := tmp_path / "a.graphml").write_text(cytoscape("aab"))
+    network = read_graph(path)
+    assert (network.ids.tolist(), network.column("name").tolist()) == ([70, 71, 72], list("aab"))
+
+
 def gexf(body, graph=""):
     return f'<gexf><graph {graph}><node id="a"/><node id="b"/>{body}</graph></gexf>'
 
@@ -236,6 +283,7 @@ COLUMN = (
         ("a.gexf", gexf(COLUMN.format(0)), "column 'n' holds 'x'"),
         ("a.gexf", gexf(COLUMN.format(9)), "needs '9'"),
         ("a.graphml", GEPHI_GRAPHML.replace('"undirected"', '"directed"'), "is directed"),
+        ("a.graphml", cytoscape(more='<edge source="70" target="71"/>'), "joins 'Ada' and 'b'"),
         ("a.graphml", "<graphml><graph/><graph/></graphml>", "several graphs"),
         ("a.csv", "", "no Source and Target"),
         ("a.csv", "id,community\n0,0\n", "no Source and Target"),
