@@ -71,7 +71,7 @@ def build(
             notes = single_column(table, partition)
     scores = sn.evaluate(network, partition=partition)
     positions, features = run.positions(network, placing), table if with_features else None
-    outputs.write(network_writers(network, partition, positions, features))
+    outputs.write(network_writers(network, partition, positions, features, run))
     if as_json:
         terminal.print_json(
             {

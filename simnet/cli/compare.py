@@ -90,7 +90,9 @@ def compare(
             best = study.best
             parts = run.partition(best, division), run.positions(best, placing)
             features = table if with_features else None
-            writers[OutputKind.GRAPH] = network_writers(best, *parts, features)[OutputKind.GRAPH]
+            writers[OutputKind.GRAPH] = network_writers(best, *parts, features, run)[
+                OutputKind.GRAPH
+            ]
         outputs.write(writers)
     if as_json:
         facts = {"table": table_facts(table), **studies.facts(study), "outputs": outputs.files}

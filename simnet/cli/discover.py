@@ -46,7 +46,9 @@ def discover(
         found = sn.discover(table, group=group, **choices, **settings)
     terminal.remark(*found.remarks)
     scores = sn.evaluate(found.network, partition=found.partition)
-    _write(found, outputs, run.positions(found.network, placing), table if with_features else None)
+    _write(
+        found, outputs, run.positions(found.network, placing), table if with_features else None, run
+    )
     if as_json:
         terminal.print_json(
             {
@@ -82,7 +84,11 @@ def discover(
 
 
 def _write(
-    found: "Discovery", outputs: Outputs, positions: "Positions | None", features: "sn.Table | None"
+    found: "Discovery",
+    outputs: Outputs,
+    positions: "Positions | None",
+    features: "sn.Table | None",
+    run: RunOptions,
 ) -> None:
     """Write the network with each row's confidence, and with the other scales as columns."""
     from dataclasses import replace
@@ -94,7 +100,7 @@ def _write(
     attributes = network.attributes.copy()
     attributes.insert(0, name, found.confidence)
     network = replace(network, attributes=attributes)
-    outputs.write(network_writers(network, found.partition, positions, features))
+    outputs.write(network_writers(network, found.partition, positions, features, run))
 
 
 def _show_communities(found: "Discovery") -> None:

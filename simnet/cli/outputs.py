@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import simnet as sn
 from simnet.cli import terminal
-from simnet.cli.options import SKIP, unless_skipped
+from simnet.cli.options import SKIP, RunOptions, unless_skipped
 from simnet.core.errors import SimnetError
 from simnet.core.files import as_path, check_output
 
@@ -74,9 +75,16 @@ class Outputs:
 
     def write(self, writers: Writers) -> None:
         """Write every file. It comes before the results, which a closed pipe may cut short."""
+        refusals = []
         for path, kind in self.paths.items():
-            writers[kind](path)
-            terminal.status(f"Wrote {' and '.join(map(str, _files(path, kind)))}.")
+            try:
+                writers[kind](path)
+            except SimnetError as refusal:
+                refusals.append(str(refusal))  # One file's trouble must not cost the others.
+            else:
+                terminal.status(f"Wrote {' and '.join(map(str, _files(path, kind)))}.")
+        if refusals:
+            raise SimnetError(" ".join(dict.fromkeys(refusals)))
 
 
 def _kind(path: Path, kinds: Sequence[OutputKind]) -> OutputKind:
@@ -103,12 +111,21 @@ def network_writers(
     partition: "Partition | None",
     positions: "Positions | None",
     features: "Table | None",
+    run: RunOptions,
 ) -> Writers:
     """Write one network as a graph file, a table of its rows or a picture."""
 
+    @cache
+    def description() -> "sn.Description":
+        found = sn.describe(network, partition, rng=run.seed, n_jobs=run.jobs)
+        terminal.remark(*found.remarks)
+        return found
+
     def as_graph(path: Path) -> None:
         scales = None if partition is None else partition.by_scale()
-        sn.write_graph(network, path, scales, positions, columns=features)
+        sn.write_graph(
+            network, path, scales, positions, columns=features, description=description()
+        )
 
     def as_picture(path: Path) -> None:
         sn.plot.save_network(network, path, partition, positions)

@@ -70,7 +70,16 @@ def test_every_kind_of_output(simnet):
 def test_communities_and_layout_can_be_skipped(simnet):
     done = simnet("build wine.csv --communities none --layout None -o rows.csv")
     assert "Communities" not in done.prose
-    assert pd.read_csv("rows.csv").columns.tolist() == ["id", "cultivar"]
+    assert pd.read_csv("rows.csv").columns.tolist() == [
+        "id",
+        "cultivar",
+        "degree",
+        "strength",
+        "clustering",
+        "betweenness",
+        "core",
+        "component",
+    ]
 
 
 def test_a_numeric_group_is_no_feature_and_its_rows_stay_apart(simnet):
