@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from simnet.build.normalized import Normalized
 from simnet.build.precomputed import square_table
-from simnet.build.remarks import with_prevalence
+from simnet.build.remarks import LEARNT_HERE, with_prevalence
 from simnet.build.replicates import take_replicates
 from simnet.build.space import Space
 from simnet.core.errors import SimnetError, unknown_name
@@ -128,6 +128,8 @@ def build_network(
     with engine:
         network = Space(rows, measure, engine, replicates).network(rule)
     network = with_prevalence(network, table) if nodes == "features" else network
+    if NORMALIZATIONS.parse(normalization).learns:
+        network = replace(network, remarks=(*network.remarks, LEARNT_HERE))
     marks = group if replicates is None or isinstance(group, str) else replicates.tolist()
     settings = {"group": marks, "missing": missing, "nodes": nodes, "recall": recall}
     network = replace(network, source=table, settings=settings)

@@ -15,6 +15,10 @@ from simnet.normalization.selection import prevalence
 _SMALL_COMPONENT = 4
 _RARE = 2
 _SAMPLED_PAIRS = 500_000
+LEARNT_HERE = (
+    "relevance learnt from these rows' labels, so this network parts the categories better than "
+    "one of new rows would, even on noise. For a picture or a score, use that of compare."
+)
 
 
 def graph_remarks(adjacency: Sparse, pairs: Pairs) -> list[str]:

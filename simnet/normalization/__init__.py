@@ -8,6 +8,7 @@ from simnet.normalization.family import NORMALIZATIONS, NormalizationLike
 from simnet.normalization.fitting import FittedNormalization, fit_normalization
 from simnet.normalization.proportional import JPN, SPN, Proportional
 from simnet.normalization.rarefaction import Rarefy
+from simnet.normalization.relevance import Relevance
 from simnet.normalization.rowwise import CLR, Hellinger, Total
 from simnet.normalization.selection import Prevalent, Variable
 from simnet.normalization.skewed import Log, Log1p, Rank, Sqrt
@@ -33,6 +34,7 @@ __all__ = [
     "Proportional",
     "Rank",
     "Rarefy",
+    "Relevance",
     "Robust",
     "Sqrt",
     "Standard",

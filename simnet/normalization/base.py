@@ -1,7 +1,7 @@
 """What a normalization is, and what fitting one leaves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ClassVar
 
@@ -12,7 +12,7 @@ from simnet.core.columns import find_column
 from simnet.core.errors import SimnetError, listing
 from simnet.core.matrices import stored
 from simnet.core.methods import Method
-from simnet.core.types import Array, Matrix
+from simnet.core.types import Array, Ints, Matrix
 from simnet.normalization.cells import CellFormula, cells_per_column, dense, map_cells
 
 Transform = Callable[[Matrix], Matrix]
@@ -20,11 +20,15 @@ Transform = Callable[[Matrix], Matrix]
 
 @dataclass(frozen=True)
 class Columns:
-    """Every column that the user gave, the positions of those left out, and any coded text."""
+    """Every column that the user gave, the positions of those left out, and any coded text.
+
+    ``categories`` has each fitted row's code, for a step that learns from labels.
+    """
 
     given: list[str]
     left_out: tuple[int, ...] = ()
     codings: tuple[Coding, ...] = ()
+    categories: Ints | None = field(default=None, compare=False)
 
     @cached_property
     def kept(self) -> Array:
@@ -38,7 +42,7 @@ class Columns:
 
     def renamed(self, names: list[str]) -> "Columns":
         """Some of these columns, or what a step has made of them."""
-        return self if names == self.names else Columns(names, (), self.codings)
+        return self if names == self.names else Columns(names, (), self.codings, self.categories)
 
     def find(self, name: str) -> list[str]:
         """The column of that name, or all those of a coded column's levels."""
@@ -84,6 +88,11 @@ class Normalization(Method):
     copies: ClassVar[int] = 1
     #: What to do when a result is too large for a float.
     overflow_advice: ClassVar[str] = "Look for extreme values there, or choose log or rank."
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is fitted to the rows' labels, as well as to their values."""
+        return False
 
     def formula(self, values: Matrix, columns: Columns) -> CellFormula:
         """Measure a table without missing values, and return a picklable function of its cells."""

@@ -52,6 +52,10 @@ class Chain(Normalization):
             steps += step.steps if isinstance(step, Chain | _InOnePass) else [step]
         object.__setattr__(self, "steps", tuple(steps))
 
+    @property
+    def learns(self) -> bool:
+        return any(step.learns for step in self.steps)
+
     def __str__(self) -> str:
         return "+".join(map(str, self.steps))
 
@@ -125,6 +129,10 @@ class ByColumn(Normalization):
 
     def __post_init__(self) -> None:
         _checked(method for _, method in self.methods)
+
+    @property
+    def learns(self) -> bool:
+        return any(method.learns for _, method in self.methods)
 
     def __str__(self) -> str:
         return _assignments(self.name, self.methods)

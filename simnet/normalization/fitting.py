@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simnet.core.coding import counted_once
+from simnet.core.columns import category_codes
 from simnet.core.errors import SimnetError, counted, listing
 from simnet.core.matrices import as_dense, has_missing, missing_per_row
 from simnet.core.table import Table
@@ -115,6 +116,7 @@ def fit_normalization(
     method: NormalizationLike = "spn",
     missing: str | None = None,
     *,
+    labels: Any = None,
     n_jobs: int | None = None,
 ) -> FittedNormalization:
     """Measure a normalization's statistics on some rows, to apply it to those or to others.
@@ -130,6 +132,9 @@ def fit_normalization(
         similar fitted rows that have it; ``"median"`` the column's median; ``"zero"`` 0.
         ``"error"`` refuses it. A column with no value is left out, and a row with none affects
         nothing.
+    labels
+        The categories, for a step that learns from them, as ``relevance`` does: a column name, or
+        a value for each row. By default, a Table's own.
     n_jobs
         The number of threads that look for neighbours; by default, all cores.
 
@@ -141,14 +146,14 @@ def fit_normalization(
     array([ 3., -2.])
     """
     chosen = NORMALIZATIONS.parse(method)
-    table = as_table(data)
+    table = as_table(data, labels)
     way, values = way_to_fill(missing, table), table.values
     columns = Columns(list(table.features), (), table.codings)
     if incomplete := has_missing(values):
         _allow_missing(values, columns, way)
         empty = np.flatnonzero(missing_per_column(values) == len(table))
         columns = replace(columns, left_out=tuple(empty.tolist()))
-        values, _ = _without_blank_rows(values[:, columns.kept] if len(empty) else values)
+        values, blank = _without_blank_rows(values[:, columns.kept] if len(empty) else values)
     if 0 in values.shape:
         raise SimnetError("The table has no values to normalize. Check how it was read.")
     donors = donors_of(table, values) if way == "neighbours" else None
@@ -162,7 +167,10 @@ def fit_normalization(
     if incomplete:
         values, _ = _fill(values, columns, donors, medians, n_jobs)
     not_features = frozenset([*table.attributes, table.label_name, table.id_name])
-    step = fit_step(chosen, values, columns)
+    if chosen.learns and table.labels is not None:
+        codes, names = category_codes(table.labels[~blank] if incomplete else table.labels)
+        columns = replace(columns, categories=codes if len(names) > 1 else None)
+    step, columns = fit_step(chosen, values, columns), replace(columns, categories=None)
     return FittedNormalization(
         way, columns, not_features, medians, step, donors, n_jobs, missing is not None
     )

@@ -9,7 +9,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from simnet.core.matrices import stored
 from simnet.core.types import Array
-from simnet.normalization import NormalizationLike, fit_normalization
+from simnet.normalization import NORMALIZATIONS, NormalizationLike, fit_normalization
 from simnet.sklearn.base import TableEstimator
 
 
@@ -44,8 +44,14 @@ class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # typ
         self.missing = missing
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Measure the statistics of ``X``. ``y`` is ignored."""
-        self.normalization_ = fit_normalization(self._fitted_rows(X, 1), self.method, self.missing)
+        """Measure the statistics of ``X``. Only ``relevance`` uses ``y``, the categories."""
+        learns = y is not None and NORMALIZATIONS.parse(self.method).learns
+        self.normalization_ = fit_normalization(
+            self._fitted_rows(X, 1),
+            self.method,
+            self.missing,
+            labels=np.asarray(y) if learns else None,
+        )
         return self
 
     def transform(self, X: Any) -> Any:

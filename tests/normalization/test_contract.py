@@ -85,7 +85,7 @@ REFERENCES = {
     "pca": lambda table: table - table.mean(axis=0),
     "rarefy": lambda table: np.full((len(table), 1), table.sum(axis=1).min()),
 }
-NAMES = [method.name for method in NORMALIZATIONS]
+NAMES = [method.name for method in NORMALIZATIONS if not method().learns]
 SHIFT_FREE = ["standard", "robust", "minmax", "complement", "rank"]
 UNIT_FREE = [*SHIFT_FREE, "spn", "jpn", "log"]
 SIZE_FREE = ["total", "clr", "hellinger"]

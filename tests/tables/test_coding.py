@@ -66,7 +66,7 @@ def test_two_levels_stay_as_far_apart_as_the_ends_of_the_mean_feature(method):
     assert_allclose(values[:, 2:], table.values[:, 2:] * np.ptp(values[:, :2], axis=0).mean())
 
 
-@pytest.mark.parametrize("method", [method.name for method in NORMALIZATIONS])
+@pytest.mark.parametrize("method", [m.name for m in NORMALIZATIONS if not m().learns])
 def test_every_normalization_codes_new_rows_as_it_did_its_own(method):
     frame = patients()
     table = sn.as_table(frame, features=NAMES)
