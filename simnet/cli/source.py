@@ -87,10 +87,10 @@ class Source:
         from simnet.tables import take_column
 
         lists: dict[str, Any] = {
-            name: _names(vars(self)[name]) for name in ("features", "exclude", "exclude_rows")
+            name: split_names(vars(self)[name]) for name in ("features", "exclude", "exclude_rows")
         }
         orders = (text.partition("=") for text in self.order or ())
-        lists["order"] = {column: _names([levels]) for column, _, levels in orders}
+        lists["order"] = {column: split_names([levels]) for column, _, levels in orders}
         table = sn.read_table(**vars(self) | lists)
         for key in keys:
             table = table if key is None else take_column(table, key, "group")[0]
@@ -99,7 +99,7 @@ class Source:
         return table
 
 
-def _names(lists: list[str] | None) -> list[str] | None:
+def split_names(lists: list[str] | None) -> list[str] | None:
     """Split lists at commas, as in a CSV file: a name that holds one goes in double quotes."""
     import csv
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Array
+from simnet.plot.fonts import choose_fonts
 
 INK = "#222222"
 FAINT = "#666666"
@@ -58,11 +59,15 @@ def panels_or_new(axes: Any, count: int, columns: int, width: float, height: flo
     return panels
 
 
-def make_room(ax: Axes, rows: int = 1) -> None:
-    """Grow a new figure, so that large legends, ``rows`` deep, take no room from the data."""
+def finish(ax: Axes, new: bool, rows: int = 1) -> None:
+    """Find fonts for the text. Grow a new figure, so that its legends take no room from the data.
+
+    ``rows`` is the number of legends that stand above one another.
+    """
     figure = ax.figure.figure
+    choose_fonts(figure)
     legends = [*figure.legends, *filter(None, (one.get_legend() for one in figure.axes))]
-    if legends:
+    if new and legends:
         width, height = np.max([one.get_window_extent().size for one in legends], 0) / figure.dpi
         across, up = figure.get_size_inches()
         figure.set_size_inches(across + max(width - 1, 0), max(up, rows * (height + 0.9)))
@@ -78,6 +83,28 @@ def shortened(name: object, most: int = 32) -> str:
     text = " ".join(_drawable(name).split()) or "(blank)"
     half = (most - 1) // 2
     return text if len(text) <= most else f"{text[: most - 1 - half]}…{text[-half:]}"
+
+
+def number_texts(values: Iterable[float], digits: int = 3) -> list[str]:
+    """Write some values of one column briefly, but truly.
+
+    They get ``digits`` significant digits, or more if that would round a whole number, or move a
+    value by more than a hundredth of their range.
+
+    Examples
+    --------
+    >>> number_texts([2007, 10000929]), number_texts([0.12345, 7.5]), number_texts([5.0001, 5.0002])
+    (['2007', '10000929'], ['0.123', '7.5'], ['5.0001', '5.0002'])
+    """
+    numbers = [float(value) for value in values]
+    slack = (max(numbers, default=0) - min(numbers, default=0)) / 100
+
+    def text(value: float) -> str:
+        whole = len(f"{abs(value):.0f}") if abs(value) < 1e16 else 0
+        tries = [f"{value:z.{count}g}" for count in range(max(digits, whole), 18)]
+        return next((one for one in tries if abs(float(one) - value) <= slack), tries[-1])
+
+    return list(map(text, numbers))
 
 
 def _drawable(text: object) -> str:

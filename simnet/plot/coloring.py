@@ -9,9 +9,11 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LogNorm, Normalize, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from simnet.core.columns import category_codes, object_array
 from simnet.core.palette import CLEAR, GREY, palette, palette_places
@@ -21,6 +23,7 @@ from simnet.export.text import Column
 from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, shortened
 
 SCALE = "viridis"
+NO_VALUE = "no value"
 
 # More whole numbers than this are a measurement, not codes.
 _MOST_CODES = 12
@@ -33,12 +36,16 @@ SHAPES = {"o": 1.0, "s": 0.86, "^": 1.12, "D": 0.84, "v": 1.12}
 
 @dataclass(frozen=True)
 class CategoryColoring:
-    """Each node's category as a number from 0, with -1 for none, and each one's palette place."""
+    """Each node's category as a number from 0, with -1 for none, and each one's palette place.
+
+    ``grey`` is what the legend calls the nodes without one.
+    """
 
     title: str
     codes: Ints
     names: list[Any]
     places: Ints
+    grey: str = NO_VALUE
 
     @classmethod
     def of(cls, title: str, values: Array) -> "CategoryColoring":
@@ -74,7 +81,7 @@ class CategoryColoring:
         length = 56 if count <= _ENTRIES_IN_COLUMN / 2 else width
         names = [fill(shortened(self.names[code], length), width) for code in shown]
         if (self.codes < 0).any():
-            shown, names = [*shown, -1], [*names, "(none)"]
+            shown, names = [*shown, -1], [*names, f"({self.grey})"]
         colors, shapes = self.rgba(), self.shapes()
         handles = [_dot(colors[code], list(SHAPES)[shapes[code] * shaped]) for code in shown]
         if count < len(sizes):
@@ -96,6 +103,10 @@ class QuantityColoring:
     def _scale(self) -> Normalize:
         return (LogNorm if self.logarithmic else Normalize)(self.low, self.high)
 
+    def levels(self, values: Floats) -> Floats:
+        """Place values on the scale, from 0 to 1, with NaN for none."""
+        return np.asarray(np.ma.filled(self._scale()(np.ma.masked_invalid(values)), np.nan))
+
     def colors(self) -> Floats:
         """Each node's RGBA colour."""
         colors: Floats = colormaps[SCALE](self._scale()(self.values))
@@ -104,9 +115,15 @@ class QuantityColoring:
 
     def explain(self, ax: Axes) -> None:
         """Add the colour bar."""
-        color_bar(
-            ax, ScalarMappable(self._scale(), SCALE), self.title and shortened(self.title, 48)
-        )
+        title = self.title and shortened(self.title, 48)
+        known = self.values[np.isfinite(self.values)]
+        title += f" (grey: {NO_VALUE})" * (len(known) < len(self.values))
+        bar = color_bar(ax, ScalarMappable(self._scale(), SCALE), title.strip())
+        if not self.logarithmic:
+            # An offset, as in +2.007e3, would hide years and codes.
+            bar.locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=not (known % 1).any())
+            bar.formatter = ScalarFormatter(useOffset=False)
+            bar.formatter.set_powerlimits((-5, 12))
 
 
 Coloring = CategoryColoring | QuantityColoring
@@ -133,7 +150,9 @@ def coloring_of(title: str, values: Array, measured: bool = False) -> Coloring:
 
 def label_coloring(rows: Annotated) -> CategoryColoring | None:
     """Colour rows or nodes by their categories, if they have any."""
-    return None if rows.labels is None else CategoryColoring.of(rows.label_name or "", rows.labels)
+    if rows.labels is None:
+        return None
+    return replace(CategoryColoring.of(rows.label_name or "", rows.labels), grey="no category")
 
 
 def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None], Coloring | None]:
@@ -152,7 +171,7 @@ def unified(colorings: Sequence[Coloring | None]) -> tuple[list[Coloring | None]
         return list(colorings), None
     values = [object_array([*one.names, None])[one.codes] for one in named]
     codes, names = category_codes(np.concatenate(values))
-    whole = CategoryColoring(named[0].title, codes, names, palette_places(codes))
+    whole = replace(named[0], codes=codes, names=names, places=palette_places(codes))
     parts = np.split(whole.codes, np.cumsum([len(part) for part in values])[:-1])
     return [replace(whole, codes=part) for part in parts], whole
 
@@ -183,7 +202,7 @@ def legend(beside: Axes | Figure, handles: list[Any], names: list[str], title: s
     box.get_title().set(color=INK, **LITERAL)
 
 
-def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
+def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> Colorbar:
     """Put a slim colour bar to the right of the Axes."""
     bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.04, 0.15, 0.035, 0.7)))
     bar.set_label(title, fontsize=FONT_SIZE - 1, color=INK, **LITERAL)
@@ -191,6 +210,7 @@ def color_bar(ax: Axes, scale: ScalarMappable, title: str) -> None:
     bar.ax.yaxis.get_offset_text().set(fontsize=FONT_SIZE - 1, color=INK)
     bar.ax.minorticks_off()
     bar.ax.spines["outline"].set_visible(False)
+    return bar
 
 
 def _is_whole(name: object) -> bool:

@@ -17,8 +17,8 @@ from simnet.plot.canvas import (
     INK,
     LITERAL,
     RULE,
+    finish,
     lettered,
-    make_room,
     panels_or_new,
     set_title,
     shortened,
@@ -91,8 +91,7 @@ def features(
         panels.flat[0].set_ylabel(note, fontsize=FONT_SIZE - 1, color=FAINT)
     if coloring is not None:
         coloring.explain(panels.flat[len(stages) - 1])
-    if axes is None:
-        make_room(panels.flat[0])
+    finish(panels.flat[0], axes is None)
     return panels
 
 

@@ -6,15 +6,18 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
 from simnet.core.files import PathLike, as_path, check_output, whole_file
 from simnet.core.types import Array, Seed
-from simnet.plot.canvas import FONT_SIZE, INK, LITERAL, make_room, shortened
+from simnet.plot.canvas import FONT_SIZE, INK, LITERAL, finish, shortened
 from simnet.plot.coloring import label_coloring
-from simnet.plot.networks import draw
-from simnet.plot.scene import chosen_coloring, points_of
+from simnet.plot.fonts import choose_fonts
+from simnet.plot.names import chosen_names
+from simnet.plot.networks import Scene, draw
+from simnet.plot.scene import chosen_coloring, chosen_sizing, points_of
 
 # Without its date, the same picture gives the same file.
 _METADATA: dict[str, dict[str, None]] = {
@@ -63,7 +66,11 @@ def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> No
     figure = getattr(next(iter(getattr(picture, "flat", [picture])), None), "figure", None)
     if figure is None:
         raise SimnetError(f"Expected an Axes or a Figure to save; got {type(picture).__name__}.")
-    with whole_file(path) as file, rc_context({"pdf.fonttype": 42, "svg.hashsalt": "simnet"}):
+    choose_fonts(figure.figure)
+    # matplotlib embeds any font as TrueType, which most CJK fonts are not; outlines always work.
+    borrowed = any(len(text.get_fontfamily()) > 1 for text in figure.figure.findobj(Text) if not text.get_text().isascii())
+    settings: Any = {"pdf.fonttype": 3 if borrowed else 42, "svg.hashsalt": "simnet"}
+    with whole_file(path) as file, rc_context(settings):
         figure.figure.savefig(
             file, format=suffix[1:], dpi=dpi, bbox_inches="tight", metadata=_METADATA[suffix]
         )
@@ -76,7 +83,10 @@ def save_network(
     positions: Any = None,
     *,
     color: Any = None,
+    size: Any = None,
+    names: Any = None,
     title: str | None = None,
+    exact: bool = False,
     rng: Seed = 0,
 ) -> None:
     """Write a network's picture as ``.png``, ``.svg`` or ``.pdf``, whole or not at all.
@@ -90,7 +100,7 @@ def save_network(
         A Network, or an undirected networkx or igraph graph.
     path
         The file to write.
-    partition, positions, color, title, rng
+    partition, positions, color, size, names, title, exact, rng
         As for ``network``.
 
     Examples
@@ -108,15 +118,17 @@ def save_network(
     colorings = [chosen_coloring(network, partition, color)]
     if color is None and partition is not None and network.labels is not None:
         colorings.insert(0, label_coloring(network))
-    points = points_of(network, positions, rng)
-    width, height = np.ptp(points, axis=0) if len(points) else (0, 0)
-    flat = width > 1.5 * height
+    texts, sizing = chosen_names(network, names), chosen_sizing(network, partition, size)
+    scene = Scene.of(network, points_of(network, positions, rng), texts, sizing, exact)
+    width, height = np.ptp(scene.points, axis=0) * (1, scene.stretch) if network.n_nodes else (0, 0)
+    flat = width > 1.5 * height or scene.growth > 1
     rows, columns = (len(colorings), 1) if flat else (1, len(colorings))
-    size = (8, rows * max(2.5, 7 * height / width)) if flat else (6.5 * columns, 5)
-    figure = Figure(figsize=size, layout="compressed")
+    tall = np.clip(7 * height / (width or 1), 2.5, 6)
+    inches = np.multiply((8, rows * tall) if flat else (6.5 * columns, 5), scene.growth)
+    figure = Figure(figsize=tuple(inches), layout="compressed")
     for place, coloring in enumerate(colorings, 1):
-        draw(figure.add_subplot(rows, columns, place), network, points, coloring)
-    make_room(figure.axes[0], rows)
+        draw(figure.add_subplot(rows, columns, place), scene, coloring)
     if title is not None:
         figure.suptitle(shortened(title, 90), fontsize=FONT_SIZE + 1, color=INK, **LITERAL)
+    finish(figure.axes[0], True, rows)
     save(figure, path)

@@ -7,15 +7,19 @@ import numpy as np
 
 from simnet.core.columns import find_column
 from simnet.core.errors import SimnetError
-from simnet.core.libraries import named_columns
+from simnet.core.matrices import as_dense
 from simnet.core.network import Network
-from simnet.core.partition import as_partition
+from simnet.core.palette import palette_places
+from simnet.core.partition import Partition, as_partition
+from simnet.core.table import Table
 from simnet.core.types import Floats, Ints, Seed
 from simnet.export.nodes import coordinates
 from simnet.plot.coloring import CategoryColoring, Coloring, coloring_of, label_coloring
+from simnet.plot.sizing import Sizing
 
 # Past this many edges to a node, more ink shows no more structure.
 _EDGES_PER_NODE = 20
+_STATISTICS = ("degree", "strength", "clustering", "betweenness", "core", "component")
 
 
 def points_of(network: Network, positions: Any, rng: Seed = 0) -> Floats:
@@ -72,8 +76,17 @@ def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
 
 
 def community_coloring(network: Network, partition: Any) -> CategoryColoring:
-    """Colour the nodes by a partition in any usual form."""
-    return CategoryColoring.of("community", as_partition(partition, network.ids).membership)
+    """Colour the nodes by a partition in any usual form. One that is alone has no community."""
+    divided = as_partition(partition, network.ids)
+    shared = divided.sizes > 1
+    codes = np.where(shared, np.cumsum(shared) - 1, -1)[divided.membership]
+    numbers = np.flatnonzero(shared).tolist()
+    return CategoryColoring("community", codes, numbers, palette_places(codes), "alone")
+
+
+def node_features(network: Network) -> Table | None:
+    """The table that a network was built from, if its rows are the nodes."""
+    return None if network.settings.get("nodes") == "features" else network.source
 
 
 def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | None:
@@ -82,16 +95,68 @@ def chosen_coloring(network: Network, partition: Any, color: Any) -> Coloring | 
         if partition is None:
             return label_coloring(network)
         return community_coloring(network, partition)
-    if not isinstance(color, str):
-        return coloring_of(str(getattr(color, "name", None) or ""), network.column(color, "color"))
-    names = [name for name, _ in named_columns(network)]
-    known = dict.fromkeys(names if partition is None else [*names, "community"])
-    try:
-        name = find_column(color, known)
-    except SimnetError as error:
-        raise SimnetError(f"{error} To colour by a feature, pass its values.") from None
-    if partition is not None and name == "community":
-        return community_coloring(network, partition)
-    if network.labels is not None and name == names[0]:
+    title, values, kind = node_values(network, partition, color, "color")
+    if kind == "partition":
+        return community_coloring(network, values)
+    if kind == "label":
         return label_coloring(network)
-    return coloring_of(str(name), network.attributes[name].to_numpy(dtype=object))
+    return coloring_of(title, values, measured=kind != "column" and title != "component")
+
+
+def chosen_sizing(network: Network, partition: Any, size: Any) -> Sizing | None:
+    """Size the nodes by ``size``, if it is given."""
+    if size is None:
+        return None
+    title, values, kind = node_values(network, partition, size, "size")
+    if kind == "partition":
+        raise SimnetError("size needs a measurement, and communities are none. Try color.")
+    return Sizing.of(title, values)
+
+
+def node_values(network: Network, partition: Any, given: Any, role: str) -> tuple[str, Any, str]:
+    """Find the title, the values and the kind of what a name stands for, or of given values.
+
+    Of things with one name, a scale of the partition comes first; then the label, a column, a
+    feature and a statistic.
+    """
+    if not isinstance(given, str):
+        return str(getattr(given, "name", None) or ""), network.column(given, role), "column"
+    divided = None if partition is None else as_partition(partition, network.ids)
+    scales, table = {} if divided is None else divided.by_scale(), node_features(network)
+    label = [] if network.labels is None else [network.label_name or "label"]
+    confident = divided is not None and divided.confidence is not None
+    statistics = [*_STATISTICS, *["participation"] * bool(scales), *["confidence"] * confident]
+    groups: dict[str, Any] = {
+        "partition": scales,
+        "label": label,
+        "column": network.attributes,
+        "feature": [] if table is None else table.features,
+        "statistic": statistics,
+    }
+    kinds: dict[Any, str] = {}
+    for kind, names in groups.items():
+        kinds |= {name: kind for name in names if name not in kinds}
+    name = find_column(given, kinds)
+    title, kind = str(name), kinds[name]
+    if kind == "partition":
+        return title, scales[title], kind
+    if kind == "feature" and table is not None:
+        return title, as_dense(table.values[:, [table.features.index(title)]])[:, 0], kind
+    if kind == "statistic":
+        return title, _statistic(network, divided, title), kind
+    values = network.labels if kind == "label" else network.attributes[name].to_numpy(dtype=object)
+    return title, values, kind
+
+
+def _statistic(network: Network, partition: Partition | None, name: str) -> Any:
+    if name == "confidence" and partition is not None:
+        return partition.confidence
+    if name == "strength":
+        return network.strengths
+    if name == "degree":
+        return np.diff(network.adjacency.indptr) + (network.adjacency.diagonal() != 0)
+    from simnet.description import describe
+
+    # One source is enough where betweenness is not what is wanted.
+    sources = None if name == "betweenness" else 1
+    return describe(network, partition, sources=sources).nodes[name].to_numpy()

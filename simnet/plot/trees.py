@@ -10,7 +10,7 @@ from matplotlib.ticker import FixedLocator, StrMethodFormatter
 
 from simnet.core.conversion import as_network
 from simnet.core.types import Floats, Ints
-from simnet.plot.canvas import FAINT, FONT_SIZE, LITERAL, axes_or_new, make_room, shortened, tidy
+from simnet.plot.canvas import FAINT, FONT_SIZE, LITERAL, axes_or_new, finish, shortened, tidy
 from simnet.plot.coloring import CategoryColoring
 from simnet.plot.scene import chosen_coloring
 
@@ -87,8 +87,7 @@ def dendrogram(
         strip.imshow(coloring.colors()[None, order], aspect="auto", interpolation="nearest")
         strip.set_axis_off()
         coloring.explain(ax)
-    if new:
-        make_room(ax)
+    finish(ax, new)
     return ax
 
 

@@ -4,6 +4,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from lxml import etree
 from matplotlib.colors import to_hex
@@ -39,7 +40,7 @@ def test_nodes_edges_and_legend_agree():
     ax = plt.subplots()[1]
     assert sn.plot.network(path(labels=["y", None, "x"]), ax, positions=LINE) is ax
     assert colors_from_left(ax) == [ORANGE, GREY, BLUE]
-    assert entries(ax.get_legend()) == {"x": BLUE, "y": ORANGE, "(none)": GREY}
+    assert entries(ax.get_legend()) == {"x": BLUE, "y": ORANGE, "(no category)": GREY}
     edges = part(ax, "edges")
     assert [one.vertices[:, 0].tolist() for one in edges.get_paths()] == [[1, 2], [0, 1]]
     weak, strong = edges.get_edgecolors()[:, 3]
@@ -50,8 +51,8 @@ def test_nodes_edges_and_legend_agree():
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({"partition": [0, 0, 1]}, [BLUE, BLUE, ORANGE]),
-        ({"partition": [0, 0, 1], "color": "Community"}, [BLUE, BLUE, ORANGE]),
+        ({"partition": [0, 0, 1]}, [BLUE, BLUE, GREY]),
+        ({"partition": [0, 0, 1], "color": "Community"}, [BLUE, BLUE, GREY]),
         ({"partition": [0, 0, 1], "color": "label"}, [GREEN, ORANGE, BLUE]),
         ({"color": "site"}, [BLUE, ORANGE, ORANGE]),
         ({"color": {2: "a", 1: "b", 0: "b"}}, [ORANGE, ORANGE, BLUE]),
@@ -135,6 +136,49 @@ def test_a_grid_gives_a_category_one_colour_in_every_panel():
     assert entries(axes[0].figure.legends[0]) == {"a": BLUE, "b": ORANGE, "c": GREEN}
 
 
+def test_each_panel_of_a_grid_has_its_own_partition():
+    graphs, own = {"a": path(), "b": path()}, [[0, 0, 1], [1, 0, 0]]
+    records = [sn.Partition(np.array(one), np.arange(3)) for one in own]
+    for options in [{"partitions": own}, {"partitions": {"b": own[1], "a": own[0]}}, {"partition": records}]:
+        axes = sn.plot.grid(graphs, positions=LINE, **options)
+        assert list(map(colors_from_left, axes)) == [[BLUE, BLUE, GREY], [GREY, BLUE, BLUE]]
+        assert entries(axes[0].figure.legends[0]) == {"0": BLUE, "(alone)": GREY}
+
+
+def test_without_a_colouring_nodes_without_edges_are_grey():
+    ax = sn.plot.network(network_of_edges(3, [(0, 2, 1.0)]), positions=LINE)
+    assert colors_from_left(ax) == [BLUE, GREY, BLUE]
+
+
+def test_features_and_statistics_give_colours_and_areas_by_name():
+    frame = pd.DataFrame({"year": [2007, 2008, 2009], "mass": [1.0, 4, 2.5]})
+    graph = sn.build_network(frame, None, "standard", "euclidean", "mst")
+    ax = sn.plot.network(graph, positions=LINE, color="Year", size="mass")
+    assert colors_from_left(ax)[::2] == ["#440154", "#fde725"]
+    ax.figure.canvas.draw()
+    assert {"2007", "2008", "2009"} <= {one.get_text() for one in ax.child_axes[0].get_yticklabels()}
+    nodes = part(ax, "nodes")
+    least, most, middle = nodes.get_sizes()[nodes.get_offsets()[:, 0].argsort()]
+    assert middle == pytest.approx((least + most) / 2)
+    key = next(one for one in ax.artists if one.get_gid() == "sizes")
+    assert [text.get_text() for text in key.get_texts()] == ["mass", "1", "2.5", "4"]
+    assert key.legend_handles[-1].get_markersize() ** 2 == pytest.approx(most)
+    for name in ("degree", "strength", "betweenness"):
+        assert colors_from_left(sn.plot.network(nx.path_graph(3), positions=LINE, color=name))[1] == "#fde725"
+
+
+def test_outliers_are_drawn_nearer_and_nothing_else_moves():
+    points = np.random.default_rng(0).random((100, 2))
+    points[:2] = (50, 0.5), (50.01, 0.5)
+    ax = sn.plot.network(nx.path_graph(100), positions=points)
+    drawn = np.sort(np.asarray(part(ax, "nodes").get_offsets()), axis=0)
+    assert np.ptp(ax.get_xlim()) < 1.4
+    np.testing.assert_array_equal(drawn[:-2, 0], np.sort(points[2:, 0]))
+    assert np.diff(drawn[-2:, 0]) == pytest.approx(0.01)
+    assert ax.get_xlabel() == "2 outlying nodes drawn nearer"
+    assert sn.plot.network(nx.path_graph(100), positions=points, exact=True).get_xlim()[1] > 50
+
+
 def test_a_grid_shares_one_colour_scale_and_takes_given_axes():
     graphs = [path(attributes={"mass": mass}) for mass in ([0.5, 1, 1.5], [1.5, 2, 2.5])]
     given = plt.subplots(1, 3)[1]
@@ -184,7 +228,11 @@ def test_a_vector_file_of_a_large_graph_is_small(tmp_path):
         (lambda: sn.plot.save("text", "a.png"), "an Axes or a Figure"),
         (lambda: sn.plot.network(path(), "axes"), "must be a matplotlib Axes"),
         (lambda: sn.plot.network(path(labels=list("aab")), color="lable"), "Did you mean 'label'"),
-        (lambda: sn.plot.network(path(), color="mass"), "a feature, pass its values"),
+        (lambda: sn.plot.network(path(), color="mass"), "Unknown column .mass.*degree"),
+        (lambda: sn.plot.network(path(labels=list("aab")), size="label"), "size needs numbers"),
+        (lambda: sn.plot.network(path(), names=["3"]), "Unknown node"),
+        (lambda: sn.plot.network(path(), names=-1), "names must be"),
+        (lambda: sn.plot.grid([path()], partitions=[[0, 0, 1]] * 2), "each of 1 panels"),
         (lambda: sn.plot.network(path(), color=[1, 2]), "2 values for 3 rows"),
         (lambda: sn.plot.network(path(), positions={0: (0, 0)}), "no place for"),
         (lambda: sn.plot.network(path(), node_size=0), "node_size must be"),

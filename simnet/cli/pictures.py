@@ -1,0 +1,55 @@
+"""The options on how a network is drawn, and the writers of its picture and its report."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import simnet as sn
+from simnet.cli.outputs import OutputKind, Outputs, Writers
+from simnet.cli.source import split_names
+from simnet.core.errors import SimnetError
+
+if TYPE_CHECKING:
+    from simnet.core.types import Positions
+
+_drawing = partial(Option, rich_help_panel="The picture (-o x.png, .svg or .pdf)")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The arguments of ``plot.save_network``."""
+
+    names: Annotated[
+        str | None,
+        _drawing(metavar="A,B", help="The ids to write; or all, none, or hubs:N. Default: up to 100."),
+    ] = None
+    color: Annotated[
+        str | None,
+        _drawing(metavar="NAME", help="Colour by a column, a feature or a statistic, such as degree."),
+    ] = None
+    size: Annotated[str | None, _drawing(metavar="NAME", help="Size by one, likewise.")] = None
+
+    def check(self, outputs: Outputs) -> None:
+        given = [name for name, value in vars(self).items() if value is not None]
+        if given and not outputs.has(OutputKind.PICTURE):
+            raise SimnetError(f"--{given[0]} is for a picture. Add -o network.png, .svg or .pdf.")
+
+    def writers(
+        self, network: "sn.Network", partition: "sn.Partition | None", positions: "Positions | None"
+    ) -> Writers:
+        options: dict[str, Any] = {"color": self.color, "size": self.size, "names": self._names()}
+        return {
+            OutputKind.PICTURE: lambda path: sn.plot.save_network(
+                network, path, partition, positions, **options
+            )
+        }
+
+    def _names(self) -> Any:
+        if self.names is None:
+            return None
+        if hubs := re.fullmatch(r"hubs:(\d+)", self.names):
+            return int(hubs[1])
+        return {"all": True, "none": False}.get(self.names, split_names([self.names]))
