@@ -18,6 +18,7 @@ from simnet.cli.options import (
     unless_skipped,
 )
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
+from simnet.cli.pictures import Drawing
 from simnet.cli.source import Source, table_facts
 from simnet.core.errors import SimnetError
 
@@ -35,6 +36,7 @@ def build(
     communities: Annotated[str, method(help=f"Divides the graph; {SKIP} skips that.")] = "auto",
     layout: LayoutName = LAYOUT,
     nodes: Annotated[str, method(metavar="KIND", help="rows, or features.")] = "rows",
+    drawing: Drawing,
     run: RunOptions,
 ) -> None:
     """Build one network, with its communities, layout and scores.
@@ -42,6 +44,7 @@ def build(
     Example: simnet build wine.csv --label cultivar -o wine.gexf
     """
     outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
+    drawing.check(outputs)
     require_one_of("choice of nodes", nodes, "rows", "features")
     if nodes == "features" and (group is not None or with_features):
         raise SimnetError("With --nodes features, leave out --group and --with-features.")
@@ -71,7 +74,8 @@ def build(
             notes = single_column(table, partition)
     scores = sn.evaluate(network, partition=partition)
     positions, features = run.positions(network, placing), table if with_features else None
-    outputs.write(network_writers(network, partition, positions, features, run))
+    pictures = drawing.writers(network, partition, positions)
+    outputs.write({**network_writers(network, partition, positions, features, run), **pictures})
     if as_json:
         terminal.print_json(
             {

@@ -14,7 +14,8 @@ from simnet.cli.options import (
     WithFeatures,
     output,
 )
-from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
+from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, Writers, network_writers
+from simnet.cli.pictures import Drawing
 from simnet.cli.source import Source, table_facts
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def discover(
     as_json: AsJson = False,
     axes: Axes,
     layout: LayoutName = LAYOUT,
+    drawing: Drawing,
     run: RunOptions,
 ) -> None:
     """Find the communities of a table that has no categories.
@@ -40,15 +42,16 @@ def discover(
     Example: simnet discover wine.csv -o found.gexf -o found.csv
     """
     outputs = Outputs.checked(files, NETWORK_KINDS, source.files)
+    drawing.check(outputs)
     choices, placing = axes.parsed(), outputs.layout(layout, *NETWORK_KINDS)
     with run.started() as settings:
         table = source.read(group)
         found = sn.discover(table, group=group, **choices, **settings)
     terminal.remark(*found.remarks)
     scores = sn.evaluate(found.network, partition=found.partition)
-    _write(
-        found, outputs, run.positions(found.network, placing), table if with_features else None, run
-    )
+    positions = run.positions(found.network, placing)
+    writers = _writers(found, positions, table if with_features else None, run)
+    outputs.write({**writers, **drawing.writers(found.network, found.partition, positions)})
     if as_json:
         terminal.print_json(
             {
@@ -83,13 +86,9 @@ def discover(
     terminal.verdict(found.verdict)
 
 
-def _write(
-    found: "Discovery",
-    outputs: Outputs,
-    positions: "Positions | None",
-    features: "sn.Table | None",
-    run: RunOptions,
-) -> None:
+def _writers(
+    found: "Discovery", positions: "Positions | None", features: "sn.Table | None", run: RunOptions
+) -> Writers:
     """Write the network with each row's confidence, and with the other scales as columns."""
     from dataclasses import replace
 
@@ -100,7 +99,7 @@ def _write(
     attributes = network.attributes.copy()
     attributes.insert(0, name, found.confidence)
     network = replace(network, attributes=attributes)
-    outputs.write(network_writers(network, found.partition, positions, features, run))
+    return network_writers(network, found.partition, positions, features, run)
 
 
 def _show_communities(found: "Discovery") -> None:

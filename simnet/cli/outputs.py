@@ -113,7 +113,7 @@ def network_writers(
     features: "Table | None",
     run: RunOptions,
 ) -> Writers:
-    """Write one network as a graph file, a table of its rows or a picture."""
+    """Write one network as a graph file or a table of its rows."""
 
     @cache
     def description() -> "sn.Description":
@@ -127,7 +127,4 @@ def network_writers(
             network, path, scales, positions, columns=features, description=description()
         )
 
-    def as_picture(path: Path) -> None:
-        sn.plot.save_network(network, path, partition, positions)
-
-    return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph, OutputKind.PICTURE: as_picture}
+    return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph}

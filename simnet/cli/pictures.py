@@ -24,11 +24,15 @@ class Drawing:
 
     names: Annotated[
         str | None,
-        _drawing(metavar="A,B", help="The ids to write; or all, none, or hubs:N. Default: up to 100."),
+        _drawing(
+            metavar="A,B", help="The ids to write; or all, none, or hubs:N. Default: up to 100."
+        ),
     ] = None
     color: Annotated[
         str | None,
-        _drawing(metavar="NAME", help="Colour by a column, a feature or a statistic, such as degree."),
+        _drawing(
+            metavar="NAME", help="Colour by a column, a feature or a statistic, such as degree."
+        ),
     ] = None
     size: Annotated[str | None, _drawing(metavar="NAME", help="Size by one, likewise.")] = None
 

@@ -30,7 +30,9 @@ def drawn_in(points: Floats, stretch: float = 1) -> tuple[Floats, int]:
             steps = np.diff(points[outward, axis])
             saved = steps - np.sign(steps) * _capped(np.abs(steps), rim / scale[axis])
             moved[outward[1:], axis] -= np.cumsum(saved)
-    before, after = ((np.ptp(one, axis=0) * scale / (_PAGE_SHAPE, 1)).max() for one in (points, moved))
+    before, after = (
+        (np.ptp(one, axis=0) * scale / (_PAGE_SHAPE, 1)).max() for one in (points, moved)
+    )
     if before <= _LEAST_GAIN * after:
         return points, 0
     return moved, int(np.count_nonzero((moved != points).any(axis=1)))

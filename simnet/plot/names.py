@@ -112,7 +112,9 @@ class Names(Artist):
         for size in _SIZES:
             for text in self._texts:
                 text.set(fontsize=size, visible=True, annotation_clip=False)
-            extents = np.divide([text.get_window_extent(renderer).size for text in self._texts], pixels)
+            extents = np.divide(
+                [text.get_window_extent(renderer).size for text in self._texts], pixels
+            )
             wanted = {n: extent for n, extent in zip(self._nodes, extents, strict=True) if seen[n]}
             boxes = _allocated(wanted, spots, self._radii, room)
             if len(boxes) == len(wanted):
@@ -175,5 +177,7 @@ def _allocated(
             )
             for x, y, across, up, *_ in found:
                 boxes[node] = np.array([x, y, x + across, y + up])
-                leaders = np.vstack([leaders, _leader(spots[node], radii[node], boxes[node]).ravel()])
+                leaders = np.vstack(
+                    [leaders, _leader(spots[node], radii[node], boxes[node]).ravel()]
+                )
     return boxes

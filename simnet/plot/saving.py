@@ -68,7 +68,11 @@ def save(picture: Axes | Array | Figure, path: PathLike, dpi: float = 300) -> No
         raise SimnetError(f"Expected an Axes or a Figure to save; got {type(picture).__name__}.")
     choose_fonts(figure.figure)
     # matplotlib embeds any font as TrueType, which most CJK fonts are not; outlines always work.
-    borrowed = any(len(text.get_fontfamily()) > 1 for text in figure.figure.findobj(Text) if not text.get_text().isascii())
+    borrowed = any(
+        len(text.get_fontfamily()) > 1
+        for text in figure.figure.findobj(Text)
+        if not text.get_text().isascii()
+    )
     settings: Any = {"pdf.fonttype": 3 if borrowed else 42, "svg.hashsalt": "simnet"}
     with whole_file(path) as file, rc_context(settings):
         figure.figure.savefig(

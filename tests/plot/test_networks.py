@@ -139,7 +139,11 @@ def test_a_grid_gives_a_category_one_colour_in_every_panel():
 def test_each_panel_of_a_grid_has_its_own_partition():
     graphs, own = {"a": path(), "b": path()}, [[0, 0, 1], [1, 0, 0]]
     records = [sn.Partition(np.array(one), np.arange(3)) for one in own]
-    for options in [{"partitions": own}, {"partitions": {"b": own[1], "a": own[0]}}, {"partition": records}]:
+    for options in [
+        {"partitions": own},
+        {"partitions": {"b": own[1], "a": own[0]}},
+        {"partition": records},
+    ]:
         axes = sn.plot.grid(graphs, positions=LINE, **options)
         assert list(map(colors_from_left, axes)) == [[BLUE, BLUE, GREY], [GREY, BLUE, BLUE]]
         assert entries(axes[0].figure.legends[0]) == {"0": BLUE, "(alone)": GREY}
@@ -156,7 +160,9 @@ def test_features_and_statistics_give_colours_and_areas_by_name():
     ax = sn.plot.network(graph, positions=LINE, color="Year", size="mass")
     assert colors_from_left(ax)[::2] == ["#440154", "#fde725"]
     ax.figure.canvas.draw()
-    assert {"2007", "2008", "2009"} <= {one.get_text() for one in ax.child_axes[0].get_yticklabels()}
+    assert {"2007", "2008", "2009"} <= {
+        one.get_text() for one in ax.child_axes[0].get_yticklabels()
+    }
     nodes = part(ax, "nodes")
     least, most, middle = nodes.get_sizes()[nodes.get_offsets()[:, 0].argsort()]
     assert middle == pytest.approx((least + most) / 2)
@@ -164,7 +170,10 @@ def test_features_and_statistics_give_colours_and_areas_by_name():
     assert [text.get_text() for text in key.get_texts()] == ["mass", "1", "2.5", "4"]
     assert key.legend_handles[-1].get_markersize() ** 2 == pytest.approx(most)
     for name in ("degree", "strength", "betweenness"):
-        assert colors_from_left(sn.plot.network(nx.path_graph(3), positions=LINE, color=name))[1] == "#fde725"
+        assert (
+            colors_from_left(sn.plot.network(nx.path_graph(3), positions=LINE, color=name))[1]
+            == "#fde725"
+        )
 
 
 def test_outliers_are_drawn_nearer_and_nothing_else_moves():

@@ -128,7 +128,7 @@ def discover(
 
     with engine:
         space = whole(cell)
-        network = space.network(rule)
+        network = replace(space.network(rule), source=table)
         # The winner may hide valleys, as angles do. But a user's own views say what counts as near.
         if cell != PLAIN and not (own_views or counts) and isinstance(table.values, np.ndarray):
             space = whole(PLAIN)
