@@ -59,7 +59,7 @@ def read_only(values: Array) -> Array:
 
 def aligned(count: int, dtype: type) -> Array:
     """An empty array that starts on a cache line, where loads are twice as fast."""
-    spare: Array = np.empty(count + 16, dtype)
+    spare: Array = np.empty(count + 64, dtype)
     skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
     return spare[skip : skip + count]
 

@@ -19,6 +19,9 @@ from simnet.engine.routes import Route
 from simnet.engine.settings import Engine
 from simnet.similarity import Custom, Similarity
 
+# The cost of a listed pair of 64 features.
+_DEAR = 10
+
 
 class FeaturePairs(Pairs):
     """The pairs among a table's rows. It computes what it is asked, and holds no N x N array.
@@ -50,6 +53,7 @@ class FeaturePairs(Pairs):
         super().__init__(values.shape[0], replicates, engine.max_edges)
         self._engine = engine
         self._evaluator = Evaluator(similarity.prepare(values), similarity)
+        self._workers, self._weights_are_dear = engine.workers, self._evaluator.listed_cost > _DEAR
         numbers = np.arange(self.count, dtype=np.int32)
         self._rows = Rows(self._evaluator, numbers, np.column_stack([self.replicates, numbers]))
         self._search = plan_search(self._rows, engine)

@@ -1,14 +1,17 @@
 """All pairs of rows, as a complete weighted graph that sparsifiers question and nobody stores."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from simnet.core.errors import SimnetError
 from simnet.core.memory import require_memory
-from simnet.core.types import Floats, Ints
+from simnet.core.types import Floats, Ints, Sparse
 from simnet.engine.edges import Edges, Neighbours, TooManyEdges
 from simnet.engine.exact.finishing import LOWEST, Finishing
+from simnet.engine.symmetric import symmetric_graph
+from simnet.engine.workers import Workers
 
 # The working memory of a search and of the graph made from it.
 _BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 80
@@ -49,6 +52,9 @@ class Pairs(ABC):
     """
 
     highest_key: float
+    _workers = Workers(1)
+    #: Whether computing a weight takes longer than fetching it from a far place in memory.
+    _weights_are_dear = False
 
     def __init__(self, count: int, replicates: Ints | None, max_edges: int) -> None:
         self.count, self.max_edges = count, max_edges
@@ -102,6 +108,10 @@ class Pairs(ABC):
 
     @abstractmethod
     def _above(self, floors: Floats, once: bool, most: float) -> Edges: ...
+
+    def graph(self, selected: Any) -> Sparse:
+        """The symmetric weights of a boolean CSR array's pairs, which may be in either direction."""
+        return symmetric_graph(selected, self.weights, self._weights_are_dear, self._workers)
 
     def nearest(self, k: int) -> Neighbours:
         """Each row's k best rows, or all others if there are fewer. One search serves smaller k."""

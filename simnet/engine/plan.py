@@ -3,7 +3,8 @@
 Every route but the approximate one gives the same graph, so the choice is only one of time.
 """
 
-from functools import cache, partial
+from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -18,8 +19,7 @@ from simnet.engine.exact.search import Search
 from simnet.engine.exact.unscreened import Unscreened, without_screen
 from simnet.engine.screen.approximate import ApproximateSearch
 from simnet.engine.settings import Engine
-from simnet.engine.tuning import report_fault
-from simnet.similarity.screens import Screen
+from simnet.engine.tuning import report_fault, reported_fault
 
 #: Below this many pair-features, a screen saves a few milliseconds and costs seconds to compile.
 SMALLEST_SCREENED = 2e7
@@ -54,7 +54,7 @@ def plan_search(rows: Rows, engine: Engine) -> Search:
         saved = rows.count * (rows.count - _COPYING) * evaluator.pair_cost
         pays = not evaluator.is_sparse and saved >= SMALLEST_SCREENED
         screening = similarity.screening(np.asarray(evaluator.values)) if pays else None
-        if screening is None or not _compiles(screening.screen):
+        if screening is None or not _screens_work():
             return Unscreened(rows, workers)
         from simnet.engine.screen import probing, screened
 
@@ -79,14 +79,11 @@ def _on_worker(device: str, n_jobs: int | None, rows: Rows) -> Search:
     return plan_search(rows, Engine(n_jobs=n_jobs, device=device))
 
 
-@cache
-def _compiles(screen: Screen) -> bool:
-    """Whether this release of Numba can import and compile the scan, which uses its internals."""
-    try:
-        from simnet.engine.screen.screened import compile_scan
-
-        compile_scan(screen)
-    except Exception as error:
-        report_fault(error)
-        return False
-    return True
+def _screens_work() -> bool:
+    """Whether this release of Numba has shown no fault in the internals that screens use."""
+    if reported_fault() is None:
+        try:
+            import_module("simnet.engine.screen.probing")
+        except Exception as error:
+            report_fault(error)
+    return reported_fault() is None

@@ -87,7 +87,7 @@ class StoredPairs(Pairs):
         return weighted.toarray()
 
     def _top_k(self, k: int, queries: Ints, floors: Floats, apart: Ints | None) -> Neighbours:
-        best = no_best_rows(queries, floors, k, np.arange(self.count))
+        best = no_best_rows(queries, floors, k, np.arange(self.count), self._workers)
         slot_of = np.empty(self.count, np.int32)
         slot_of[queries] = np.arange(len(queries))
         for part in self._each_part(queries):

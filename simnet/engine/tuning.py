@@ -39,6 +39,19 @@ def reported_fault() -> str | None:
     return next(iter(_faults), None)
 
 
+class ScreenFault(Exception):
+    """A screen's kernel did not compile. The search starts again without a screen."""
+
+
+def guarded(kernel: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a screen's kernel, which compiles only once a search needs it."""
+    try:
+        return kernel(*arguments)
+    except Exception as error:  # Kernels raise nothing as they run.
+        report_fault(error)
+        raise ScreenFault from error
+
+
 class Primitives(NamedTuple):
     """The steps that have a fast and a plain form.
 
@@ -64,13 +77,13 @@ def _lowest_bit(bits: int) -> int:
 
 def _offer(lists: Shortlists, slot: int, score: Any, position: int, shared: bool) -> None:
     line, entry = lists.entries[slot], packed(score, position)
+    lower_limit(lists, slot, entry)
     at = len(line) - 1
     if entry < line[at]:
         while line[at - 1] > entry:
             line[at] = line[at - 1]
             at -= 1
         line[at] = entry
-    lower_limit(lists, slot)
 
 
 #: Its ``offer`` takes no lock, so threads that share lists must take turns.

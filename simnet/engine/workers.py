@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from simnet.core.progress import progress
 from simnet.core.threads import blocks, thread_map
+from simnet.core.types import Array
 
 T = TypeVar("T")
 
@@ -48,3 +51,11 @@ class Workers:
     ) -> list[T]:
         """Call the function on ranges of ``count`` rows, each row costing about ``cost`` values."""
         return self.run(function, blocks(count, int(_VALUES_PER_TASK / cost) + 1), description)
+
+    def filled(self, count: int, line: Array) -> Array:
+        """``count`` copies of a line. Fresh memory is slow to touch, so the threads share that."""
+        made = np.empty((count, len(line)), line.dtype)
+        self.over_rows(
+            lambda start, stop: np.copyto(made[start:stop], line), count, len(line) / 4 + 1
+        )
+        return made

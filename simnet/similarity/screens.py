@@ -5,6 +5,7 @@ A screen sums a distance over the features and turns it into a score, lower for 
 functions avoid branches, since the engine runs them on many rows at once.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ RUN = 128
 #: Values are scaled to below 2^40. Those under this count as 0, so that no square is subnormal.
 SMALLEST = 2.0**-50
 _SMALLEST, _SIZE_ROUNDING = np.array([SMALLEST, 4 * ROUNDING], np.float32)
+_THIRD, _FIFTH, _SEVENTH, _NINTH, _TWELFTH = 1 / np.array([3, 5, 7, 9, 12], np.float32)
+_SIX, _STEEPEST = np.array([6, 2**20], np.float32)
 
 
 class Screen(NamedTuple):
@@ -30,7 +33,9 @@ class Screen(NamedTuple):
     ``to_box(total, x, low, high)`` adds a feature of the distance from a row to a box.
     ``score(distance, x_size, low, high, constants)`` holds for any row whose size, the sum of its
     magnitudes, is from low to high. It may be too low; ``refine`` then gives a tight one.
-    ``norm`` is p if the distance is the p-th power of a p-norm, and 0 if not.
+    ``norm`` is p if the distance is the p-th power of a p-norm, and 0 if not. Such a screen also
+    runs on bytes, for which ``reach(limit, x_size, low, high, constants)`` turns the score around:
+    no pair at a greater distance scores within the limit.
     """
 
     step: Callable[..., Any]
@@ -38,7 +43,13 @@ class Screen(NamedTuple):
     to_box: Callable[..., Any]
     score: Callable[..., Any]
     refine: Callable[..., Any]
+    reach: Callable[..., Any]
     norm: int
+
+    @property
+    def is_distance(self) -> bool:
+        """Whether the score is the distance itself."""
+        return self.score is _scaled
 
 
 def _add_minimum(total: Any, x: Any, y: Any) -> Any:
@@ -91,9 +102,14 @@ def _unrefined(score: Any, distance: Any, x_size: Any, y_size: Any, constants: A
     return score
 
 
+def _size_difference(size: Any, low: Any, high: Any, constants: Any) -> Any:
+    """The last constant allows for the rounding of the sizes or of a distance."""
+    return max(high - size, size - low) + (size + high) * constants[3]
+
+
 def _outside(distance: Any, size: Any, low: Any, high: Any, constants: Any) -> Any:
-    """1 - I, rounded down. The last constant allows for the rounding of the sizes or distance."""
-    excess = distance - max(high - size, size - low) - (size + high) * constants[3]
+    """1 - I, rounded down."""
+    excess = distance - _size_difference(size, low, high, constants)
     return min(max(excess, ZERO) * max(HALF / size, HALF / high), ONE)
 
 
@@ -109,26 +125,57 @@ def _coincidence_score(distance: Any, size: Any, low: Any, high: Any, constants:
 
 
 def _refine_coincidence(score: Any, distance: Any, x_size: Any, y_size: Any, constants: Any) -> Any:
+    """1 - J · I^p through a logarithm and an exponential that both err low, and by little."""
     power = constants[2]
     if power == 0 or power == 1:
         return score
-    outside = np.float64(_outside(distance, x_size, y_size, y_size, constants))
-    apart = min(2.0 * distance / (x_size + y_size + distance), 1.0)
-    if outside * max(1.0, 3 * power) > 0.5:
-        return np.float32(1.0 - (1.0 - apart) * (1.0 - outside) ** np.float64(power))
-    # A series for the logarithm and a Padé form for the exponential. Both err low, and by little.
-    z = outside / (2.0 - outside)
+    outside = _outside(distance, x_size, y_size, y_size, constants)
+    apart = min(TWO * distance / (x_size + y_size + distance), ONE)
+    # The series for the logarithm runs on the fourth root of I, where it converges fast.
+    root = math.sqrt(ONE - outside)
+    above_one = ONE + math.sqrt(root)
+    z = outside / ((ONE + root) * above_one * above_one)
     w = z * z
-    t = 2.0 * power * z * (1 + w * (1 / 3 + w * (1 / 5 + w * (1 / 7 + w * (1 / 9)))))
-    return np.float32(apart + (1.0 - apart) * t / (1 + t * (1 / 2 + t * (1 / 12))))
+    t = min(power * z * (ONE + w * (_THIRD + w * (_FIFTH + w * (_SEVENTH + w * _NINTH)))), TWO)
+    # A Padé form gives 1 - I^(p/8), and three squarings 1 - I^p.
+    lost = t / (ONE + t * (HALF + t * _TWELFTH))
+    lost = lost * (TWO - lost)
+    lost = lost * (TWO - lost)
+    return apart + (ONE - apart) * lost * (TWO - lost)
 
 
-MANHATTAN = Screen(_add_minimum, _l1_from_minima, _l1_to_box, _scaled, _unrefined, 1)
-COINCIDENCE = MANHATTAN._replace(score=_coincidence_score, refine=_refine_coincidence)
-INTERIORITY = MANHATTAN._replace(score=_outside)
-BRAY_CURTIS = MANHATTAN._replace(score=_bray_curtis_score)
-EUCLIDEAN = Screen(_add_square, _total, _l2_to_box, _scaled, _unrefined, 2)
-RATIO = Screen(_add_ratio, _total, _ratio_to_box, _scaled, _unrefined, 0)
+def _limit_itself(limit: Any, size: Any, low: Any, high: Any, constants: Any) -> Any:
+    return limit
+
+
+def _bray_curtis_reach(limit: Any, size: Any, low: Any, high: Any, constants: Any) -> Any:
+    return min(limit, ONE) * (size + high)
+
+
+def _interiority_reach(limit: Any, size: Any, low: Any, high: Any, constants: Any) -> Any:
+    unlike = _size_difference(size, low, high, constants)
+    return unlike + TWO * min(limit, ONE) * min(size, high)
+
+
+def _coincidence_reach(limit: Any, size: Any, low: Any, high: Any, constants: Any) -> Any:
+    """The root of a quadratic, with a line in place of the power, in a form that never cancels."""
+    total, limit = size + high, min(max(limit, ZERO), ONE)
+    # A lower slope only lengthens the reach, so it is cut off before its square can overflow.
+    slope = min(HALF * min(constants[2], ONE) * total / min(size, high), _STEEPEST)
+    shift = slope * _size_difference(size, low, high, constants) / total
+    key, top = ONE - limit, ONE + shift
+    root = math.sqrt((top - slope) * (top - slope) + key * (key + TWO * top + _SIX * slope))
+    return TWO * total * (shift + limit) / (top + slope + key + root)
+
+
+MANHATTAN = Screen(_add_minimum, _l1_from_minima, _l1_to_box, _scaled, _unrefined, _limit_itself, 1)
+COINCIDENCE = MANHATTAN._replace(
+    score=_coincidence_score, refine=_refine_coincidence, reach=_coincidence_reach
+)
+INTERIORITY = MANHATTAN._replace(score=_outside, reach=_interiority_reach)
+BRAY_CURTIS = MANHATTAN._replace(score=_bray_curtis_score, reach=_bray_curtis_reach)
+EUCLIDEAN = Screen(_add_square, _total, _l2_to_box, _scaled, _unrefined, _limit_itself, 2)
+RATIO = EUCLIDEAN._replace(step=_add_ratio, to_box=_ratio_to_box, norm=0)
 CANBERRA = RATIO._replace(step=_add_canberra, to_box=_canberra_to_box)
 
 
@@ -156,6 +203,10 @@ class Screening:
     @property
     def farthest_first(self) -> bool:
         return self.constants[0] < 0
+
+    @property
+    def rounded_constants(self) -> tuple[np.float32, ...]:
+        return tuple(map(np.float32, self.constants))
 
     def reversed(self) -> "Screening":
         """The screening of a distance, for finding the farthest pairs."""

@@ -74,12 +74,8 @@ class Rule(Sparsifier):
         return float(pairs.key_floor(least)) if least > 0 else LOWEST
 
     def apply(self, pairs: Pairs) -> Sparse:
-        selected = self.select(pairs)
-        both = selected + selected.T
-        both.sort_indices()
-        sources = np.repeat(np.arange(pairs.count, dtype=np.int32), np.diff(both.indptr))
-        weights = pairs.weights(sources, both.indices)
-        adjacency = csr_array((weights, both.indices, both.indptr), shape=both.shape)
+        adjacency = pairs.graph(self.select(pairs))
+        weights = adjacency.data
         if len(weights) and weights.min() <= self.least_weight:
             weights[weights < self.least_weight] = 0
             adjacency.eliminate_zeros()

@@ -1,7 +1,7 @@
 import pytest
 
 from simnet.engine import plan
-from simnet.engine.screen import screened
+from simnet.engine.screen import rounding, screened
 
 
 @pytest.fixture
@@ -11,8 +11,10 @@ def route(monkeypatch):
     def force(name):
         monkeypatch.setattr(plan, "SMALLEST_SCREENED", float("inf") if name == "float64" else -1e99)
         monkeypatch.setattr(screened, "_FEW_QUERIES", 10**9 if name == "flat" else 32)
-        monkeypatch.setattr(
-            screened, "_cost_of_lists", lambda *_: 0 if name == "inverted lists" else 1e99
-        )
+        cost = 0 if name.endswith("lists") else 1e99
+        monkeypatch.setattr(screened, "_cost_of_lists", lambda *_: cost)
+        monkeypatch.setattr(screened, "_ROWS_IN_BYTE_LIST", (60, 60))
+        monkeypatch.setattr(screened, "_WIDEST_FOR_TREE", 40 if name.endswith("lists") else 999)
+        monkeypatch.setattr(screened, "WIDEST", rounding.WIDEST if name == "byte lists" else 0)
 
     return force

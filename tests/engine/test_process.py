@@ -3,7 +3,7 @@
 import pytest
 
 import simnet as sn
-from simnet.engine.screen.screened import Screened
+from simnet.engine.screen.scanning import ScanIndex
 from tests.engine.processes import run
 from tests.engine.tables import table
 
@@ -16,7 +16,7 @@ print(hashlib.sha256(graph.indices.tobytes() + graph.data.tobytes()).hexdigest()
 
 
 def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch, ctrl_c):
-    started, scan = [], Screened._scan
+    started, scan = [], ScanIndex.scan
 
     def interrupted_scan(*arguments):
         started.append(None)
@@ -24,7 +24,7 @@ def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch, ctrl_c):
             ctrl_c()
         return scan(*arguments)
 
-    monkeypatch.setattr(Screened, "_scan", interrupted_scan)
+    monkeypatch.setattr(ScanIndex, "scan", interrupted_scan)
     values = table("uniform", 100_000, 41)  # Some hundreds of tasks.
     with pytest.raises(KeyboardInterrupt):
         sn.build_network(values, n_jobs=2)

@@ -86,7 +86,7 @@ def _sums(finishing: Finishing, search: Search, floors: Floats) -> list[tuple[in
 
 def _ranked(k: int, count: int, block: Block, *parts: Edges) -> Neighbours:
     numbers = np.arange(count, dtype=np.int32)
-    best = no_best_rows(block.numbers, np.full(len(block.floors), -np.inf), k, numbers)
+    best = no_best_rows(block.numbers, np.full(len(block.floors), -np.inf), k, numbers, Workers(1))
     slot_of = numbers - np.int32(block.start)
     for part in parts:
         enter_pairs(best, slot_of, *part)

@@ -13,6 +13,7 @@ import numpy as np
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.exact.shortlists import Shortlists, new_shortlists, score_limits
 from simnet.engine.routes import Route
+from simnet.engine.workers import Workers
 
 SEARCHING = "Finding neighbours"
 
@@ -23,12 +24,13 @@ Consumer = Callable[[Ints, Ints], None]
 class Shortlisted(NamedTuple):
     """Shortlists, with the row at each position. Lists of rows that weren't asked for are empty.
 
-    ``outermost`` has rows among which is one end of the farthest pair, if every pair was met.
+    If every pair was met, ``spans`` has a distance for each row: no pair is longer than the spans
+    of both its rows.
     """
 
     lists: Shortlists
     order: Ints
-    outermost: Ints | None = None
+    spans: Floats | None = None
 
 
 class CandidateGenerator(ABC):
@@ -38,6 +40,7 @@ class CandidateGenerator(ABC):
     #: Rounding raises a score by at most this share of it, plus the ``slack`` of either row.
     relative: float
     slack: Floats
+    _workers: Workers
 
     @abstractmethod
     def exact_scores(self, keys: Floats) -> Floats:
@@ -56,12 +59,18 @@ class CandidateGenerator(ABC):
 
     def limits(self, queries: Ints, floors: Floats) -> Array:
         """The highest score of a pair that reaches each query's floor."""
-        limits = score_limits(self.exact_scores(floors), self.relative, self.slack[queries])
-        limits[floors == np.inf] = -np.inf
+        limits = np.empty(len(queries), np.float32)
+
+        def fill(start: int, stop: int) -> None:
+            some, slack = floors[start:stop], self.slack[queries[start:stop]]
+            limits[start:stop] = score_limits(self.exact_scores(some), self.relative, slack)
+            limits[start:stop][some == np.inf] = -np.inf
+
+        self._workers.over_rows(fill, len(queries), 8)
         return limits
 
     def _lists(
         self, positions: Ints, queries: Ints, floors: Floats, k: int = 0, capacity: int = 0
     ) -> Shortlists:
         limits, slack = self.limits(queries, floors), self.slack[queries]
-        return new_shortlists(positions, limits, slack, self.relative, k, capacity)
+        return new_shortlists(positions, limits, slack, self.relative, k, capacity, self._workers)

@@ -18,6 +18,9 @@ from simnet.similarity.distances import Distance, Farthest
 _HOPS = 3
 # Up to this many rows, all pairs cost less than ruling some out.
 _FEW_ROWS = 512
+# The rows with the longest spans are searched first. If those that may still go farther are then
+# fewer than one in this many, nothing more need be ruled out.
+_LONGEST, _FEW_SPANS = 128, 16
 # Far more than the rounding error of a distance.
 _MARGIN = 1 - 1e-9
 
@@ -25,37 +28,47 @@ TopK = Callable[[int, Ints, Floats], Neighbours]
 
 
 def largest_distance(
-    evaluator: Evaluator, workers: Workers, plan: Callable[[Rows], TopK], outermost: Ints | None
+    evaluator: Evaluator, workers: Workers, plan: Callable[[Rows], TopK], spans: Floats | None
 ) -> float:
-    """``plan`` opens a search. One end of the farthest pair is in ``outermost``, if given."""
+    """``plan`` opens a search. No pair is longer than the ``spans`` of both its rows, if given."""
     similarity, values = evaluator.similarity, evaluator.values
     assert isinstance(similarity, Distance)
     if evaluator.count <= _FEW_ROWS and not evaluator.is_sparse:
         return -float(pair_matrix(evaluator, None, evaluator.finishing, workers).min())
+
+    def among(rows: Ints) -> TopK:
+        kept = values if len(rows) == evaluator.count else values[rows]
+        return plan(all_rows(Evaluator(kept, Farthest(of=similarity))))
+
     rows, reached = np.arange(evaluator.count), 0.0
-    queries = rows if outermost is None else np.sort(outermost)
-    if outermost is None:
-        reached, ends = _hop(evaluator, workers)
-        if reached == 0:
-            return 0.0
-        if isinstance(values, np.ndarray):
-            # A longer pair has radii that add up to more, about any centre, so one exceeds half.
-            for centre in (
-                values[:: 1 + len(rows) // 4096].mean(axis=0),
-                values[ends].mean(axis=0),
-            ):
-                radii = _radii(values, rows, centre, similarity, workers)
-                kept = radii + radii.max() >= reached * _MARGIN
-                outer = kept & (2 * radii >= reached * _MARGIN)
-                queries = min(
-                    rows[outer], np.intersect1d(queries, rows[kept], assume_unique=True), key=len
-                )
-                rows = rows[kept]
-    kept_values = values if len(rows) == evaluator.count else values[rows]
-    top_k = plan(all_rows(Evaluator(kept_values, Farthest(of=similarity))))
+    queries = rows
+    if spans is not None:
+        top_k, longest = among(rows), np.argsort(-spans)
+        reached = _farthest(top_k, np.sort(longest[:_LONGEST]), reached)
+        queries = np.sort(longest[_LONGEST : np.count_nonzero(spans > reached)])
+        if _FEW_SPANS * len(queries) < len(rows):
+            return _farthest(top_k, queries, reached)
+    hopped, ends = _hop(evaluator, workers)
+    if (reached := max(reached, hopped)) == 0:
+        return 0.0
+    if isinstance(values, np.ndarray):
+        # A longer pair has radii that add up to more, about any centre, so one exceeds half.
+        for centre in (values[:: 1 + len(rows) // 4096].mean(axis=0), values[ends].mean(axis=0)):
+            radii = _radii(values, rows, centre, similarity, workers)
+            kept = radii + radii.max() >= reached * _MARGIN
+            outer = kept & (2 * radii >= reached * _MARGIN)
+            queries = min(
+                rows[outer], np.intersect1d(queries, rows[kept], assume_unique=True), key=len
+            )
+            rows = rows[kept]
     queries = (
         np.searchsorted(rows, queries) if 2 * len(queries) < len(rows) else np.arange(len(rows))
     )
+    return _farthest(among(rows), queries, reached)
+
+
+def _farthest(top_k: TopK, queries: Ints, reached: float) -> float:
+    """The largest distance from any of the queries, or ``reached`` if that is larger."""
     # A few rows first. Where many pairs tie for the largest, that leaves none to rank.
     for chosen in (queries[:: 1 + len(queries) // 32], queries):
         floors = np.full(len(chosen), np.nextafter(reached, np.inf))

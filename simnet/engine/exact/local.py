@@ -7,7 +7,7 @@ checked against what its shortlist is known to hold. Rows that fail the check ge
 import threading
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,7 +22,10 @@ from simnet.engine.exact.saturation import answer_saturated
 from simnet.engine.exact.search import Search
 from simnet.engine.exact.shortlists import listed_pairs
 from simnet.engine.exact.unscreened import is_crowded
+from simnet.engine.tuning import ScreenFault
 from simnet.engine.workers import Workers
+
+T = TypeVar("T")
 
 
 class Planner(NamedTuple):
@@ -44,7 +47,7 @@ class LocalSearch(Search):
         self._planner = planner
         self._generators: dict[int, CandidateGenerator] = {}
         # Left by a search that met every pair, which spares a second one for the largest distance.
-        self._outermost: Ints | None = None
+        self._spans: Floats | None = None
 
     @cached_property
     def _distinct(self) -> Distinct:
@@ -56,8 +59,22 @@ class LocalSearch(Search):
             self._generators[id(rows)] = self._planner.generator(rows, False)
         return self._generators[id(rows)]
 
+    def _despite_faults(self, search: Callable[..., T], *arguments: Any) -> T:
+        """If a screen fails to compile, the plan offers none when it is asked again."""
+        try:
+            return search(*arguments)
+        except ScreenFault:
+            self._generators.clear()
+            return search(*arguments)
+
     def top_k(self, k: int, queries: Ints, floors: Floats) -> Neighbours:
-        best = no_best_rows(queries, floors, k, self.rows.numbers)
+        return self._despite_faults(self._top_k, k, queries, floors)
+
+    def above(self, floors: Floats, once: bool, most: float) -> Edges:
+        return self._despite_faults(self._above, floors, once, most)
+
+    def _top_k(self, k: int, queries: Ints, floors: Floats) -> Neighbours:
+        best = no_best_rows(queries, floors, k, self.rows.numbers, self._workers)
         slots = answer_saturated(self.rows, best, self._workers)
         if not len(slots):
             return best.neighbours
@@ -76,9 +93,9 @@ class LocalSearch(Search):
         """Rank the shortlisted rows, and return the slots whose lists might lack a better one."""
         distinct, evaluator = self._distinct, self._distinct.rows.evaluator
         k = best.keys.shape[1]
-        lists, order, outermost = generator.shortlist(*distinct.start(best, slots), k)
-        if outermost is not None:
-            self._outermost = distinct.rows.numbers[outermost]
+        lists, order, spans = generator.shortlist(*distinct.start(best, slots), k)
+        if spans is not None:
+            self._spans = spans[distinct.of_row]
         owners = order[lists.positions]
 
         def rank(start: int, stop: int) -> None:
@@ -104,7 +121,7 @@ class LocalSearch(Search):
 
         generator.generate(*distinct.start(best, slots), False, rank)
 
-    def above(self, floors: Floats, once: bool, most: float) -> Edges:
+    def _above(self, floors: Floats, once: bool, most: float) -> Edges:
         parts: list[Edges] = []
         found = [0]
 
@@ -130,4 +147,4 @@ class LocalSearch(Search):
         return self._planner.row_sums(self.rows, finishing)
 
     def largest_distance(self) -> float:
-        return self._largest_distance(self._outermost)
+        return self._largest_distance(self._spans)

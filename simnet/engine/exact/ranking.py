@@ -1,13 +1,18 @@
 """Each row's k nearest neighbours as they are found: by float64 key, then in the order of ties."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from simnet.core.types import Floats, Ints
-from simnet.engine.compiling import engine_kernel, inlined
+from simnet.engine.compiling import inlined, specialized
 from simnet.engine.edges import Neighbours
 from simnet.engine.exact.ties import tie_rank
+from simnet.engine.tuning import Primitives, Tuned
+from simnet.engine.workers import Workers
+
+_AHEAD = 64
 
 
 class BestRows(NamedTuple):
@@ -35,11 +40,11 @@ class BestRows(NamedTuple):
         return self
 
 
-def no_best_rows(owners: Ints, floors: Floats, k: int, numbers: Ints) -> BestRows:
+def no_best_rows(owners: Ints, floors: Floats, k: int, numbers: Ints, workers: Workers) -> BestRows:
     count = len(owners)
     return BestRows(
-        np.full((count, k), -1, np.int32),
-        np.full((count, k), -np.inf),
+        workers.filled(count, np.full(k, -1, np.int32)),
+        workers.filled(count, np.full(k, -np.inf)),
         np.zeros(count, np.int32),
         np.array(floors, np.float64),
         np.ascontiguousarray(owners, np.int32),
@@ -82,7 +87,23 @@ def enter_pairs(best: BestRows, slot_of: Ints, queries: Ints, rows: Ints, keys: 
     _enter_pairs(best, slot_of, queries, rows, np.ascontiguousarray(keys))
 
 
-@engine_kernel
-def _enter_pairs(best: BestRows, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
-    for pair in range(len(keys)):
-        enter(best, slot_of[queries[pair]], rows[pair], keys[pair])
+@Tuned
+def _enter_pairs(primitives: Primitives) -> Callable[..., None]:
+    prefetch = primitives.prefetch
+
+    def enter_all(best: BestRows, slot_of: Ints, queries: Ints, rows: Ints, keys: Floats) -> None:
+        k, fetched = best.keys.shape[1], -1
+        for pair in range(len(keys)):
+            # Queries come in the order of the scan, so their lists lie all over the memory.
+            ahead = queries[min(pair + _AHEAD, len(keys) - 1)]
+            if ahead != fetched:
+                slot, fetched = slot_of[ahead], ahead
+                prefetch(slot_of, queries[min(pair + 2 * _AHEAD, len(keys) - 1)])
+                prefetch(best.counts, slot)
+                prefetch(best.floors, slot)
+                for rank in range(0, min(k, 16) + 8, 8):
+                    prefetch(best.keys, slot * k + rank)
+                    prefetch(best.rows, slot * k + rank)
+            enter(best, slot_of[queries[pair]], rows[pair], keys[pair])
+
+    return specialized(enter_all, (prefetch,))

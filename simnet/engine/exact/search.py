@@ -52,7 +52,7 @@ class Search(ABC):
         """The exact largest distance between any two rows."""
         return self._largest_distance(None)
 
-    def _largest_distance(self, outermost: Ints | None) -> float:
+    def _largest_distance(self, spans: Floats | None) -> float:
         return largest_distance(
-            self.rows.evaluator, self._workers, lambda rows: self._plan(rows).exact.top_k, outermost
+            self.rows.evaluator, self._workers, lambda rows: self._plan(rows).exact.top_k, spans
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.compiling import engine_kernel, inlined
+from simnet.engine.workers import Workers
 
 HIGHEST_LIMIT = 1e38
 #: An entry packs a score above a position, so that entries sort as their scores do.
@@ -57,13 +58,19 @@ def usual_capacity(k: int) -> int:
 
 
 def new_shortlists(
-    positions: Ints, limits: Array, slack: Array, relative: float, k: int = 0, capacity: int = 0
+    positions: Ints,
+    limits: Array,
+    slack: Array,
+    relative: float,
+    k: int,
+    capacity: int,
+    workers: Workers,
 ) -> Shortlists:
-    entries = np.full((len(positions), k and capacity + 1), EMPTY)
-    entries[:, :1] = np.iinfo(np.int64).min
+    line = np.full(k and capacity + 1, EMPTY)
+    line[:1] = np.iinfo(np.int64).min
     return Shortlists(
         np.ascontiguousarray(positions, np.int32),
-        entries,
+        workers.filled(len(positions), line),
         np.concatenate([limits, np.full(PADDING, -np.inf, np.float32)]),
         (slack + _LEAST).astype(np.float32),
         np.zeros(len(positions), np.int32),
@@ -103,13 +110,17 @@ def lowered_limit(limit: Any, kth: Any, last: Any, relative: Any, slack: Any) ->
 
 
 @inlined
-def lower_limit(lists: Shortlists, slot: int) -> None:
-    """Bring a list's limit up to date after an insertion."""
-    entries, last = lists.entries, lists.entries.shape[1] - 1
-    kth, worst = score_of(entries[slot, lists.k]), score_of(entries[slot, last])
-    lists.limits[slot] = lowered_limit(
-        lists.limits[slot], kth, worst, lists.relative, lists.slack[slot]
-    )
+def lower_limit(lists: Shortlists, slot: int, entry: Any) -> None:
+    """Lower a list's limit to what it will be once an entry is in.
+
+    Reading the list after the insertion would have to wait for its stores.
+    """
+    entries, room = lists.entries.flat, lists.entries.shape[1]
+    at, last = slot * room + lists.k, slot * room + room - 1
+    kth = score_of(max(entries[at - 1], min(entries[at], entry)))
+    worst = score_of(max(entries[last - 1], min(entries[last], entry)))
+    limits = lists.limits.flat
+    limits[slot] = lowered_limit(limits[slot], kth, worst, lists.relative, lists.slack.flat[slot])
 
 
 def listed_pairs(lists: Shortlists, order: Ints, start: int, stop: int) -> tuple[Ints, Ints]:

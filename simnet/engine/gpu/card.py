@@ -130,7 +130,6 @@ class _Scan:
 class _OnCard(CandidateGenerator):
     route = Route.GPU
     _scan: _Scan
-    _workers: Workers
 
     def shortlist(self, queries: Ints, floors: Floats, k: int) -> Shortlisted:
         scan, lists = self._scan, self._lists(queries, queries, floors, k, usual_capacity(k))
@@ -174,7 +173,7 @@ class ScreenedOnCard(_OnCard):
         sizes = points[:, SIZE - EXTRAS]
         orders = [start + _tiles_by_size(sizes[start:stop]) for start, stop in rows.sides]
         kernel = cuda.screen_kernel(screening.screen, rows.evaluator.width > RUN)
-        constants = tuple(map(np.float32, screening.constants))
+        constants = screening.rounded_constants
         across = cuda.THREADS * cuda.QUERIES
         self._scan = _Scan(rows, kernel, points, constants, orders, across, cuda.ROWS)
 

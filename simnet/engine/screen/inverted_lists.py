@@ -12,6 +12,8 @@ from simnet.engine.compiling import kernel_with_free_sums
 from simnet.engine.workers import Workers
 
 _SAMPLE_PER_LIST, _LLOYD_STEPS, _SCORED_AT_ONCE = 16, 3, 512
+# Sizes within this factor can share a step when they are rounded to bytes.
+_ONE_SCALE, _FEWEST_OF_ONE_SCALE = 3, 64
 
 
 class InvertedLists(NamedTuple):
@@ -47,9 +49,40 @@ def _centre_scores(shape: Array, by_feature: Array, squares: Array, scores: Arra
 
 
 def inverted_lists(
-    shape: Array, width: int, count: int, largest: int, workers: Workers
+    shape: Array,
+    sizes: Array,
+    width: int,
+    count: int,
+    largest: int,
+    of_one_scale: bool,
+    workers: Workers,
 ) -> tuple[InvertedLists, Ints]:
-    """Run k-means on a sample; return lists of at most ``largest`` rows, and the rows' order."""
+    """Return lists of at most ``largest`` rows, and the rows' order.
+
+    Each list ascends in size, since a scan tests rows of like sizes together. With
+    ``of_one_scale``, it also ends where the sizes have grown a few times over.
+    """
+    centres, order = np.zeros((1, width), np.float32), np.argsort(sizes).astype(np.int32)
+    nearest = np.zeros(len(shape), np.uint16)
+    if count > 1:
+        centres = _k_means(shape, width, count, workers)
+        nearest = _nearest_centres(shape, centres, workers)
+        order = order[np.argsort(nearest[order], kind="stable")]
+    ascending, starts, start = sizes[order], [], 0
+    for end in np.cumsum(np.bincount(nearest)).tolist():
+        while start < end:
+            stop = end
+            if of_one_scale and end - start > 2 * _FEWEST_OF_ONE_SCALE:
+                later = ascending[start + _FEWEST_OF_ONE_SCALE : end]
+                stop = end - len(later) + int(np.searchsorted(later, _ONE_SCALE * later[0]))
+            pieces = -(-(stop - start) // largest)
+            starts += [start + (stop - start) * piece // pieces for piece in range(pieces)]
+            start = stop
+    return InvertedLists(np.array([*starts, len(shape)]), centres[nearest[order[starts]]]), order
+
+
+def _k_means(shape: Array, width: int, count: int, workers: Workers) -> Array:
+    """Centres from a few steps on a sample."""
     chosen = np.random.default_rng(0).permutation(len(shape))[: count * _SAMPLE_PER_LIST]
     sample = np.ascontiguousarray(shape[chosen, :width])
     centres = _spread_out(sample, count)
@@ -59,17 +92,7 @@ def inverted_lists(
         sizes = sizes[sizes > 0]
         sums = np.add.reduceat(sample[order], np.cumsum(sizes) - sizes)
         centres = (sums / sizes[:, None]).astype(np.float32)
-    nearest = _nearest_centres(shape, centres, workers)
-    sizes = np.bincount(nearest, minlength=len(centres))
-    pieces = -(-sizes // largest)
-    cuts = [
-        start + size * np.arange(parts) // max(parts, 1)
-        for start, size, parts in zip(np.cumsum(sizes) - sizes, sizes, pieces, strict=True)
-    ]
-    inverted = InvertedLists(
-        np.concatenate([*cuts, [len(shape)]]), np.repeat(centres, pieces, axis=0)
-    )
-    return inverted, np.argsort(nearest, kind="stable").astype(np.int32)
+    return centres
 
 
 def _spread_out(sample: Array, count: int) -> Array:

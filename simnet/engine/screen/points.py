@@ -37,12 +37,6 @@ def reordered(points: Array, order: Ints) -> Array:
     return np.take(points, np.concatenate([order, np.full(PADDING, order[-1])]), axis=0)
 
 
-def by_size(points: Array, order: Ints, starts: Ints) -> Ints:
-    """Sort each range of an order by size, since a scan tests rows of like sizes together."""
-    sizes = points[:, SIZE - EXTRAS]
-    return np.concatenate([part[np.argsort(sizes[part])] for part in np.split(order, starts[1:-1])])
-
-
 def shape_of(points: Array, screening: Screening) -> Array:
     """The points in a space where those that the screen finds close lie close: ratios need logs."""
     if screening.screen.norm:

@@ -32,10 +32,10 @@ def offer(lists: Shortlists, slot: int, score: Any, position: int, shared: bool)
     base = slot * (capacity + 1)
     while shared and not try_lock(lists.locks, slot):
         pass
+    lower_limit(lists, slot, entry)
     for at in range(base + capacity - ENTRIES, base - 1, -ENTRIES):
         store(entries, at + 1, max(load(entries, at), min(load(entries, at + 1), entry)))
         if capacity > 4 * ENTRIES and entries[slot, at - base] <= entry:
             break
-    lower_limit(lists, slot)
     if shared:
         unlock(lists.locks, slot)

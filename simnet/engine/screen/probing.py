@@ -12,8 +12,9 @@ from simnet.engine.exact.candidates import SEARCHING, Shortlisted
 from simnet.engine.exact.shortlists import usual_capacity
 from simnet.engine.routes import Route
 from simnet.engine.screen.inverted_lists import centre_scores
-from simnet.engine.screen.scan import ALL
-from simnet.engine.screen.screened import Request, ScanIndex, Screened
+from simnet.engine.screen.scan import ALL, Job
+from simnet.engine.screen.scanning import ScanIndex
+from simnet.engine.screen.screened import Request, Screened
 from simnet.engine.workers import TASK_WORK
 
 
@@ -60,13 +61,14 @@ class Probing(Screened):
             _deal_queries(scores, cuts, first, slots, counts)
             # The lists that most queries want come first, since they lower the limits most.
             inverted = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-            jobs = np.full((len(inverted), 6), -1)
+            jobs = np.full((len(inverted), len(Job._fields)), -1)
             jobs[:, 0], jobs[:, 1] = (
                 inverted * len(scores),
                 inverted * len(scores) + counts[inverted],
             )
             jobs[:, 2], jobs[:, 3], jobs[:, 4] = starts[inverted], starts[inverted + 1], ALL
-            self._scan(index, lists, slots.reshape(-1), jobs, request.consume)
+            jobs[:, 6] = inverted
+            index.scan(lists, slots.reshape(-1), jobs, request.consume)
 
         work = self._rows.count * self.probes / self.n_lists * (self._width + 16)
         size = int(np.clip(16 * TASK_WORK / work, 256, 4096))

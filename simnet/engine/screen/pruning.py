@@ -62,6 +62,7 @@ def pruning_kernel(screen: Screen) -> Callable[..., int]:
         width, (this, first, last) = points.shape[1] - EXTRAS, task
         own, count = (inverted.starts[this], inverted.starts[this + 1]), 0
         listed = size = own[1] - own[0]
+        mode = LATER if once else ALL
         direction, along = work[:width], (work[width:], work[width + size :])
         for other in range(first, last):
             ranges = (own, (inverted.starts[other], inverted.starts[other + 1]))
@@ -77,12 +78,14 @@ def pruning_kernel(screen: Screen) -> Callable[..., int]:
                         score, constants, norm, points, limits, 1 - 2 * side,
                         rows, along[side], far, along[1 - side], queries[end:],
                     )  # fmt: skip
-                    _write(jobs[count + made], end, end + needed, far, LATER if once else ALL)
+                    _write(
+                        jobs[count + made], end, end + needed, far, mode, this if side else other
+                    )
                     share += needed * rows[2] / (rows[1] - rows[0])
                     end, made = end + needed, made + 1
                 if share >= (0.9 if once or other != this else 0.5):
                     whole = _some(ranges[1], len(points))
-                    _write(jobs[count], 0, size, whole, LATER if once else MIRRORED)
+                    _write(jobs[count], 0, size, whole, LATER if once else MIRRORED, other)
                     end, made = listed, 1
                     break
             listed, count = end, count + made
@@ -98,8 +101,9 @@ def _some(rows: tuple[int, int], most: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _write(job: Ints, first_query: int, last_query: int, rows: Any, mode: int) -> None:
-    job[0], job[1], job[2], job[3], job[4] = first_query, last_query, rows[0], rows[1], mode
+def _write(job: Ints, first_query: int, last_query: int, rows: Any, mode: int, of: int) -> None:
+    job[0], job[1], job[2], job[3] = first_query, last_query, rows[0], rows[1]
+    job[4], job[5], job[6] = mode, -1, of
 
 
 @inlined

@@ -36,7 +36,10 @@ _BOX_COST = 4
 
 
 class Job(NamedTuple):
-    """A row of the jobs array: a range of the query list, and a range of rows or a tree's root."""
+    """A row of the jobs array: a range of the query list, and a range of rows.
+
+    Those rows may be all that lie under a tree's ``root``, or all of one inverted list.
+    """
 
     first_query: int
     last_query: int
@@ -44,19 +47,29 @@ class Job(NamedTuple):
     stop: int
     mode: int = ALL
     root: int = -1
+    inverted: int = -1
 
 
 class Scratch(NamedTuple):
-    """One thread's working memory. ``found`` takes slots and positions where lists are not kept."""
+    """One thread's working memory."""
 
     packet: Array
     stack: Ints
+
+
+class Outputs(NamedTuple):
+    """``found`` takes slots and positions where lists are not kept.
+
+    ``spans`` has a bound on the largest distance that each of the first queries has met.
+    """
+
     found: Ints
+    spans: Array
 
 
 @cache
 def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
-    step, distance, to_box, score, refine, _ = screen
+    step, distance, to_box, score, refine, _, _ = screen
 
     def scan(
         points: Array,
@@ -67,13 +80,13 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
         jobs: Ints,
         shared: bool,
         scratch: Scratch,
+        outputs: Outputs,
     ) -> tuple[int, int]:
         """Return how many pairs were found, and how many rows were scanned.
 
         Jobs are used up as they run. When there is little room for more pairs, it returns early.
-        The packet's last line keeps the largest distances met.
         """
-        (packet, stack, found), count, scanned = scratch, 0, 0
+        (packet, stack), (found, spans), count, scanned = scratch, outputs, 0, 0
         width = points.shape[1] - EXTRAS
         extras = packet[width:]
         for job in jobs:
@@ -82,7 +95,6 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                 if not lists.k and count + 2 * LANES * (job[3] - job[2]) > len(found):
                     return count, scanned
                 slots = queries[job[0] : min(job[0] + LANES, job[1])]
-                job[0] += LANES
                 _gather(points, lists, slots, packet)
                 first_row = 0 if mode == ALL else lists.positions[slots[0]] + 1
                 stack[0], depth = job[5], 1
@@ -112,6 +124,9 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                                     score, refine, constants, extras, at, points[row + at, width:],
                                     row + at, lists, slots, mode, shared, found, count,
                                 )  # fmt: skip
+                for lane in range(min(len(slots), len(spans) - job[0])):
+                    spans[job[0] + lane] = max(spans[job[0] + lane], extras[_FARTHEST, lane])
+                job[0] += LANES
         return count, scanned
 
     return specialized(scan, screen)
@@ -126,6 +141,7 @@ def _gather(points: Array, lists: Shortlists, slots: Ints, packet: Array) -> Non
         for column in range(stride):
             packet[column, lane] = item(points, start + column)
         packet[stride - EXTRAS + _LIMIT, lane] = item(lists.limits, slot)
+    store(packet, (stride - EXTRAS + _FARTHEST) * LANES, zeros())
 
 
 @inlined
@@ -231,11 +247,13 @@ def _take_candidates(
 ) -> int:
     """Take the pairs of one row that are within a limit. ``own`` has that row's extras."""
     size, limit = own[SIZE], item(lists.limits, row) if mode == MIRRORED else _NEVER
-    scores = score(_line(extras, _DISTANCES + at), _line(extras, SIZE), size, size, constants)
+    apart, sizes = _line(extras, _DISTANCES + at), _line(extras, SIZE)
+    scores = score(apart, sizes, size, size, constants)
     lanes = where_at_most(scores, max(_line(extras, _LIMIT), limit)) & ((1 << len(slots)) - 1)
     lanes &= where_unequal(_line(extras, EXCLUDED), own[EXCLUDED])
     lanes &= where_unequal(_line(extras, ALSO_EXCLUDED), own[ALSO_EXCLUDED])
-    store(extras, _SCORES * LANES, scores)
+    if lanes:
+        store(extras, _SCORES * LANES, refine(scores, apart, sizes, size, constants))
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
@@ -243,11 +261,7 @@ def _take_candidates(
         position = item(lists.positions, slot)
         if mode != ALL and position >= row:
             continue
-        rough, apart = (
-            item(extras, _SCORES * LANES + lane),
-            item(extras, (_DISTANCES + at) * LANES + lane),
-        )
-        tight = refine(rough, apart, item(extras, SIZE * LANES + lane), size, constants)
+        tight = item(extras, _SCORES * LANES + lane)
         for side in range(1 + (mode == MIRRORED)):
             owner, candidate = (row, position) if side else (slot, row)
             if tight > item(lists.limits, owner):

@@ -1,57 +1,44 @@
-"""Candidate pairs from float32 scans on the processor.
+"""Candidate pairs from low-precision scans on the processor.
 
 An index skips most rows where the table allows it: a k-d tree on narrow tables, and inverted lists
-on wide ones.
+on wide ones. The lists are scanned on bytes, if the screen is built on a norm.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
-from simnet.engine.compiling import aligned
 from simnet.engine.exact.candidates import SEARCHING, CandidateGenerator, Consumer, Shortlisted
 from simnet.engine.exact.rows import Rows
-from simnet.engine.exact.shortlists import (
-    Shortlists,
-    capacity_for_ties,
-    new_shortlists,
-    usual_capacity,
-)
+from simnet.engine.exact.shortlists import Shortlists, capacity_for_ties, usual_capacity
 from simnet.engine.routes import Route
+from simnet.engine.screen import sieve
+from simnet.engine.screen.byte_lists import byte_lists
 from simnet.engine.screen.inverted_lists import InvertedLists, inverted_lists
-from simnet.engine.screen.points import by_size, exact_scores, make_points, reordered, shape_of
+from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points, reordered, shape_of
 from simnet.engine.screen.pruning import pruning_kernel, tasks_between
-from simnet.engine.screen.scan import ALL, LATER, MIRRORED, PACKET_EXTRAS, Job, Scratch, scan_kernel
+from simnet.engine.screen.rounding import WIDEST
+from simnet.engine.screen.scan import ALL, LATER, MIRRORED, Job
+from simnet.engine.screen.scanning import ScanIndex
 from simnet.engine.screen.simd import LANES
-from simnet.engine.screen.tree import Tree, build_tree, no_tree
+from simnet.engine.screen.tree import build_tree, least_scanned
 from simnet.engine.workers import TASK_WORK, Workers
-from simnet.similarity.screens import Screen, Screening
+from simnet.similarity.screens import Screening
 
 _WIDEST_FOR_TREE = 40
 # Fewer queries than this don't repay arranging the rows.
 _FEW_QUERIES = 256
-_FOUND_AT_ONCE = 2**18
-
-
-@dataclass(frozen=True)
-class ScanIndex:
-    """The points in scanning order, with the row at each position."""
-
-    points: Array
-    order: Ints
-    tree: Tree = field(default_factory=no_tree)
-    inverted: InvertedLists | None = None
-
-    @cached_property
-    def positions(self) -> Ints:
-        positions = np.empty_like(self.order)
-        positions[self.order] = np.arange(len(self.order))
-        return positions
+# Bytes are so fast that short lists cost more than they rule out. On wide rows it matters more
+# that a list holds one cluster, so that few pairs are scored before the limits are low.
+_ROWS_IN_BYTE_LIST = 500, 1500
+# How many times as fast as float32 a long scan is on bytes.
+_GAIN_OF_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -73,10 +60,14 @@ class Screened(CandidateGenerator):
     def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
         self._rows, self._screening, self._workers = rows, screening, workers
         self._width = screening.values.shape[1]
-        self._constants = tuple(map(np.float32, screening.constants))
         points, self.slack = make_points(screening, rows.exclusions, workers)
         self.relative = screening.relative
-        self._unordered = ScanIndex(points, np.arange(rows.count, dtype=np.int32))
+        self._unordered = ScanIndex(screening, points, np.arange(rows.count, dtype=np.int32))
+        self._on_bytes = (
+            sieve.serves(screening.screen.norm)
+            and self._width <= WIDEST
+            and not screening.farthest_first
+        )
 
     def exact_scores(self, keys: Floats) -> Floats:
         return exact_scores(self._screening, self._rows.evaluator.similarity.highest_key, keys)
@@ -90,10 +81,17 @@ class Screened(CandidateGenerator):
     def _search(self, request: Request) -> Shortlisted:
         count, queries = self._rows.count, len(request.queries)
         if queries < _FEW_QUERIES:
-            return self._by_queries(self._unordered, request, count, usual_capacity(request.k))
-        index = self._tree if self._width <= _WIDEST_FOR_TREE else self._unordered
+            index = vars(self).get("_inverted", self._unordered)  # Its kernel is compiled already.
+            return self._by_queries(index, request, count, usual_capacity(request.k))
+        cost = _cost_of_lists(count, queries, self._width, self._on_bytes)
+        has_tree = self._width <= _WIDEST_FOR_TREE
+        if self._on_bytes and (
+            not has_tree or cost < count * least_scanned(self._shape, self._width)
+        ):
+            return self._by_inverted_lists(request, self._pilot(self._inverted, request)[1])
+        index = self._tree if has_tree else self._unordered
         scanned, capacity = self._pilot(index, request)
-        if scanned * queries <= _cost_of_lists(count, queries, self._width):
+        if scanned * queries <= cost:
             return self._by_queries(index, request, scanned, capacity)
         return self._by_inverted_lists(request, capacity)
 
@@ -104,7 +102,7 @@ class Screened(CandidateGenerator):
         if self._screening.farthest_first:
             # The distances to a box turned inside out are to its far side.
             tree = tree._replace(low=tree.high, high=tree.low)
-        return ScanIndex(points, order, tree)
+        return ScanIndex(self._screening, points, order, tree)
 
     @cached_property
     def _shape(self) -> Array:
@@ -112,23 +110,34 @@ class Screened(CandidateGenerator):
 
     @cached_property
     def _inverted(self) -> ScanIndex:
-        return self._in_lists(lambda rows: math.isqrt(rows) // 3)
+        fewest = int(np.clip(100_000 // self._width, *_ROWS_IN_BYTE_LIST)) if self._on_bytes else 1
+        return self._in_lists(lambda rows: min(math.isqrt(rows) // 3, rows // fewest))
 
     def _in_lists(self, how_many: Callable[[int], int]) -> ScanIndex:
-        largest = int(min(4096, max(LANES, math.sqrt(4 * TASK_WORK / self._width))))
+        largest = int(min(4096, max(LANES, math.sqrt(4 * self._task_work / self._width))))
         starts, centres, orders = [], [], []
         for start, stop in self._rows.sides:
-            count = max(1, how_many(stop - start))
-            shape = self._shape[start:stop]
-            inverted, order = inverted_lists(shape, self._width, count, largest, self._workers)
+            count, shape = max(1, how_many(stop - start)), self._shape[start:stop]
+            sizes = self._unordered.points[start:stop, SIZE - EXTRAS]
+            inverted, order = inverted_lists(
+                shape, sizes, self._width, count, largest, self._on_bytes, self._workers
+            )
             starts += [inverted.starts[:-1] + start]
             centres += [inverted.centres]
             orders += [order + np.int32(start)]
         inverted = InvertedLists(
             np.concatenate([*starts, [self._rows.count]]), np.concatenate(centres)
         )
-        order = by_size(self._unordered.points, np.concatenate(orders), inverted.starts)
-        return ScanIndex(reordered(self._unordered.points, order), order, inverted=inverted)
+        order, screen = np.concatenate(orders), self._screening.screen
+        points = reordered(self._unordered.points, order)
+        rounded = (
+            byte_lists(points, inverted.starts, screen, self._workers) if self._on_bytes else None
+        )
+        return ScanIndex(self._screening, points, order, inverted=inverted, rounded=rounded)
+
+    @property
+    def _task_work(self) -> float:
+        return TASK_WORK * (_GAIN_OF_BYTES if self._on_bytes else 1)
 
     def _pilot(self, index: ScanIndex, request: Request) -> tuple[float, int]:
         """Try a few packets; return the rows scanned for each query, and the room for ties."""
@@ -163,19 +172,25 @@ class Screened(CandidateGenerator):
 
     def _scan_slots(self, index: ScanIndex, lists: Shortlists, request: Request, size: int) -> int:
         mode, has_tree = LATER if request.once else ALL, len(index.tree.nodes) > 0
-        jobs = [
-            Job(
-                first + start, first + stop, *self._rows.sides[side], mode, side if has_tree else -1
-            )
+        slots = np.arange(len(lists.positions), dtype=np.int32)
+
+        def run(first: int, last: int, side: int) -> int:
+            ends = self._rows.sides[side]
+            jobs = [Job(first, last, *ends, mode, side if has_tree else -1)]
+            if index.inverted is not None:
+                starts = index.inverted.starts
+                jobs = [
+                    Job(first, last, starts[this], starts[this + 1], mode, inverted=this)
+                    for this in range(*np.searchsorted(starts, ends))
+                ]
+            return index.scan(lists, slots, np.array(jobs), request.consume)
+
+        tasks = [
+            (first + start, first + stop, side)
             for first, last, side in self._rows.by_side(lists.positions)
             for start, stop in blocks(last - first, size)
         ]
-        slots = np.arange(len(lists.positions), dtype=np.int32)
-
-        def run(job: Job) -> int:
-            return self._scan(index, lists, slots, np.array([job]), request.consume)[0]
-
-        return sum(self._workers.run(run, [(job,) for job in jobs], SEARCHING))
+        return sum(self._workers.run(run, tasks, SEARCHING))
 
     def _by_inverted_lists(self, request: Request, capacity: int) -> Shortlisted:
         """Scan within each list, which gives every query a fair limit, then between the lists."""
@@ -185,79 +200,52 @@ class Screened(CandidateGenerator):
         floors = np.full(count, np.inf)
         floors[index.positions[request.queries]] = request.floors
         lists = self._lists(np.arange(count), index.order, floors, request.k, capacity)
+        has_spans = self._rows.evaluator.finishing.is_distance and self._rows.split is None
         prunes = not self._screening.farthest_first
         starts, shared = inverted.starts, self._workers.threads > 1
+        constants, spans, merging = self._screening.rounded_constants, np.zeros(count), Lock()
 
-        def run(this: int, first: int, last: int) -> float:
-            """Return the largest distance, or NaN if some pairs were ruled out."""
+        def run(this: int, first: int, last: int) -> None:
             own, others = starts[this + 1] - starts[this], starts[last] - starts[first]
             queries = np.empty(own * (last - first + 1) + others + 1, np.int32)
             queries[:own] = np.arange(starts[this], starts[this + 1])
-            jobs, work = np.full((2 * (last - first), 6), -1), np.zeros(self._width + own + others)
+            jobs = np.empty((2 * (last - first), len(Job._fields)), np.int64)
             norm = self._screening.screen.norm * (prunes and first != this)
             made = prune(
-                index.points, inverted, self._constants, norm, lists.limits, (this, first, last),
-                request.once, work, queries, jobs,
+                index.points, inverted, constants, norm, lists.limits, (this, first, last),
+                request.once, np.zeros(self._width + own + others), queries, jobs,
             )  # fmt: skip
-            whole = (jobs[:made, 4] == MIRRORED).sum() == last - first
-            _, largest = self._scan(
-                index, lists, queries, jobs[:made], request.consume, shared and first != this
+            reached = np.zeros(own, np.float32)
+            skipped = (
+                np.setdiff1d(np.arange(first, last), jobs[:made][jobs[:made, 4] == MIRRORED, 6])
+                if has_spans
+                else []
             )
-            return largest if whole else np.nan
+            index.scan(
+                lists, queries, jobs[:made], request.consume, shared and first != this, reached
+            )
+            with merging:
+                part = spans[starts[this] : starts[this + 1]]
+                np.maximum(part, reached, out=part)
+                for other in skipped:  # Nothing is known of these pairs. One end of each will do.
+                    shorter = this if own < starts[other + 1] - starts[other] else other
+                    spans[starts[shorter] : starts[shorter + 1]] = np.inf
 
         within = [(this, this, this + 1) for this in range(len(inverted.centres))]
-        between = tasks_between(inverted, self._rows.split, self._width + 16, TASK_WORK)
-        largest = np.zeros(len(inverted.centres))
+        between = tasks_between(inverted, self._rows.split, self._width + 16, self._task_work)
         for tasks in (within if self._rows.split is None else [], between):
             costs = [
                 float(starts[c + 1] - starts[c]) * (starts[b] - starts[a]) for c, a, b in tasks
             ]
-            for task, reached in zip(
-                tasks, self._workers.run(run, tasks, SEARCHING, costs), strict=True
-            ):
-                largest[task[0]] = np.maximum(largest[task[0]], reached)
-        if self._rows.split is not None or np.isnan(largest).any():
+            self._workers.run(run, tasks, SEARCHING, costs)
+        if not has_spans or np.isinf(spans).mean() > 0.5:
             return Shortlisted(lists, index.order)
-        reaching = largest >= largest.max() * (1 - 4 * self.relative) - 4 * self.slack.max()
-        return Shortlisted(lists, index.order, index.order[np.repeat(reaching, np.diff(starts))])
-
-    def _scan(
-        self,
-        index: ScanIndex,
-        lists: Shortlists,
-        slots: Ints,
-        jobs: Ints,
-        consume: Consumer,
-        shared: bool = False,
-    ) -> tuple[int, float]:
-        """Run jobs; return the rows scanned by all packets, and the largest distance met."""
-        scan, listing = scan_kernel(self._screening.screen), lists.entries.shape[1] == 0
-        room = (
-            _FOUND_AT_ONCE + 2 * LANES * (jobs[:, 3] - jobs[:, 2]).max(initial=0) if listing else 0
-        )
-        packet = aligned((self._width + PACKET_EXTRAS) * LANES, np.float32).reshape(-1, LANES)
-        packet[self._width :], total = 0, 0
-        scratch = Scratch(packet, np.empty(64, np.int64), np.empty((room, 2), np.int32))
-        while (jobs[:, 0] < jobs[:, 1]).any():
-            count, scanned = scan(
-                index.points, index.tree, self._constants, lists, slots, jobs, shared, scratch
-            )
-            total += scanned
-            if count:
-                owners, candidates = scratch.found[:count].T
-                consume(index.order[lists.positions[owners]], index.order[candidates])
-        return total, float(packet[-1].max())
+        spans = spans * (1 + 4 * self.relative) + 4 * self.slack.max()
+        spans = spans ** (1 / self._screening.power) / self._screening.unit
+        return Shortlisted(lists, index.order, spans[index.positions])
 
 
-def compile_scan(screen: Screen) -> None:
-    """Run the scan on no rows, so that a failure to compile it shows before a search starts."""
-    rows, points = np.empty(0, np.int32), np.zeros((0, PACKET_EXTRAS), np.float32)
-    lists = new_shortlists(rows, np.empty(0, np.float32), np.empty(0), 0.0)
-    scratch = Scratch(points, np.empty(0, np.int64), np.empty((0, 2), np.int32))
-    constants, jobs = tuple(np.zeros(4, np.float32)), np.empty((0, len(Job._fields)), np.int64)
-    scan_kernel(screen)(points, no_tree(), constants, lists, rows, jobs, False, scratch)
-
-
-def _cost_of_lists(count: int, queries: int, width: int) -> float:
+def _cost_of_lists(count: int, queries: int, width: int, on_bytes: bool) -> float:
     """The pairs that a tree could scan in the time that inverted lists take, on many tables."""
-    return count * (0.45 * min(1, 10 / width) * queries + 10 * math.sqrt(count))
+    share = 0.45 * min(1, 10 / width) / (_GAIN_OF_BYTES if on_bytes else 1)
+    return count * (share * queries + 10 * math.sqrt(count))

@@ -32,6 +32,23 @@ def no_tree() -> Tree:
     return Tree(np.empty((0, 4), np.int64), np.empty(0, np.float32), boxes, boxes)
 
 
+def least_scanned(shape: Array, width: int) -> float:
+    """Fewer rows than a tree will scan for each query, judged without building it.
+
+    That number triples with each dimension that the rows fill, which shows in how fast the
+    distances to a row's nearest neighbours grow (Levina and Bickel's estimate).
+    """
+    sample = shape[:: 1 + len(shape) // 1024, :width].astype(np.float64)
+    sample -= sample[0]
+    squares, few = np.square(sample).sum(axis=1), slice(None, None, 1 + len(sample) // 32)
+    apart = squares[few, None] + squares - 2 * sample[few] @ sample.T
+    nearest = np.sort(apart, axis=1)[:, 1:17]
+    nearest = nearest[nearest[:, 0] > 0]
+    growth = np.log(nearest[:, -1:] / nearest).sum() / 2
+    dimensions = min(nearest[:, 1:].size / growth if growth else 0, width)
+    return float(3 * 3**dimensions)
+
+
 def build_tree(
     points: Array, shape: Array, sides: list[tuple[int, int]], workers: Workers
 ) -> tuple[Tree, Ints, Array]:

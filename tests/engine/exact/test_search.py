@@ -11,7 +11,7 @@ from simnet.similarity import SIMILARITIES
 from tests import reference
 from tests.engine.tables import KINDS, VARIANTS, pairs_of, table
 
-ROUTES = ["float64", "flat", "tree", "inverted lists"]
+ROUTES = ["float64", "flat", "tree", "inverted lists", "byte lists"]
 EXPONENTS = ["coincidence:d=5,e=1", "coincidence:d=1,e=1.5", "coincidence:d=0.5,e=4"]
 
 
