@@ -60,3 +60,7 @@ def run(words: Sequence[str]) -> None:
     except MemoryError:
         terminal.error("Out of memory. Use fewer rows, or a sparser rule such as knn:15.")
         sys.exit(2)
+    except OSError as error:  # Such as a full disk under the standard output.
+        terminal.drop_unwritten_results()
+        terminal.error(f"The system refused to go on: {error}.")
+        sys.exit(2)

@@ -48,13 +48,17 @@ def _bar(description: str, total: float, done: float) -> Iterator[Callable[[floa
         transient=True,
         disable=console.is_jupyter or not console.is_terminal,
         redirect_stdout=False,
+        auto_refresh=False,  # Which would need a thread.
     )
-    task = bar.add_task(description, total=total, completed=int(done))
-    with _in_notebook(bar) if console.is_jupyter else nullcontext(lambda: None) as redraw, bar:
+    task, drawn = bar.add_task(description, total=total, completed=int(done)), time.monotonic()
+    with _in_notebook(bar) if console.is_jupyter else nullcontext(bar.refresh) as redraw, bar:
 
         def show(completed: float) -> None:
+            nonlocal drawn
             bar.update(task, completed=completed)
-            redraw()
+            if time.monotonic() - drawn > _REDRAW_SECONDS:
+                redraw()
+                drawn = time.monotonic()
 
         yield show
 
@@ -62,15 +66,8 @@ def _bar(description: str, total: float, done: float) -> Iterator[Callable[[floa
 @contextmanager
 def _in_notebook(bar: object) -> Iterator[Callable[[], None]]:
     """Rich animates a notebook only with ipywidgets, so this replaces one output instead."""
-    output, drawn = import_module("IPython.display").display(bar, display_id=True), time.monotonic()
-
-    def redraw() -> None:
-        nonlocal drawn
-        if time.monotonic() - drawn > _REDRAW_SECONDS:
-            output.update(bar)
-            drawn = time.monotonic()
-
+    output = import_module("IPython.display").display(bar, display_id=True)
     try:
-        yield redraw
+        yield lambda: output.update(bar)
     finally:
         output.update({"text/plain": ""}, raw=True)

@@ -4,16 +4,19 @@ A pool that lasts for one call, unlike Numba's ``parallel=True``, survives ``for
 calling thread answers Ctrl-C and draws progress between its tasks.
 """
 
+import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import copy_context
 from functools import partial
 from numbers import Integral
+from queue import Empty, SimpleQueue
 from typing import Any
 
+from simnet.core import cgroups
 from simnet.core.errors import SimnetError
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -22,13 +25,14 @@ _WINDOW = 64
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """Resolve ``n_jobs``: None and -1 mean all cores, -2 all but one, as in scikit-learn."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    """Resolve ``n_jobs``: None and -1 mean all usable cores, -2 all but one, as in scikit-learn."""
+    listed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = math.ceil(min(listed or 1, cgroups.core_quota()))
     if n_jobs is None:
-        return cores or 1
+        return cores
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise SimnetError(f"n_jobs must be a number of threads, or None for all; got {n_jobs!r}.")
-    return int(n_jobs) if n_jobs > 0 else max(1, (cores or 1) + 1 + int(n_jobs))
+    return int(n_jobs) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
 
 
 @contextmanager
@@ -37,39 +41,90 @@ def thread_map(threads: int) -> Iterator[Mapper]:
     if threads == 1:
         yield map
         return
-    pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="simnet")
-    try:
-        yield partial(_in_order, pool, _WINDOW * threads)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(_Pool(threads)) as pool:
+        yield pool.map
 
 
-def _in_order(
-    pool: ThreadPoolExecutor, most: int, function: Callable[[Any], Any], items: Iterable[Any]
-) -> Iterator[Any]:
-    """Unlike the pool's own map, this holds only a window of what may be a million tasks."""
-    window: deque[Future[Any]] = deque()
-    untried: deque[tuple[Future[Any], Any]] = deque()
-    done_here: dict[Future[Any], Any] = {}
+class _Task:
+    """One call. ``unfinished`` is held until it has a result or an error."""
 
-    def oldest() -> Any:
+    def __init__(self, function: Callable[[Any], Any], item: Any) -> None:
+        self._context, self._call = copy_context(), partial(function, item)
+        self._result: Any = None
+        self._error: BaseException | None = None
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
+
+    def run(self, kept_for_later: type[BaseException]) -> None:
+        try:
+            self._result = self._context.run(self._call)
+        except kept_for_later as error:
+            self._error = error
+        finally:
+            self.unfinished.release()
+
+    def result(self) -> Any:
+        with self.unfinished:
+            if self._error is not None:
+                raise self._error
+            return self._result
+
+
+class _Pool:
+    """The caller is one of the threads, so the work gets done even if no other can be started.
+
+    Handing out a task holds the GIL, and takes several times as long in ``ThreadPoolExecutor``.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._wanted, self._window = threads - 1, _WINDOW * threads
+        self._helpers: list[threading.Thread] = []
+        self._waiting: SimpleQueue[_Task | None] = SimpleQueue()
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """Yield the results in order, holding only a window of what may be a million tasks."""
+        window: deque[_Task] = deque()
+        for item in items:
+            window.append(_Task(function, item))
+            self._waiting.put(window[-1])
+            if len(self._helpers) < min(self._wanted, len(window)):
+                self._start_helper()
+            if len(window) > self._window:
+                yield self._finish(window.popleft())
+        while window:
+            yield self._finish(window.popleft())
+
+    def close(self) -> None:
+        while self._next_task():
+            pass
+        for _ in self._helpers:
+            self._waiting.put(None)
+        for helper in self._helpers:
+            helper.join()
+
+    def _start_helper(self) -> None:
+        helper = threading.Thread(target=self._help, name="simnet", daemon=True)
+        try:
+            helper.start()
+            self._helpers.append(helper)
+        except RuntimeError:  # The system allows no more threads.
+            self._wanted = 0
+
+    def _help(self) -> None:
+        while task := self._waiting.get():
+            task.run(BaseException)
+
+    def _next_task(self) -> _Task | None:
+        try:
+            return self._waiting.get_nowait()
+        except Empty:
+            return None
+
+    def _finish(self, task: _Task) -> Any:
         # The caller takes tasks instead of sleeping, since waking it costs more than a short one.
-        while untried and not window[0].done():
-            future, item = untried.popleft()
-            if future.cancel():
-                done_here[future] = function(item)
-        future = window.popleft()
-        if len(untried) > len(window):
-            untried.popleft()
-        return done_here.pop(future) if future.cancelled() else future.result()
-
-    for item in items:
-        window.append(pool.submit(copy_context().run, function, item))
-        untried.append((window[-1], item))
-        if len(window) > most:
-            yield oldest()
-    while window:
-        yield oldest()
+        while task.unfinished.locked() and (other := self._next_task()):
+            other.run(Exception)
+        return task.result()
 
 
 def blocks(count: int, size: int) -> list[tuple[int, int]]:

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-import numba
 import numpy as np
 
 from simnet.core.functions import called_by
-from simnet.core.jit import jitable, kernel
+from simnet.core.jit import jitable, kernel, uncached_kernel
 from simnet.core.types import Array
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -87,4 +86,4 @@ def specialized(function: F, pieces: Iterable[Any]) -> F:
     names = [f"{getattr(f, '__module__', '')}.{getattr(f, '__qualname__', '')}" for f in formulas]
     if all(name.startswith("simnet.") and "<locals>" not in name for name in names):
         return _cached(function, names)
-    return cast(F, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+    return uncached_kernel(function, _nrt=False)

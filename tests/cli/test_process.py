@@ -57,6 +57,15 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_written():
     assert len(Path("kinds.csv").read_text().splitlines()) == 14
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_the_results():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE)
+    (message,) = done.stderr.decode().splitlines()
+    assert done.returncode == 2
+    assert "No space left" in message
+
+
 @posix
 def test_ctrl_c_is_quiet_and_leaves_no_file():
     np.save("large.npy", np.random.default_rng(0).random((100_000, 32)))

@@ -25,3 +25,20 @@ def test_an_error_drops_the_tasks_not_yet_started():
     with pytest.raises(ZeroDivisionError), thread_map(2) as run:
         list(run(lambda item: ran.append(item) or 1 / item, range(10_000)))
     assert len(ran) < 1000
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_the_work_is_done_when_threads_cannot_start(monkeypatch, allowed):
+    permits, start = [None] * allowed, threading.Thread.start
+
+    def start_if_allowed(thread):
+        if not permits:
+            raise RuntimeError("can't start new thread")
+        permits.pop()
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_if_allowed)
+    ran = []
+    with thread_map(4) as run:
+        assert list(run(lambda item: ran.append(item) or item, range(500))) == list(range(500))
+    assert len(ran) == 500
