@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from simnet.core.memory import require_memory
 from simnet.core.types import Floats, Ints, Matrix
@@ -84,6 +86,23 @@ class FeaturePairs(Pairs):
     def row_sums(self) -> Floats:
         return self._search.row_sums(self.weighing)
 
+    def settled_row_sums(self, rows: Ints) -> Floats:
+        weighing = self.weighing
+
+        def add_up(row: int) -> tuple[float, int]:
+            others = np.flatnonzero(self.replicates != self.replicates[row])
+            weights = self._evaluator.pairs(np.full(len(others), row), others, weighing)
+            positive = weights[weights > 0]
+            return positive.cumsum()[-1:].sum(), len(positive)  # Unlike sum, it has one order.
+
+        return np.reshape(self._workers.run(add_up, [(row,) for row in rows]), (-1, 2)).T
+
+    @cached_property
+    def families(self) -> Ints:
+        if self._evaluator.similarity.needs_shared_feature:
+            return _linked_by_features(self._evaluator.values)
+        return np.zeros(self.count, np.int32)
+
     def matrix(self) -> Floats:
         _allow_matrix(self.count, self.count)
         return pair_matrix(self._evaluator, None, self.weighing, self._engine.workers)
@@ -156,6 +175,23 @@ class NewPairs:
 
     def weights(self, new: Ints, fitted: Ints) -> Floats:
         return _evaluate(self._evaluator, new + self._split, fitted, self._weighing, self._engine)
+
+
+def _linked_by_features(values: Matrix) -> Ints:
+    """Number the sets of rows that chains of shared non-zero features link. Empty rows are one."""
+    from scipy.sparse.csgraph import connected_components
+
+    count, width = values.shape
+    filled: Any = values != 0
+    if filled.sum(axis=0).max() == count:
+        return np.zeros(count, np.int32)
+    filled = csr_array(filled)
+    lengths = np.diff(filled.indptr)
+    firsts = np.where(lengths > 0, np.append(filled.indices, width)[filled.indptr[:-1]], width)
+    ends = np.repeat(firsts, lengths), filled.indices
+    links = csr_array((filled.data, ends), shape=(width + 1, width + 1))
+    codes: Ints = connected_components(links, directed=False)[1][firsts]
+    return codes
 
 
 def _evaluate(

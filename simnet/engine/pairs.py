@@ -1,6 +1,7 @@
 """All pairs of rows, as a complete weighted graph that sparsifiers question and nobody stores."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -99,6 +100,15 @@ class Pairs(ABC):
     def row_sums(self) -> Floats:
         """Two lines: the sum of each row's positive weights, and their number."""
 
+    def settled_row_sums(self, rows: Ints) -> Floats:
+        """The same for a few rows, with last bits that depend on neither route nor processor."""
+        return self.row_sums()[:, rows]
+
+    @cached_property
+    def families(self) -> Ints:
+        """A code for each row. Rows with different codes are known to have no similarity."""
+        return np.zeros(self.count, np.int32)
+
     @abstractmethod
     def matrix(self) -> Floats:
         """All weights as a dense matrix, those of replicates included."""
@@ -110,7 +120,7 @@ class Pairs(ABC):
     def _above(self, floors: Floats, once: bool, most: float) -> Edges: ...
 
     def graph(self, selected: Any) -> Sparse:
-        """The symmetric weights of a boolean CSR array's pairs, which may be in either direction."""
+        """The symmetric weights of a boolean CSR array's pairs, given in either direction."""
         return symmetric_graph(selected, self.weights, self._weights_are_dear, self._workers)
 
     def nearest(self, k: int) -> Neighbours:

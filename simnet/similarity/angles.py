@@ -45,6 +45,7 @@ class Cosine(Sharpened):
     name = "cosine"
     formula = Formula(_product, _cosine)
     saturates = True
+    needs_shared_feature = True
 
     def prepare(self, values: Matrix) -> Matrix:
         return _rows_near_one(super().prepare(values))

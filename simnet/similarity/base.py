@@ -76,6 +76,8 @@ class Similarity(Method):
     is_distance: ClassVar[bool] = False
     #: Whether rows that are not identical often reach the highest key.
     saturates: ClassVar[bool] = False
+    #: Whether a pair scores above 0 only if some feature is not 0 in both rows, or none in either.
+    needs_shared_feature: ClassVar[bool] = False
     #: Whether the formula can run on sparse rows. Its terms must be 0 where both values are.
     takes_sparse: ClassVar[bool] = True
 

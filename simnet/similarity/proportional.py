@@ -125,6 +125,7 @@ class Coincidence(Sharpened, _Summable):
     """
 
     name = "coincidence"
+    needs_shared_feature = True
     formula = Formula(_shared, _coincidence)
     e: float = parameter(Number(at_least=0), 1.0)
 
@@ -158,6 +159,7 @@ class Jaccard(Sharpened, _Summable):
     """
 
     name = "jaccard"
+    needs_shared_feature = True
     formula = Formula(_shared, _coincidence)
 
     def screening(self, values: Floats) -> Screening | None:
@@ -186,6 +188,7 @@ class Interiority(Sharpened, _Summable):
     """
 
     name = "interiority"
+    needs_shared_feature = True
     formula = Formula(_shared, _interiority)
     saturates = True
 
@@ -245,6 +248,7 @@ class SignedCoincidence(_Summable):
     """
 
     name = "signed-coincidence"
+    needs_shared_feature = True
     formula = Formula(_shared, _signed_coincidence, _overlap)
     alpha: float = parameter(Number(at_least=0, at_most=1), 0.5)
     d: float = parameter(Number(above=0), 1.0)
@@ -287,6 +291,7 @@ class BrayCurtis(Sharpened, _Summable):
     """
 
     name = "bray-curtis"
+    needs_shared_feature = True
     formula = Formula(_shared, _bray_curtis)
 
     def prepare(self, values: Matrix) -> Matrix:

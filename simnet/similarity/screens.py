@@ -186,7 +186,8 @@ class Screening:
     The screen runs on ``(values - centre) · scale`` in float32. A pair whose key falls ``drop``
     below the highest has an exact score of ``((drop + noise) · unit)^power``. Its computed score
     exceeds that by at most the share ``relative``, plus ``slack(norms, sizes)`` for either row:
-    the norm is that of the screened row, and the size is taken before centring.
+    the norm is that of the screened row, and the size is taken before centring. ``centre`` may have
+    a line for each row, if that lengthens no distance.
     """
 
     screen: Screen

@@ -99,16 +99,24 @@ class _Forest:
         if 4 * np.count_nonzero(~waiting & (self._best_keys() > -np.inf)) < np.count_nonzero(
             waiting
         ):
-            # The largest need never search, since the others will find it.
-            largest = np.bincount(component).argmax()
+            largest = self._largest_of_families()
             for stride in (64, 1):  # A few rows first, whose finds spare most of the others.
                 unsure = self._unsure()
-                self._search(unsure[component[unsure] != largest][::stride])
-            waiting, known = np.arange(len(waiting)) == largest, self._known
+                self._search(unsure[~largest[component[unsure]]][::stride])
+            waiting, known = largest, self._known
         owners = component[known.sources]
         best = known.only((known.keys == self._best_keys()[owners]) & ~waiting[owners])
         order = np.argsort(tie_rank(best.sources, best.targets))
         return best.only(order[np.unique(component[best.sources[order]], return_index=True)[1]])
+
+    def _largest_of_families(self) -> Array:
+        """Mark each family's largest component. It need never search: the others will find it."""
+        sizes = np.bincount(self._component)
+        families = np.empty(len(sizes), np.int32)
+        families[self._component] = self._pairs.families
+        descending, largest = np.argsort(-sizes, kind="stable"), np.zeros(len(sizes), bool)
+        largest[descending[np.unique(families[descending], return_index=True)[1]]] = True
+        return largest
 
     def _best_keys(self) -> Floats:
         keys = np.full(self._component.max() + 1, -np.inf)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from simnet.core.parameters import Number, parameter
+from simnet.core.types import Floats
 from simnet.engine import LOWEST, Edges, Pairs, TooManyEdges, tie_rank
 from simnet.sparsification.base import SPARSIFIERS, Pattern, Rule, pattern
 
 # Pairs in a sample that should pass the cut, which then errs by about 7%.
 _SAMPLE_HITS = 200
+# Far more than the rounding of a row's sum of weights, as a share of it, on any route.
+_SUM_ERROR = 1e-8
 
 
 @SPARSIFIERS.register
@@ -171,10 +174,18 @@ class Disparity(Rule):
     alpha: float = parameter(Number(above=0, at_most=1), 0.05)
 
     def select(self, pairs: Pairs) -> Pattern:
-        strengths, degrees = pairs.row_sums()
-        shares = -np.expm1(math.log(self.alpha) / np.maximum(degrees - 1, 1))
-        bars = np.where(degrees > 1, strengths * shares, np.inf)
-        floors = pairs.key_floor(np.maximum(bars, self.least_weight))
+        bars = self._bars(*pairs.row_sums())
+        floors = pairs.key_floor(np.maximum(bars * (1 - _SUM_ERROR), self.least_weight))
         sources, targets, _ = pairs.above(floors)
-        kept = pairs.weights(sources, targets) > bars[sources]
+        weights = pairs.weights(sources, targets)
+        # Each route adds up in its own order, so close calls are made on sums that all agree on.
+        close = np.unique(sources[np.abs(weights - bars[sources]) <= _SUM_ERROR * weights])
+        if len(close):
+            bars[close] = self._bars(*pairs.settled_row_sums(close))
+        kept = weights > bars[sources]
         return pattern(pairs.count, sources[kept], targets[kept])
+
+    def _bars(self, strengths: Floats, degrees: Floats) -> Floats:
+        """The weight that each row's pairs must exceed."""
+        shares = -np.expm1(math.log(self.alpha) / np.maximum(degrees - 1, 1))
+        return np.where(degrees > 1, strengths * shares, np.inf)

@@ -28,6 +28,12 @@ def _copies(rng, shape):
     return values
 
 
+def _times(rng, shape):
+    values = rng.random(shape)
+    values[:, 0] = rng.choice([1.6e9, 1.6e9 + 86_400, 1.7e9], shape[0])
+    return values
+
+
 KINDS = {
     "uniform": lambda rng, shape: rng.random(shape),
     "signed": lambda rng, shape: rng.normal(size=shape),
@@ -37,6 +43,8 @@ KINDS = {
     ),
     "offset": lambda rng, shape: 1e9 + rng.normal(size=shape),
     "outliers": _outliers,
+    "heavy tails": lambda rng, shape: rng.standard_cauchy(shape),
+    "times": _times,
     "ratings": lambda rng, shape: rng.integers(1, 4, shape).astype(float),
     "counts": lambda rng, shape: rng.poisson(0.15, shape).astype(float),
     "copies": _copies,

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 import simnet as sn
+from simnet.engine import FeaturePairs
 from simnet.similarity import SIMILARITIES
 from simnet.sparsification import SPARSIFIERS
 from tests import reference
@@ -232,3 +233,24 @@ def test_a_sparse_graph_with_lone_nodes_loops_and_its_own_name_for_weights(rule,
         assert nx.is_planar(found.to_networkx())
     else:
         assert_graph(found, reference.sparsified(weights, SPARSIFIERS.parse(rule)))
+
+
+def test_disparity_does_not_depend_on_the_last_bits_of_the_row_sums(monkeypatch):
+    # Each row's two weights are equal, so each is exactly at the bar: (1 - 1/2)^1 = alpha.
+    rows, row_sums, graphs = np.eye(3) + 1, FeaturePairs.row_sums, []
+    for error in (-1e-13, 1e-13):
+        scale = [[1 + error], [1]]
+        monkeypatch.setattr(FeaturePairs, "row_sums", lambda pairs, by=scale: row_sums(pairs) * by)
+        graphs += [sn.build_network(rows, None, "none", "jaccard", "disparity:0.5")]
+    assert [graph.n_edges for graph in graphs] == [0, 0]
+
+
+@pytest.mark.parametrize("container", [np.asarray, csr_array])
+def test_mst_does_not_search_between_blocks_that_share_no_column(monkeypatch, container):
+    rng = np.random.default_rng(0)
+    rows = rng.random((300, 12)) * (np.arange(12) // 4 == rng.integers(3, size=(300, 1)))
+    rows[:20] = 0
+    searches, top_k = [], FeaturePairs.top_k
+    monkeypatch.setattr(FeaturePairs, "top_k", lambda *a, **k: searches.append(a) or top_k(*a, **k))
+    assert sn.build_network(container(rows), None, "none", "jaccard", "mst").n_edges == 300 - 4
+    assert len(searches) == 1

@@ -1,5 +1,6 @@
 """Reaching a Dask cluster, and leaving nothing on it."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -47,11 +48,6 @@ class Cluster:
         #: What has been sent and may be used again, until ``close``.
         self.kept: dict[int, Any] = {}
 
-    def threads(self) -> list[int]:
-        """The number of threads of each worker. A cluster that is still starting has none."""
-        with self._reachable():
-            return list(self._client.nthreads().values())
-
     def send(self, value: Any) -> Any:
         """Put a value on the cluster, and return its future.
 
@@ -70,6 +66,11 @@ class Cluster:
 
         marks = [task(_finished, step) for step in steps]
         with self._reachable(), progress(description, len(marks)) as advance:
+            if not self._client.nthreads():
+                logging.getLogger("simnet").warning(
+                    "The Dask cluster has no workers yet. The work starts when the first one "
+                    "connects; Ctrl-C stops the wait."
+                )
             futures = self._client.compute([*marks, *results], optimize_graph=False)
             try:
                 for future in as_completed(futures[: len(marks)], loop=self._client.loop):

@@ -29,6 +29,10 @@ from simnet.similarity import Similarity
 #: The most values, and the most rows, in one block.
 BLOCK_VALUES, BLOCK_ROWS = 2**24, 2**19
 _MERGED_AT_ONCE = 4
+# Pair-features in a task: a second or two on one core, which outweighs arranging its rows.
+_TASK_WORK, _GAIN_OF_CARD = 1.9e11, 16
+# Unless the table's size needs more. That makes 4,096 tasks, and the scheduler handles each.
+_MOST_BLOCKS = 64
 
 
 class Block:
@@ -129,13 +133,12 @@ class SentTable:
 
     @classmethod
     def of(cls, values: Matrix, cluster: Cluster, on_cards: bool) -> "SentTable":
-        """A worker has a slot for each of its threads, or only one if a GPU does the searching."""
+        """The cut depends on the table alone, since workers may still be on their way."""
         if id(values) in cluster.kept:
             return cast(SentTable, cluster.kept[id(values)])
-        rows, threads = values.shape[0], cluster.threads()
-        slots = len(threads) if on_cards else sum(threads)
-        # B² tasks then fill every slot: evenly on a small cluster, many times over on a large one.
-        wanted = max(2, min(slots, math.ceil(math.sqrt(8 * slots))))
+        rows = values.shape[0]
+        work = rows * (values.size + 16.0 * rows) / (_GAIN_OF_CARD if on_cards else 1)
+        wanted = int(np.clip(round(math.sqrt(work / _TASK_WORK)), 2, _MOST_BLOCKS))
         needed = max(math.ceil(values.size / BLOCK_VALUES), math.ceil(rows / BLOCK_ROWS))
         count = max(1, min(max(wanted, needed), rows // 2))
         ranges = list(pairwise(rows * part // count for part in range(count + 1)))

@@ -6,6 +6,7 @@ result. The approximate search's generator is the one exception.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,11 @@ class CandidateGenerator(ABC):
 
         With ``once``, all rows are queries with one floor, and each pair comes in one direction.
         """
+
+    @cached_property
+    def finer(self) -> "CandidateGenerator | None":
+        """A generator with a smaller error, for a table on which this one rules out too little."""
+        return None
 
     def limits(self, queries: Ints, floors: Floats) -> Array:
         """The highest score of a pair that reaches each query's floor."""

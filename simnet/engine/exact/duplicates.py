@@ -74,7 +74,7 @@ class _Merged(Distinct):
             self.deliver(best, some, some, self.rows.evaluator.pairs(some, some))
 
         self._workers.over_rows(join_copies, len(copied), 4 * best.keys.size / len(asked))
-        floors = np.minimum.reduceat(best.bars()[self._queries.slots], starts[asked])
+        floors = np.minimum.reduceat(best.bars(self._queries.slots), starts[asked])
         return asked.astype(np.int32), floors
 
     def deliver(self, best: BestRows, left: Ints, right: Ints, keys: Floats) -> None:

@@ -21,11 +21,15 @@ from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.saturation import answer_saturated
 from simnet.engine.exact.search import Search
 from simnet.engine.exact.shortlists import listed_pairs
-from simnet.engine.exact.unscreened import is_crowded
+from simnet.engine.exact.unscreened import share_let_through
 from simnet.engine.tuning import ScreenFault
 from simnet.engine.workers import Workers
 
 T = TypeVar("T")
+
+# A screen that lets through more than these shares of all pairs gives way: to a finer one, and to
+# blocks in float64, where a pair costs a tenth as much as a listed one.
+_COARSE, _CROWDED = 0.004, 0.1
 
 
 class Planner(NamedTuple):
@@ -81,13 +85,27 @@ class LocalSearch(Search):
         rows, of_row = self._distinct.rows, self._distinct.of_row
         generator = self._generator(rows)
         slots = self._from_shortlists(generator, best, slots)
-        if len(slots) and is_crowded(generator, rows, of_row[queries[slots]], best.bars()[slots]):
-            generator = self._planner.generator(rows, True)
+        while better := self._better(generator, rows, of_row[queries[slots]], best.bars(slots)):
+            generator = better
             slots = self._from_shortlists(generator, best.restart(slots), slots)
         if len(slots):
             self._from_all_ties(generator, best.restart(slots), slots)
         self.route = generator.route
         return best.neighbours
+
+    def _better(
+        self,
+        generator: CandidateGenerator,
+        rows: Rows,
+        queries: Ints,
+        floors: Floats,
+        in_vain: bool = False,
+    ) -> CandidateGenerator | None:
+        """Another generator, if this one rules out too little of the queries' pairs."""
+        share = share_let_through(generator, rows, queries, floors, in_vain)
+        if share > _COARSE and generator.finer:
+            return generator.finer
+        return self._planner.generator(rows, True) if share > _CROWDED else None
 
     def _from_shortlists(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> Ints:
         """Rank the shortlisted rows, and return the slots whose lists might lack a better one."""
@@ -108,7 +126,7 @@ class LocalSearch(Search):
         limits = np.empty(distinct.rows.count, np.float32)
         limits[owners] = lists.limits[: len(owners)]
         asked = distinct.of_row[best.owners[slots]]
-        return slots[generator.limits(asked, best.bars()[slots]) > limits[asked]]
+        return slots[generator.limits(asked, best.bars(slots)) > limits[asked]]
 
     def _from_all_ties(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> None:
         """Rank every row that may reach the k-th key found so far."""
@@ -137,8 +155,8 @@ class LocalSearch(Search):
         if len(queries):
             # Every copy of a row has its own edges here, so identical rows are not merged.
             generator = self._generator(self.rows)
-            if is_crowded(generator, self.rows, queries, floors[queries], in_vain=True):
-                generator = self._planner.generator(self.rows, True)
+            while better := self._better(generator, self.rows, queries, floors[queries], True):
+                generator = better
             generator.generate(queries, floors[queries], once, keep)
             self.route = generator.route
         return Edges.joined(parts)

@@ -29,13 +29,14 @@ class BestRows(NamedTuple):
     def neighbours(self) -> Neighbours:
         return Neighbours(self.rows, self.keys)
 
-    def bars(self) -> Floats:
-        """The key that a row must reach to enter each list."""
-        return np.maximum(self.floors, self.keys[:, -1])
+    def bars(self, slots: Ints) -> Floats:
+        """The key that a row must reach to enter each of some lists."""
+        bars: Floats = np.maximum(self.floors[slots], self.keys[slots, -1])
+        return bars
 
     def restart(self, slots: Ints) -> "BestRows":
         """Empty some lists, keeping what is known of the keys that they will reach."""
-        self.floors[slots] = np.maximum(self.floors[slots], self.keys[slots, -1])
+        self.floors[slots] = self.bars(slots)
         self.rows[slots], self.keys[slots], self.counts[slots] = -1, -np.inf, 0
         return self
 

@@ -24,8 +24,6 @@ from simnet.engine.tuning import PLAIN, Primitives, Tuned
 from simnet.engine.workers import Workers
 
 _FEW_PAIRS, _SAMPLE = 2**18, 1024
-# A listed pair costs about ten times as much as one in a block.
-_CROWDED = 0.1
 # Below this share of values that are not 0, blocks of sparse rows are faster.
 _SPARSE = 0.1
 
@@ -88,15 +86,15 @@ class Unscreened(KeyScores):
         each_block(rows.evaluator, parts, triangle, visit, self._workers, SEARCHING)
 
 
-def is_crowded(
+def share_let_through(
     generator: CandidateGenerator, rows: Rows, queries: Ints, floors: Floats, in_vain: bool = False
-) -> bool:
-    """Whether a screen lets through a large share of all pairs, or of those below their floors.
+) -> float:
+    """The share of all pairs that a screen lets through, or that it lets through in vain.
 
-    That happens where pairs differ by less than float32 can tell, or where most score exactly 0.
+    It is large where pairs differ by less than float32 can tell, or where most score exactly 0.
     """
     if isinstance(generator, KeyScores) or len(queries) * rows.count < _FEW_PAIRS:
-        return False
+        return 0.0
     evaluator, picks = rows.evaluator, np.random.default_rng(0)
     slots = picks.integers(len(queries), size=_SAMPLE)
     keys = evaluator.pairs(queries[slots], picks.integers(rows.count, size=_SAMPLE))
@@ -104,7 +102,7 @@ def is_crowded(
         keys if evaluator.finishing.is_distance else np.maximum(keys, 0)
     )
     passed = scores <= generator.limits(queries[slots], floors[slots])
-    return bool(np.mean(passed & (keys < floors[slots]) if in_vain else passed) > _CROWDED)
+    return float(np.mean(passed & (keys < floors[slots]) if in_vain else passed))
 
 
 def without_screen(rows: Rows, workers: Workers) -> Unscreened:

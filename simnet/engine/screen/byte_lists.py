@@ -1,4 +1,4 @@
-"""Inverted lists rounded to bytes, each in a frame of its own, so that no list's scale hurts another.
+"""Inverted lists rounded to bytes, each in its own frame, so that no list's scale hurts another.
 
 A query is rounded afresh for each list that it meets.
 """

@@ -63,7 +63,7 @@ def inverted_lists(
     ``of_one_scale``, it also ends where the sizes have grown a few times over.
     """
     centres, order = np.zeros((1, width), np.float32), np.argsort(sizes).astype(np.int32)
-    nearest = np.zeros(len(shape), np.uint16)
+    nearest: Ints = np.zeros(len(shape), np.uint16)
     if count > 1:
         centres = _k_means(shape, width, count, workers)
         nearest = _nearest_centres(shape, centres, workers)

@@ -21,8 +21,9 @@ def make_points(screening: Screening, exclusions: Ints, workers: Workers) -> tup
 
     def fill(start: int, stop: int) -> None:
         part = slice(start, stop)
+        centres = screening.centre[part] if screening.centre.ndim > 1 else screening.centre[None]
         norm = screening.screen.norm
-        _fill(values[part], screening.centre, screening.scale, norm, points[part], norms[part])
+        _fill(values[part], centres, screening.scale, norm, points[part], norms[part])
         # Whole numbers as the bits of floats, which keeps them distinct and in order.
         points[part, width + EXCLUDED :] = (exclusions[part] + np.int32(2**23)).view(np.float32)
 
@@ -57,11 +58,12 @@ def exact_scores(screening: Screening, highest_key: float, keys: Floats) -> Floa
 
 @kernel_with_free_sums
 def _fill(
-    values: Floats, centre: Floats, scale: Floats, norm: int, points: Array, norms: Floats
+    values: Floats, centres: Floats, scale: Floats, norm: int, points: Array, norms: Floats
 ) -> None:
     width = values.shape[1]
     for row in range(len(values)):
         total = size = length = 0.0
+        centre = centres[min(row, len(centres) - 1)]
         for feature in range(width):
             value = values[row, feature]
             centred = (value - centre[feature]) * scale[feature]

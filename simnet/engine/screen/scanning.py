@@ -1,4 +1,4 @@
-"""Run scan jobs on an index: on bytes where it has them and they rule pairs out, else in float32."""
+"""Run scan jobs on an index: on bytes where it has them and they pay, else in float32."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

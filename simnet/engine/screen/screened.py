@@ -6,7 +6,7 @@ on wide ones. The lists are scanned on bytes, if the screen is built on a norm.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
 
@@ -20,6 +20,7 @@ from simnet.engine.exact.shortlists import Shortlists, capacity_for_ties, usual_
 from simnet.engine.routes import Route
 from simnet.engine.screen import sieve
 from simnet.engine.screen.byte_lists import byte_lists
+from simnet.engine.screen.distant_sets import shifts_together
 from simnet.engine.screen.inverted_lists import InvertedLists, inverted_lists
 from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points, reordered, shape_of
 from simnet.engine.screen.pruning import pruning_kernel, tasks_between
@@ -71,6 +72,15 @@ class Screened(CandidateGenerator):
 
     def exact_scores(self, keys: Floats) -> Floats:
         return exact_scores(self._screening, self._rows.evaluator.similarity.highest_key, keys)
+
+    @cached_property
+    def finer(self) -> "Screened | None":
+        screening = self._screening
+        if not screening.screen.norm or screening.farthest_first or screening.centre.ndim > 1:
+            return None
+        if (shifts := shifts_together(screening.values)) is None:
+            return None
+        return Screened(self._rows, replace(screening, centre=shifts), self._workers)
 
     def shortlist(self, queries: Ints, floors: Floats, k: int) -> Shortlisted:
         return self._search(Request(queries, floors, k))
@@ -201,6 +211,7 @@ class Screened(CandidateGenerator):
         floors[index.positions[request.queries]] = request.floors
         lists = self._lists(np.arange(count), index.order, floors, request.k, capacity)
         has_spans = self._rows.evaluator.finishing.is_distance and self._rows.split is None
+        has_spans &= self._screening.centre.ndim == 1
         prunes = not self._screening.farthest_first
         starts, shared = inverted.starts, self._workers.threads > 1
         constants, spans, merging = self._screening.rounded_constants, np.zeros(count), Lock()
@@ -216,7 +227,7 @@ class Screened(CandidateGenerator):
                 request.once, np.zeros(self._width + own + others), queries, jobs,
             )  # fmt: skip
             reached = np.zeros(own, np.float32)
-            skipped = (
+            skipped: Ints | list[int] = (
                 np.setdiff1d(np.arange(first, last), jobs[:made][jobs[:made, 4] == MIRRORED, 6])
                 if has_spans
                 else []

@@ -107,7 +107,7 @@ class _Writer:
         while len(totals) > len(queries):
             lanes = range(2 * totals[0].type.count)
             totals = [
-                _pick(builder, *totals[at : at + 2], lanes) for at in range(0, len(totals), 2)
+                _pick(builder, totals[at], totals[at + 1], lanes) for at in range(0, len(totals), 2)
             ]
         if self._norm == 2:
             return totals

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -51,6 +52,18 @@ def test_the_table_is_sent_once(client, small_blocks, monkeypatch):
     monkeypatch.setattr(cluster.Cluster, "send", lambda *a: sent.append(a[1]) or send(*a))
     sn.build_network(table("clustered", 1200, 4), sparsifier="mst+degree:3", client=client)
     assert [len(value) for value in sent if isinstance(value, np.ndarray)] == [400, 400, 400]
+
+
+def test_the_cut_depends_on_the_table_alone():
+    cluster = SimpleNamespace(kept={}, send=lambda block: None)
+    table = search.SentTable.of(np.broadcast_to(0.0, (10**6, 32)), cluster, on_cards=False)
+    assert len(table.ranges) ** 2 == 256
+
+
+def test_the_wait_for_workers_is_explained(client, monkeypatch, caplog):
+    monkeypatch.setattr(client, "nthreads", dict)
+    sn.build_network(table("uniform", 50, 3), client=client)
+    assert caplog.text.count("no workers yet") == 1
 
 
 def test_a_worker_killed_in_the_middle(small_blocks, monkeypatch):

@@ -156,6 +156,24 @@ def test_a_screen_that_rules_out_nothing_is_dropped(route, monkeypatch, similari
     assert sum(evaluated) < 60 * len(values)
 
 
+@pytest.mark.parametrize("name", ["tree", "byte lists"])
+@pytest.mark.parametrize("similarity", ["coincidence:d=5,e=1", "manhattan", "euclidean"])
+def test_a_column_of_a_few_times_does_not_defeat_the_screen(route, monkeypatch, name, similarity):
+    route(name)
+    values = table("times", 1200, 3)
+    values[:4, 0] = 1.8e9  # Too few to be each other's only neighbours.
+    keys, pairs = all_keys(pairs_of(values, similarity)), pairs_of(values, similarity)
+    floor = np.sort(keys, axis=None)[-9000]
+    evaluated, evaluate = [], Evaluator.pairs
+    monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or evaluate(*a))
+    np.testing.assert_array_equal(pairs.nearest(6).rows, best_rows(keys, 6))
+    assert 2 * len(pairs.above(floor).keys) == np.count_nonzero(keys >= floor)
+    assert sum(evaluated) < 100 * len(values)
+    assert pairs.route == "screen"
+    largest = pairs_of(values, similarity).weighing.largest
+    assert pairs.weighing.largest == largest
+
+
 def test_identical_rows_are_not_compared_pair_by_pair(monkeypatch):
     evaluated, pairs = [], Evaluator.pairs
     monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or pairs(*a))
