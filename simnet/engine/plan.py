@@ -3,6 +3,7 @@
 Every route but the approximate one gives the same graph, so the choice is only one of time.
 """
 
+import os
 from functools import partial
 from importlib import import_module
 
@@ -18,6 +19,7 @@ from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.search import Search
 from simnet.engine.exact.unscreened import Unscreened, without_screen
 from simnet.engine.screen.approximate import ApproximateSearch
+from simnet.engine.screen.rounding import can_round
 from simnet.engine.settings import Engine
 from simnet.engine.tuning import report_fault, reported_fault
 
@@ -40,7 +42,7 @@ def plan_search(rows: Rows, engine: Engine) -> Search:
         site = Site(rows.evaluator.similarity, on_worker)
         return DistributedSearch(rows, workers, again, table, site)
     if on_card := engine.device == "cuda" and engine.client is None:
-        from simnet.engine.gpu import card
+        from simnet.engine.gpu import byte_card, card
 
     def generator(rows: Rows, crowded: bool, approximate: bool = False) -> CandidateGenerator:
         evaluator, similarity = rows.evaluator, rows.evaluator.similarity
@@ -50,6 +52,9 @@ def plan_search(rows: Rows, engine: Engine) -> Search:
             screening = similarity.screening(card.dense_values(rows))
             if screening is None:
                 return card.UnscreenedOnCard(rows, workers)
+            wants_bytes = os.environ.get("SIMNET_GPU_KERNEL") == "bytes"
+            if wants_bytes and can_round(screening) and screening.screen.norm == 1:
+                return byte_card.BytesOnCard(rows, screening, workers)
             return card.ScreenedOnCard(rows, screening, workers)
         saved = rows.count * (rows.count - _COPYING) * evaluator.pair_cost
         pays = not evaluator.is_sparse and saved >= SMALLEST_SCREENED

@@ -15,6 +15,6 @@ def route(monkeypatch):
         monkeypatch.setattr(screened, "_cost_of_lists", lambda *_: cost)
         monkeypatch.setattr(screened, "_ROWS_IN_BYTE_LIST", (60, 60))
         monkeypatch.setattr(screened, "_WIDEST_FOR_TREE", 40 if name.endswith("lists") else 999)
-        monkeypatch.setattr(screened, "WIDEST", rounding.WIDEST if name == "byte lists" else 0)
+        monkeypatch.setattr(rounding, "WIDEST", 2**14 if name == "byte lists" else 0)
 
     return force

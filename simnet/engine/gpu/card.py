@@ -23,7 +23,7 @@ from simnet.engine.exact.shortlists import Shortlists, usual_capacity
 from simnet.engine.exact.unscreened import KeyScores
 from simnet.engine.gpu import cuda
 from simnet.engine.routes import Route
-from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points
+from simnet.engine.screen.points import EXTRAS, SIZE, ScreenScores
 from simnet.engine.workers import Workers
 from simnet.similarity.screens import RUN, Screening
 
@@ -33,10 +33,10 @@ _FOUND_AT_ONCE = 2**25
 # Enough thread blocks to keep a large card busy.
 _BUSY_BLOCKS = 1024
 
-_card = threading.RLock()
+in_use = threading.RLock()
 
 
-class _Held(NamedTuple):
+class Held(NamedTuple):
     """A block of shortlists on the card. The counters are of pairs found, and of broken keys."""
 
     identities: Any
@@ -48,6 +48,51 @@ class _Held(NamedTuple):
     relative: np.float32
     k: int
     once: bool
+
+    def copy_to_host(self, lists: Shortlists, part: slice) -> None:
+        self.entries.copy_to_host(lists.entries[part])
+        lists.limits[part] = self.limits.copy_to_host()[: part.stop - part.start]
+
+
+def fitting(bytes_each: int, multiple: int) -> int:
+    """How many items fit a quarter of the card's free memory."""
+    return max(cuda.free_memory() // 4 // bytes_each // multiple, 1) * multiple
+
+
+def identities(rows: Rows, chosen: Ints) -> Any:
+    """Each chosen row's number and exclusions, on the card."""
+    return cuda.to_device(np.column_stack([chosen, rows.exclusions[chosen]]).astype(np.int32))
+
+
+def held_lists(
+    lists: Shortlists, part: slice, own: Any, once: bool, across: int, least_room: int
+) -> Held:
+    """Put some lists on the card, with limits for whole blocks of ``across`` queries."""
+    count = part.stop - part.start
+    limits = np.pad(lists.limits[part], (0, -count % across), constant_values=-np.inf)
+    entries = lists.entries[part] if lists.k else np.zeros((1, 1), np.int64)
+    room = 1 if lists.k else max(least_room, min(_FOUND_AT_ONCE, fitting(8, 1)))
+    arrays = map(cuda.to_device, (np.zeros(2, np.int64), entries, limits, lists.slack[part]))
+    counters, entries, limits, slack = arrays
+    found = cuda.device_array((room, 2), np.int32)
+    return Held(own, counters, entries, limits, slack, found, lists.relative, lists.k, once)
+
+
+def _count_found(counters: Any, rows: Rows) -> int:
+    """Wait for the launch, and take its count."""
+    count, broken = counters.copy_to_host()
+    rows.evaluator.require_finite(not broken)
+    counters.copy_to_device(np.zeros(2, np.int64))
+    return int(count)
+
+
+def pass_on(held: Held, rows: Rows, consume: Consumer, workers: Workers) -> bool:
+    """Pass on the pairs that a launch found, unless they overflowed their room."""
+    count = _count_found(held.counters, rows)
+    if 0 < count <= held.found.shape[0]:
+        found = held.found[:count].copy_to_host()
+        workers.over_rows(lambda start, stop: consume(*found[start:stop].T), count, 16)
+    return bool(count <= held.found.shape[0])
 
 
 @dataclass(frozen=True)
@@ -65,7 +110,7 @@ class _Scan:
 
     def blocks(self, queries: Ints, bytes_each: int) -> Iterator[tuple[slice, Ints]]:
         """Cut ascending queries into blocks that fit the card, each with the rows that it meets."""
-        size = self._fitting(bytes_each + 2 * self.table[0].nbytes, self.across)
+        size = fitting(bytes_each + 2 * self.table[0].nbytes, self.across)
         for first, last, side in self.rows.by_side(queries):
             for start, stop in blocks(last - first, size):
                 yield slice(first + start, first + stop), self.orders[side]
@@ -75,7 +120,7 @@ class _Scan:
         size = (
             int(_LAUNCH_WORK / cost / max(len(queries), 2**17)) // self.tile * self.tile + self.tile
         )
-        size = min(size, self._fitting(2 * self.table[0].nbytes, self.tile))
+        size = min(size, fitting(2 * self.table[0].nbytes, self.tile))
         with progress(description, len(others)) as advance:
             for start, stop in blocks(len(others), size):
                 yield others[start:stop]
@@ -88,43 +133,15 @@ class _Scan:
         )
         chosen = cuda.to_device(np.take(self.table, rows, axis=0))
         cuda.arrange[-(-len(tiled) // 256), 256](chosen, tile, tiled)
-        identities = np.column_stack([rows, self.rows.exclusions[rows]]).astype(np.int32)
-        return tiled, cuda.to_device(identities)
+        return tiled, identities(self.rows, rows)
 
     def launch(self, queries: Any, others: Ints, lists: tuple[Any, ...], share: bool) -> None:
         """With ``share``, several threads may serve one query."""
-        tiles, identities = self.upload(others, self.tile)
+        tiles, known = self.upload(others, self.tile)
         count = -(-len(lists[0]) // self.across)
         grid = (count, -(-_BUSY_BLOCKS // count) if share else 1)
         width = self.rows.evaluator.width
-        self.kernel[grid, cuda.THREADS](queries, tiles, width, identities, self.constants, lists)
-
-    def on_card(self, lists: Shortlists, part: slice, identities: Any, once: bool) -> _Held:
-        limits = np.full(-(-len(identities) // self.across) * self.across, -np.inf, np.float32)
-        limits[: len(identities)] = lists.limits[part]
-        entries = lists.entries[part] if lists.k else np.zeros((1, 1), np.int64)
-        room = (
-            1
-            if lists.k
-            else max(self.tile * len(identities), min(_FOUND_AT_ONCE, self._fitting(8, 1)))
-        )
-        arrays = cuda.to_device(entries), cuda.to_device(limits), cuda.to_device(lists.slack[part])
-        found, counters = (
-            cuda.device_array((room, 2), np.int32),
-            cuda.to_device(np.zeros(2, np.int64)),
-        )
-        return _Held(identities, counters, *arrays, found, lists.relative, lists.k, once)
-
-    def count_found(self, counters: Any) -> int:
-        """Wait for the launch, and take its count."""
-        count, broken = counters.copy_to_host()
-        self.rows.evaluator.require_finite(not broken)
-        counters.copy_to_device(np.zeros(2, np.int64))
-        return int(count)
-
-    @staticmethod
-    def _fitting(bytes_each: int, multiple: int) -> int:
-        return max(cuda.free_memory() // 4 // bytes_each // multiple, 1) * multiple
+        self.kernel[grid, cuda.THREADS](queries, tiles, width, known, self.constants, lists)
 
 
 class _OnCard(CandidateGenerator):
@@ -133,52 +150,44 @@ class _OnCard(CandidateGenerator):
 
     def shortlist(self, queries: Ints, floors: Floats, k: int) -> Shortlisted:
         scan, lists = self._scan, self._lists(queries, queries, floors, k, usual_capacity(k))
-        with _card:
+        with in_use:
             for part, others in scan.blocks(queries, lists.entries[0].nbytes + 32):
-                tiled, identities = scan.upload(queries[part], scan.across)
-                held = scan.on_card(lists, part, identities, once=False)
+                tiled, known = scan.upload(queries[part], scan.across)
+                held = held_lists(lists, part, known, False, scan.across, 0)
                 for rows in scan.launches(queries[part], others, SEARCHING):
                     scan.launch(tiled, rows, tuple(held), share=False)
-                    scan.count_found(held.counters)
-                held.entries.copy_to_host(lists.entries[part])
-                lists.limits[part] = held.limits.copy_to_host()[: len(identities)]
+                    _count_found(held.counters, scan.rows)
+                held.copy_to_host(lists, part)
         return Shortlisted(lists, np.arange(scan.rows.count, dtype=np.int32))
 
     def generate(self, queries: Ints, floors: Floats, once: bool, consume: Consumer) -> None:
         scan, lists = self._scan, self._lists(queries, queries, floors)
 
-        def list_pairs(tiled: Any, rows: Ints, held: _Held) -> None:
+        def list_pairs(tiled: Any, rows: Ints, held: Held) -> None:
             scan.launch(tiled, rows, tuple(held), share=True)
-            count = scan.count_found(held.counters)
-            if count > len(held.found):
+            if not pass_on(held, scan.rows, consume, self._workers):
                 for half in np.split(rows, [-(-len(rows) // scan.tile) // 2 * scan.tile]):
                     list_pairs(tiled, half, held)
-            elif count:
-                found = held.found[:count].copy_to_host()
-                self._workers.over_rows(lambda a, b: consume(*found[a:b].T), count, 16)
 
-        with _card:
+        with in_use:
             for part, others in scan.blocks(queries, 8 * scan.tile + 32):
-                tiled, identities = scan.upload(queries[part], scan.across)
-                held = scan.on_card(lists, part, identities, once)
+                tiled, known = scan.upload(queries[part], scan.across)
+                held = held_lists(
+                    lists, part, known, once, scan.across, scan.tile * len(queries[part])
+                )
                 for rows in scan.launches(queries[part], others, SEARCHING):
                     list_pairs(tiled, rows, held)
 
 
-class ScreenedOnCard(_OnCard):
+class ScreenedOnCard(ScreenScores, _OnCard):
     def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
-        self._screening, self._workers = screening, workers
-        points, self.slack = make_points(screening, rows.exclusions, workers)
-        self.relative = screening.relative
-        sizes = points[:, SIZE - EXTRAS]
+        super().__init__(rows, screening, workers)
+        sizes = self._points[:, SIZE - EXTRAS]
         orders = [start + _tiles_by_size(sizes[start:stop]) for start, stop in rows.sides]
         kernel = cuda.screen_kernel(screening.screen, rows.evaluator.width > RUN)
         constants = screening.rounded_constants
         across = cuda.THREADS * cuda.QUERIES
-        self._scan = _Scan(rows, kernel, points, constants, orders, across, cuda.ROWS)
-
-    def exact_scores(self, keys: Floats) -> Floats:
-        return exact_scores(self._screening, self._scan.rows.evaluator.similarity.highest_key, keys)
+        self._scan = _Scan(rows, kernel, self._points, constants, orders, across, cuda.ROWS)
 
 
 def _tiles_by_size(sizes: Array) -> Ints:
@@ -217,13 +226,13 @@ def row_sums(rows: Rows, finishing: Finishing) -> Floats:
     """Two lines: the sum of each row's positive weights, and their number."""
     scan, queries = _exact_scan(rows, finishing), np.arange(rows.count)
     totals = np.zeros((rows.count, 2))
-    with _card:
+    with in_use:
         counters = cuda.to_device(np.zeros(2, np.int64))
         for part, others in scan.blocks(queries, 32):
-            tiled, identities = scan.upload(queries[part], scan.across)
+            tiled, known = scan.upload(queries[part], scan.across)
             sums = cuda.to_device(totals[part])
             for chosen in scan.launches(queries[part], others, "Summing weights"):
-                scan.launch(tiled, chosen, (identities, counters, sums), share=False)
-                scan.count_found(counters)
+                scan.launch(tiled, chosen, (known, counters, sums), share=False)
+                _count_found(counters, rows)
             sums.copy_to_host(totals[part])
     return totals.T

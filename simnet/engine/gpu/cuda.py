@@ -13,8 +13,8 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba_cuda_mlir import cuda
-from numba_cuda_mlir.cuda.experimental import consteval
+from numba_cuda_mlir import cuda as cuda
+from numba_cuda_mlir.cuda.experimental import consteval as consteval
 
 from simnet.core.functions import rebound
 from simnet.engine.exact.finishing import LEAST_WEIGHT
@@ -41,24 +41,27 @@ def free_memory() -> int:
     return int(cuda.current_context().get_memory_info().free)
 
 
-def _jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return cuda.jit(annotations_as_signatures=False, **options)  # type: ignore[no-any-return]
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    return jit(device=True, inline="always", experimental_ast_transforms=False)(function)
+
+
 @cache
-def _on_device(function: Any) -> Any:
+def on_device(function: Any) -> Any:
     """A plain function, and those that it calls, compiled for the GPU."""
     function = getattr(function, "py_func", function)
     if not isinstance(function, FunctionType):
         return function
-    copy = rebound(function, _on_device)
-    return _jit(device=True, inline="always", experimental_ast_transforms=False)(copy)
+    return inlined(rebound(function, on_device))
 
 
-_lowered_limit, _score_of_key = _on_device(lowered_limit), _on_device(score_of_key)
+_lowered_limit, _score_of_key = on_device(lowered_limit), on_device(score_of_key)
 
 
-@_jit()
+@jit()
 def arrange(rows: Any, tile: int, tiled: Any) -> None:
     """Lay rows out in tiles, filling the last tile with copies of the last row."""
     at, columns = cuda.grid(1), rows.shape[1]
@@ -67,24 +70,34 @@ def arrange(rows: Any, tile: int, tiled: Any) -> None:
         tiled[at] = rows[min(row, rows.shape[0] - 1), at // tile % columns]
 
 
-@_jit(device=True, inline="always")
-def _four(array: Any, at: int) -> Any:
+@inlined
+def four(array: Any, at: int) -> Any:
     """Four values in one load."""
     values = cuda.vector.load(array, at, 4, alignment=16)
     return values.x, values.y, values.z, values.w
 
 
-@_jit(device=True, inline="always")
-def _sixteen(array: Any, at: int) -> Any:
-    return _four(array, at) + _four(array, at + 4) + _four(array, at + 8) + _four(array, at + 12)
+@inlined
+def sixteen(array: Any, at: int) -> Any:
+    return four(array, at) + four(array, at + 4) + four(array, at + 8) + four(array, at + 12)
 
 
-@_jit(device=True, inline="always")
+@inlined
 def _flip_negative(bits: Any) -> Any:
     return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
-@_jit(device=True, inline="always")
+@inlined
+def entry_of(score: Any, row: int) -> Any:
+    return np.int64(_flip_negative(cuda.libdevice.float_as_int(score))) << 32 | row
+
+
+@inlined
+def score_in(entry: Any) -> Any:
+    return cuda.libdevice.int_as_float(_flip_negative(entry >> 32))
+
+
+@inlined
 def _record(lists: Any, slot: int, others: Any, other: int, score: Any) -> None:
     """Add a pair to its query's shortlist, which one thread owns, or to the pairs found."""
     own, counter, entries, limits, slack, found, relative, k, once = lists
@@ -98,14 +111,13 @@ def _record(lists: Any, slot: int, others: Any, other: int, score: Any) -> None:
         if at < found.shape[0]:
             found[at, 0], found[at, 1] = own[slot, 0], row
         return
-    entry = np.int64(_flip_negative(cuda.libdevice.float_as_int(score))) << 32 | row
+    entry = entry_of(score, row)
     at = last = entries.shape[1] - 1
     while entries[slot, at - 1] > entry:
         entries[slot, at] = entries[slot, at - 1]
         at -= 1
     entries[slot, at] = entry
-    kth = cuda.libdevice.int_as_float(_flip_negative(entries[slot, k] >> 32))
-    worst = cuda.libdevice.int_as_float(_flip_negative(entries[slot, last] >> 32))
+    kth, worst = score_in(entries[slot, k]), score_in(entries[slot, last])
     limits[slot] = _lowered_limit(limits[slot], kth, worst, relative, slack[slot])
 
 
@@ -113,15 +125,15 @@ def _record(lists: Any, slot: int, others: Any, other: int, score: Any) -> None:
 def screen_kernel(screen: Screen, wide: bool) -> Any:
     """Rows within a tile must ascend in size. Blocks along y share the tiles between them."""
     step, distance, score, refine = map(
-        _on_device, (screen.step, screen.distance, screen.score, screen.refine)
+        on_device, (screen.step, screen.distance, screen.score, screen.refine)
     )
 
     def scan(queries: Any, tiles: Any, width: int, others: Any, constants: Any, lists: Any) -> None:
         first, limits = cuda.grid(1) * QUERIES, lists[3]
         columns, across = width + EXTRAS, THREADS * QUERIES
         own = cuda.blockIdx.x * columns * across + cuda.threadIdx.x * QUERIES
-        sums = _four(queries, own + (width + SUM) * across)
-        sizes = _four(queries, own + (width + SIZE) * across)
+        sums = four(queries, own + (width + SUM) * across)
+        sizes = four(queries, own + (width + SIZE) * across)
         totals = cuda.local.array((QUERIES, ROWS), np.float32)
         run = cuda.local.array((QUERIES, ROWS), np.float32)
         for tile in range(cuda.blockIdx.y, (others.shape[0] + ROWS - 1) // ROWS, cuda.gridDim.y):
@@ -134,7 +146,7 @@ def screen_kernel(screen: Screen, wide: bool) -> Any:
                 x_at, y_at = own + base * across, start + base * ROWS
                 end = start + min(base + RUN, width) * ROWS
                 while y_at < end:  # A range would cost a fifth more instructions.
-                    x, y = _four(queries, x_at), _sixteen(tiles, y_at)
+                    x, y = four(queries, x_at), sixteen(tiles, y_at)
                     x_at, y_at = x_at + across, y_at + ROWS
                     for query in consteval(range(QUERIES)):
                         for row in consteval(range(ROWS)):
@@ -143,10 +155,10 @@ def screen_kernel(screen: Screen, wide: bool) -> Any:
                     for row in consteval(range(ROWS)):
                         total = run[query, row]
                         totals[query, row] = total + totals[query, row] if base else total
-            y_sums = _sixteen(tiles, start + (width + SUM) * ROWS)
+            y_sums = sixteen(tiles, start + (width + SUM) * ROWS)
             y_sizes = start + (width + SIZE) * ROWS
             low, high = tiles[y_sizes], tiles[y_sizes + ROWS - 1]
-            bars = _four(limits, first)
+            bars = four(limits, first)
             passed = 0
             for query in consteval(range(QUERIES)):
                 nearest = farthest = distance(totals[query, 0], sums[query], y_sums[0])
@@ -179,10 +191,10 @@ def screen_kernel(screen: Screen, wide: bool) -> Any:
                             tight = refine(rough, apart, size, y_size, constants)
                             _record(lists, first + lane, others, tile * ROWS + at, tight)
 
-    return _jit(launch_bounds=(THREADS, 2 if wide else 4))(scan)
+    return jit(launch_bounds=(THREADS, 2 if wide else 4))(scan)
 
 
-@_jit(device=True, inline="always")
+@inlined
 def _never_fused(total: float, term: float, parameters: Any) -> Any:
     """A sum that is never fused with a product, so that a sum of 0 on the processor is 0 here."""
     return cuda.libdevice.dadd_rn(total, term)
@@ -191,9 +203,9 @@ def _never_fused(total: float, term: float, parameters: Any) -> Any:
 @cache
 def exact_kernel(formula: Formula, summing: bool) -> Any:
     """The last column of each table is the rows' sizes. It adds up weights, or records keys."""
-    term, parts = _on_device(formula.term), _on_device(formula.parts)
-    second_term = _on_device(formula.second_term)
-    add = _never_fused if formula.add is plus else _on_device(formula.add)
+    term, parts = on_device(formula.term), on_device(formula.parts)
+    second_term = on_device(formula.second_term)
+    add = _never_fused if formula.add is plus else on_device(formula.add)
 
     def scan(queries: Any, tiles: Any, width: int, others: Any, constants: Any, lists: Any) -> None:
         # ``largest`` is 0 unless for a distance.
@@ -248,10 +260,10 @@ def exact_kernel(formula: Formula, summing: bool) -> Any:
             lists[2][slot, 0] += strength
             lists[2][slot, 1] += degree
 
-    return _jit()(scan)
+    return jit()(scan)
 
 
-@_jit(device=True, inline="always")
+@inlined
 def _power(base: float, exponent: float) -> float:
     if exponent > 64 or exponent != int(exponent):
         return math.pow(base, exponent)

@@ -4,6 +4,8 @@ import numpy as np
 
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.compiling import kernel_with_free_sums, read_only
+from simnet.engine.exact.candidates import CandidateGenerator
+from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.shortlists import PADDING
 from simnet.engine.workers import Workers
 from simnet.similarity.screens import SMALLEST, Screening
@@ -13,7 +15,21 @@ SUM, SIZE, EXCLUDED, ALSO_EXCLUDED = range(4)
 EXTRAS = 4
 
 
-def make_points(screening: Screening, exclusions: Ints, workers: Workers) -> tuple[Array, Floats]:
+class ScreenScores(CandidateGenerator):
+    """Its scores are a screen's, on the points."""
+
+    def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
+        self._rows, self._screening, self._workers = rows, screening, workers
+        self._width, self.relative = screening.values.shape[1], screening.relative
+        self._points, self.slack = _make_points(screening, rows.exclusions, workers)
+
+    def exact_scores(self, keys: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            drops = (self._rows.evaluator.similarity.highest_key - keys) * self._screening.unit
+            return drops if self._screening.power == 1 else drops * np.abs(drops)
+
+
+def _make_points(screening: Screening, exclusions: Ints, workers: Workers) -> tuple[Array, Floats]:
     """Return the points, followed by padding, and how far rounding can raise each one's scores."""
     values = read_only(screening.values)
     count, width = values.shape
@@ -47,13 +63,6 @@ def shape_of(points: Array, screening: Screening) -> Array:
     typical = np.median(magnitudes, axis=0) / 8 + magnitudes.mean(axis=0) / 256 + np.float32(1)
     shape: Array = np.arcsinh(features / typical)
     return shape
-
-
-def exact_scores(screening: Screening, highest_key: float, keys: Floats) -> Floats:
-    """The scores that pairs with these keys would have without rounding."""
-    with np.errstate(over="ignore"):
-        drops = (highest_key - keys) * screening.unit
-        return drops if screening.power == 1 else drops * np.abs(drops)
 
 
 @kernel_with_free_sums

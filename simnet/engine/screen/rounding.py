@@ -19,7 +19,7 @@ import numpy as np
 
 from simnet.core.matrices import extremes
 from simnet.core.types import Array
-from simnet.similarity.screens import ONE, SMALLEST, ZERO
+from simnet.similarity.screens import ONE, SMALLEST, ZERO, Screening
 
 #: Up to this many features, sums of squared bytes fit 31 bits, and the margins below hold.
 WIDEST = 2**14
@@ -38,6 +38,12 @@ class Frame(NamedTuple):
 
     lines: Array
     scale: np.float32
+
+
+def can_round(screening: Screening) -> bool:
+    """Whether the bound applies: to the nearest pairs, under a norm."""
+    is_narrow = screening.values.shape[1] <= WIDEST
+    return screening.screen.norm > 0 and is_narrow and not screening.farthest_first
 
 
 def rounded(value: Any, low: Any, high: Any, origin: Any, scale: Any) -> tuple[Any, Any, Any]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
-from simnet.engine.exact.candidates import SEARCHING, CandidateGenerator, Consumer, Shortlisted
+from simnet.engine.exact.candidates import SEARCHING, Consumer, Shortlisted
 from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.shortlists import Shortlists, capacity_for_ties, usual_capacity
 from simnet.engine.routes import Route
@@ -22,9 +22,9 @@ from simnet.engine.screen import sieve
 from simnet.engine.screen.byte_lists import byte_lists
 from simnet.engine.screen.distant_sets import shifts_together
 from simnet.engine.screen.inverted_lists import InvertedLists, inverted_lists
-from simnet.engine.screen.points import EXTRAS, SIZE, exact_scores, make_points, reordered, shape_of
+from simnet.engine.screen.points import EXTRAS, SIZE, ScreenScores, reordered, shape_of
 from simnet.engine.screen.pruning import pruning_kernel, tasks_between
-from simnet.engine.screen.rounding import WIDEST
+from simnet.engine.screen.rounding import can_round
 from simnet.engine.screen.scan import ALL, LATER, MIRRORED, Job
 from simnet.engine.screen.scanning import ScanIndex
 from simnet.engine.screen.simd import LANES
@@ -53,25 +53,15 @@ class Request:
     consume: Consumer = lambda left, right: None
 
 
-class Screened(CandidateGenerator):
+class Screened(ScreenScores):
     """A trial on a few queries shows which index prunes this table better."""
 
     route = Route.SCREEN
 
     def __init__(self, rows: Rows, screening: Screening, workers: Workers) -> None:
-        self._rows, self._screening, self._workers = rows, screening, workers
-        self._width = screening.values.shape[1]
-        points, self.slack = make_points(screening, rows.exclusions, workers)
-        self.relative = screening.relative
-        self._unordered = ScanIndex(screening, points, np.arange(rows.count, dtype=np.int32))
-        self._on_bytes = (
-            sieve.serves(screening.screen.norm)
-            and self._width <= WIDEST
-            and not screening.farthest_first
-        )
-
-    def exact_scores(self, keys: Floats) -> Floats:
-        return exact_scores(self._screening, self._rows.evaluator.similarity.highest_key, keys)
+        super().__init__(rows, screening, workers)
+        self._unordered = ScanIndex(screening, self._points, np.arange(rows.count, dtype=np.int32))
+        self._on_bytes = can_round(screening) and sieve.serves(screening.screen.norm)
 
     @cached_property
     def finer(self) -> "Screened | None":

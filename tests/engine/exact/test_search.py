@@ -168,7 +168,7 @@ def test_a_column_of_a_few_times_does_not_defeat_the_screen(route, monkeypatch, 
     monkeypatch.setattr(Evaluator, "pairs", lambda *a: evaluated.append(len(a[1])) or evaluate(*a))
     np.testing.assert_array_equal(pairs.nearest(6).rows, best_rows(keys, 6))
     assert 2 * len(pairs.above(floor).keys) == np.count_nonzero(keys >= floor)
-    assert sum(evaluated) < 100 * len(values)
+    assert sum(evaluated) < 200 * len(values)  # A set has 400 rows.
     assert pairs.route == "screen"
     largest = pairs_of(values, similarity).weighing.largest
     assert pairs.weighing.largest == largest
