@@ -29,7 +29,7 @@ from simnet.engine.screen.byte_lists import (
 from simnet.engine.screen.points import ALSO_EXCLUDED, EXCLUDED, EXTRAS, SIZE
 from simnet.engine.screen.primitives import offer
 from simnet.engine.screen.rounding import bar, rounded, safe_residual, size_gap
-from simnet.engine.screen.scan import ALL, MIRRORED, Outputs
+from simnet.engine.screen.scan import ALL, MIRRORED, Findings
 from simnet.engine.screen.sieve import QUERIES, WORD, sift_differences, sift_distances, sift_squares
 from simnet.engine.screen.simd import (
     LANES,
@@ -103,7 +103,7 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
         jobs: Ints,
         shared: bool,
         own: Bands,
-        outputs: Outputs,
+        findings: Findings,
     ) -> tuple[int, bool]:
         """Return how many pairs were found, and whether bytes rule out too little to go on.
 
@@ -117,7 +117,7 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
             band = min((stop - start) // (_BANDS_IN_LIST * LANES) * LANES + LANES, BAND)
             scale, offset = rounded.scales[this], rounded.starts[this] - start
             while job[0] < job[1]:
-                if not lists.k and count + 2 * BAND * (stop - start) > len(outputs.found):
+                if not lists.k and count + 2 * BAND * (stop - start) > len(findings.found):
                     return count, False
                 if in_vain > _FEW_IN_VAIN + _IN_VAIN * scanned:
                     return count, True
@@ -176,13 +176,13 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
                     pairs = _list_pairs(own, hits, row, length, len(slots), mode)
                     _measure(points, own, pairs, row, norm)
                     taken = _score(score, refine, constants, lists, own, pairs, slots, row, mode)
-                    count = _take(points, lists, own, taken, shared, outputs.found, count)
+                    count = _take(points, lists, own, taken, shared, findings.found, count)
                     scanned, in_vain = (
                         scanned + length * len(slots),
                         in_vain + max(pairs - taken, 0),
                     )
-                for at in range(first, min(first + len(slots), len(outputs.spans))):
-                    outputs.spans[at] = max(outputs.spans[at], span)
+                for at in range(first, min(first + len(slots), len(findings.spans))):
+                    findings.spans[at] = max(findings.spans[at], span)
         return count, False
 
     return specialized(byte_scan, (*screen, sift, rounded, bar, size_gap, safe_residual))

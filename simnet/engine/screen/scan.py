@@ -57,7 +57,7 @@ class Scratch(NamedTuple):
     stack: Ints
 
 
-class Outputs(NamedTuple):
+class Findings(NamedTuple):
     """``found`` takes slots and positions where lists are not kept.
 
     ``spans`` has a bound on the largest distance that each of the first queries has met.
@@ -80,13 +80,13 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
         jobs: Ints,
         shared: bool,
         scratch: Scratch,
-        outputs: Outputs,
+        findings: Findings,
     ) -> tuple[int, int]:
         """Return how many pairs were found, and how many rows were scanned.
 
         Jobs are used up as they run. When there is little room for more pairs, it returns early.
         """
-        (packet, stack), (found, spans), count, scanned = scratch, outputs, 0, 0
+        (packet, stack), (found, spans), count, scanned = scratch, findings, 0, 0
         width = points.shape[1] - EXTRAS
         extras = packet[width:]
         for job in jobs:

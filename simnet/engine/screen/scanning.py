@@ -15,7 +15,7 @@ from simnet.engine.screen.byte_lists import ByteLists
 from simnet.engine.screen.byte_scan import BAND, byte_kernel, new_bands
 from simnet.engine.screen.inverted_lists import InvertedLists
 from simnet.engine.screen.points import EXTRAS
-from simnet.engine.screen.scan import PACKET_EXTRAS, Outputs, Scratch, scan_kernel
+from simnet.engine.screen.scan import PACKET_EXTRAS, Findings, Scratch, scan_kernel
 from simnet.engine.screen.simd import LANES
 from simnet.engine.screen.tree import Tree, no_tree
 from simnet.engine.tuning import guarded
@@ -58,16 +58,16 @@ class ScanIndex:
         screen, width = self.screening.screen, self.points.shape[1] - EXTRAS
         longest = (jobs[:, 3] - jobs[:, 2]).max(initial=0)
         room = 0 if lists.k else _FOUND_AT_ONCE + 2 * (BAND if self.rounded else LANES) * longest
-        outputs = Outputs(np.empty((room, 2), np.int32), spans)
+        findings = Findings(np.empty((room, 2), np.int32), spans)
         request = (self.screening.rounded_constants, lists, slots, jobs, shared)
 
         def is_unfinished() -> bool:
             return bool((jobs[:, 0] < jobs[:, 1]).any())
 
         def run(kernel: Callable[..., Any], index: Any, scratch: Any) -> Any:
-            count, outcome = guarded(kernel, self.points, index, *request, scratch, outputs)
+            count, outcome = guarded(kernel, self.points, index, *request, scratch, findings)
             if count:
-                owners, candidates = outputs.found[:count].T
+                owners, candidates = findings.found[:count].T
                 consume(self.order[lists.positions[owners]], self.order[candidates])
             return outcome
 
