@@ -20,7 +20,7 @@ ORDER = [
     *("", "cli", "__main__"),
 ]
 #: A result's convenience method may import from a later package, inside the method.
-CONVENIENCES = {"Study.write_report"}
+CONVENIENCES = {"Study.write_report", "Discovery.write_report"}
 
 
 def sources(package):

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from typer import Context
+
 import simnet as sn
 from simnet.cli import networks, terminal
 from simnet.cli.options import (
@@ -24,6 +26,7 @@ from simnet.core.errors import SimnetError
 
 
 def build(
+    context: Context,
     *,
     source: Source,
     group: Replicates = None,
@@ -74,7 +77,7 @@ def build(
             notes = single_column(table, partition)
     scores = sn.evaluate(network, partition=partition)
     positions, features = run.positions(network, placing), table if with_features else None
-    pictures = drawing.writers(network, partition, positions)
+    pictures = drawing.writers(network, partition, positions, context.obj)
     outputs.write({**network_writers(network, partition, positions, features, run), **pictures})
     if as_json:
         terminal.print_json(

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from simnet.study.paper import Experiment
 
 _TITLE = "The eight networks of Benatti & Costa (2024), Figures 8 to 10"
+_QUESTION = (
+    "The paper's data in the proportional space: which choices separate its categories best?"
+)
 _SCORES = {
     "modularity": "that of the two categories, with every pair kept, as in the paper. It grows "
     "with the exponent d, so it only ranks networks under one similarity.",
@@ -25,9 +28,9 @@ _SCORES = {
     "15 nearest. Half the rows cannot be told apart, so about 0.5 is the ceiling.",
 }
 _FILES = {
-    "report.html": "the networks and a comparison; open it in a browser",
-    "spn-coincidence.gexf": "network 9b, ready for Gephi",
-    "two-categories.csv": "the data, to try the other commands on",
+    "report.html": "the networks, and a comparison in the proportional space",
+    "spn-coincidence.gexf": "network 9b (proportional space), ready for Gephi",
+    "two-categories.csv": "the proportional space's data, for the other commands",
 }
 
 
@@ -100,6 +103,7 @@ def _write(experiment: "Experiment", table: "sn.Table", outputs: Outputs, seed: 
         for figure, (_, row) in zip(networks, figures.iterrows(), strict=True)
     ]
     texts = [*_lessons(experiment), *(f"The {name} is {text}" for name, text in _SCORES.items())]
+    texts += ["The verdict above and the sections below are about the proportional space alone."]
     gallery = Gallery(_TITLE, panels, "\n\n".join(texts), figures)
     study = sn.compare(table, normalizations=figures["normalization"].unique(), rng=seed)
     diagnosis, command = sn.diagnose(table), f"simnet demo --seed {seed}"
@@ -110,7 +114,7 @@ def _write(experiment: "Experiment", table: "sn.Table", outputs: Outputs, seed: 
     outputs.write(
         {
             OutputKind.REPORT: lambda path: write_report(
-                study, path, diagnosis, command=command, galleries=[gallery]
+                study, path, diagnosis, command=command, title=_QUESTION, galleries=[gallery]
             ),
             OutputKind.GRAPH: lambda path: sn.write_graph(
                 networks["9b"], path, partition, positions["9b"]
@@ -144,11 +148,15 @@ def _lessons(experiment: "Experiment") -> list[str]:
     best = str(modularity[["9a", "9b", "9c"]].idxmax())
     paper = "as in the paper" if best == "9b" else "though spn does in the paper"
     return [
-        f"Among the coincidence networks, {figures['normalization'][best]} does best ({best}, "
-        f"{score(modularity[best])}), {paper}. The modified Jaccard index ignores each feature's "
-        "scale, so 10a to 10c are one network.",
-        f"The Euclidean network seems to fail (8a, {score(modularity['8a'])}), but that comes from "
-        "keeping every pair at exponent 1, where far pairs weigh nearly as much as near ones. With "
-        f"d=30 it reaches {score(experiment.sharpened)}. On the 15 nearest, its separation is "
-        f"{score(separation['8a'])}, and that of 9b is {score(separation['9b'])}.",
+        "The same 400 points are seen in two spaces. Figure 8 is from the uniform space, where "
+        "they were drawn. Figures 9 and 10 are from the proportional space, where each x becomes "
+        "±2^|x|.",
+        f"In the proportional space, {figures['normalization'][best]} gives the best coincidence "
+        f"network ({best}, {score(modularity[best])}), {paper}. The modified Jaccard index ignores "
+        "each feature's scale, so 10a to 10c are one network.",
+        "In the uniform space, the Euclidean network seems to fail "
+        f"(8a, {score(modularity['8a'])}), but that comes from keeping every pair at exponent 1, "
+        "where far pairs weigh nearly as much as near ones. With d=30 it reaches "
+        f"{score(experiment.sharpened)}. On the 15 nearest, its separation is "
+        f"{score(separation['8a'])}; 9b has {score(separation['9b'])} in the proportional space.",
     ]

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from typer import Context
+
 import simnet as sn
 from simnet.cli import networks, terminal
 from simnet.cli.options import (
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 
 def discover(
+    context: Context,
     *,
     source: Source,
     group: Replicates = None,
@@ -51,7 +54,8 @@ def discover(
     scores = sn.evaluate(found.network, partition=found.partition)
     positions = run.positions(found.network, placing)
     writers = _writers(found, positions, table if with_features else None, run)
-    outputs.write({**writers, **drawing.writers(found.network, found.partition, positions)})
+    pictures = drawing.writers(found.network, found.partition, positions, context.obj, found)
+    outputs.write({**writers, **pictures})
     if as_json:
         terminal.print_json(
             {

@@ -31,8 +31,11 @@ class OutputKind(Enum):
     PICTURE = (".png", ".svg", ".pdf")
 
 
-NETWORK_KINDS = (OutputKind.GRAPH, OutputKind.TABLE, OutputKind.PICTURE)
-NETWORK_FILES = "a graph (.gexf, .graphml, .edges.csv), its rows (.csv) or a .png, .svg or .pdf"
+NETWORK_KINDS = (OutputKind.GRAPH, OutputKind.TABLE, OutputKind.REPORT, OutputKind.PICTURE)
+NETWORK_FILES = (
+    "a graph (.gexf, .graphml, .edges.csv), its rows (.csv), a report (.html) "
+    "or a .png, .svg or .pdf"
+)
 Writers = Mapping[OutputKind, Callable[[Path], None]]
 
 
@@ -69,8 +72,12 @@ class Outputs:
         from simnet.layout import LAYOUTS
 
         layout = unless_skipped(LAYOUTS, name)
-        if layout is None and OutputKind.PICTURE in kinds and self.has(OutputKind.PICTURE):
-            raise SimnetError(f"A picture needs a layout. Leave out --layout {SKIP}.")
+        if (
+            layout is None
+            and OutputKind.PICTURE in kinds
+            and self.has(OutputKind.PICTURE, OutputKind.REPORT)
+        ):
+            raise SimnetError(f"A picture or a report needs a layout. Leave out --layout {SKIP}.")
         return layout if self.has(*kinds) else None
 
     def write(self, writers: Writers) -> None:
@@ -91,10 +98,7 @@ def _kind(path: Path, kinds: Sequence[OutputKind]) -> OutputKind:
     kind = next((kind for kind in OutputKind if path.name.lower().endswith(kind.value)), None)
     if kind is None or kind not in kinds:
         suffixes = ", ".join(suffix for kind in kinds for suffix in kind.value)
-        hint = " simnet compare writes a report." if kind is OutputKind.REPORT else ""
-        raise SimnetError(
-            f"This command cannot write {path}. End the name in one of: {suffixes}.{hint}"
-        )
+        raise SimnetError(f"This command cannot write {path}. End the name in one of: {suffixes}.")
     return kind
 
 

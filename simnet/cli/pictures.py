@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -42,14 +43,26 @@ class Drawing:
             raise SimnetError(f"--{given[0]} is for a picture. Add -o network.png, .svg or .pdf.")
 
     def writers(
-        self, network: "sn.Network", partition: "sn.Partition | None", positions: "Positions | None"
+        self,
+        network: "sn.Network",
+        partition: "sn.Partition | None",
+        positions: "Positions | None",
+        command: str,
+        found: "sn.Discovery | None" = None,
     ) -> Writers:
-        options: dict[str, Any] = {"color": self.color, "size": self.size, "names": self._names()}
-        return {
-            OutputKind.PICTURE: lambda path: sn.plot.save_network(
-                network, path, partition, positions, **options
+        """Draw a network, and write its report or that of the discovery that chose it."""
+
+        def as_picture(path: Path) -> None:
+            look: dict[str, Any] = {"color": self.color, "size": self.size, "names": self._names()}
+            sn.plot.save_network(network, path, partition, positions, **look)
+
+        def as_report(path: Path) -> None:
+            result, divided = (network, partition) if found is None else (found, None)
+            sn.report.write_report(
+                result, path, partition=divided, positions=positions, command=command
             )
-        }
+
+        return {OutputKind.PICTURE: as_picture, OutputKind.REPORT: as_report}
 
     def _names(self) -> Any:
         if self.names is None:

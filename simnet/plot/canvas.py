@@ -97,7 +97,7 @@ def number_texts(values: Iterable[float], digits: int = 3) -> list[str]:
     (['2007', '10000929'], ['0.123', '7.5'], ['5.0001', '5.0002'])
     """
     numbers = [float(value) for value in values]
-    slack = (max(numbers, default=0) - min(numbers, default=0)) / 100
+    slack = (max(numbers, default=0) / 100 - min(numbers, default=0) / 100) or np.inf
 
     def text(value: float) -> str:
         whole = len(f"{abs(value):.0f}") if abs(value) < 1e16 else 0

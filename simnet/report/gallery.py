@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from simnet.core.types import Ints
+from simnet.report.tables import cell
 from simnet.study.compare.result import Study
 
 # Each panel costs a search, a layout and its graph's memory, so large networks get fewer.
@@ -67,31 +69,40 @@ class Gallery:
     scores: pd.DataFrame | None = None
 
 
-def contenders(study: Study) -> list[Panel]:
-    """Choose what to compare by eye: the best, the usual, the worst and each similarity's best."""
+def contenders(study: Study, rows: Ints | None = None) -> list[Panel]:
+    """Choose what to compare by eye: the best, the usual, the worst and each kind's best.
+
+    They are built on ``rows``, by default on all. The usual choice comes second, unless its network
+    is the best one.
+    """
     table = study.table
     original = table["same_as"].astype("Float64").fillna(table.index.to_series()).astype(int)
     distinct = table[(original == table.index) & table[study.score].notna()]
-    wishes = [(0, "Best")]
-    if study.usual is not None:
-        wishes += [(study.usual, "The usual choice")]
+    chosen = {0: (0, "Best, and the usual choice" if usual_is_best(study) else "Best")}
+    wishes = [] if study.usual is None else [(study.usual, "The usual choice")]
     wishes += [(rank, "Worst") for rank in distinct[study.score].nsmallest(1).index]
-    for rank, similarity in distinct["similarity"].drop_duplicates().items():
-        wishes += [(int(str(rank)), f"Best with {similarity.partition(':')[0]}")]
+    for role in ("similarity", "sparsifier"):
+        for rank, name in distinct[role].str.partition(":")[0].drop_duplicates().items():
+            wishes += [(int(str(rank)), f"Best with {name}")]
     wishes += [(rank, "Next best") for rank in distinct.index[1:]]
-    chosen: dict[int, tuple[int, str]] = {}
     for rank, title in wishes:
         chosen.setdefault(original[rank], (rank, title))
-    large = study.best.n_nodes > _MANY_ROWS or study.best.n_edges > _MANY_EDGES
-    most = 3 if large else 6
+    best = study.network(0, rows)
+    large = best.n_nodes > _MANY_ROWS or best.n_edges > _MANY_EDGES
+    shown = list(chosen.values())[: 2 if large else 6]
     return [
-        Panel(study.network(rank), title, _caption(study, rank))
-        for rank, title in sorted(list(chosen.values())[:most])
+        Panel(study.network(rank, rows) if rank else best, title, _caption(study, rank))
+        for rank, title in sorted(shown, key=lambda one: (one[0] not in (0, study.usual), one[0]))
     ]
 
 
+def usual_is_best(study: Study) -> bool:
+    """Whether the usual choice is the best, or gives the same graph by definition."""
+    return study.usual is not None and (
+        study.usual == 0 or bool(study.table["same_as"].eq(0).fillna(False)[study.usual])
+    )
+
+
 def _caption(study: Study, rank: int) -> str:
-    table = study.table
-    score = f"{study.score.replace('_', ' ')} {table[study.score][rank]:.3f}"
-    swept = [table["sparsifier"][rank]] if table["sparsifier"].nunique() > 1 else []
-    return " · ".join([f"Rank {rank}", *swept, score])
+    score = f"{study.score.replace('_', ' ')} {cell(study.table[study.score][rank])}"
+    return f"Rank {rank + 1} · {score}"

@@ -4,7 +4,6 @@ import platform
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
-from textwrap import fill
 from typing import Any
 
 from simnet import __version__
@@ -16,7 +15,6 @@ from simnet.study.compare.result import Study
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
 _AXES = ("normalizations", "similarities", "sparsifiers")
-_MOST_LISTED = 200
 _CRITERIA = {
     "separation": "separation: the share of a row's neighbours that are in its own category, "
     "rescaled so that chance is 0 and perfect is 1, and averaged within and then across categories",
@@ -50,7 +48,7 @@ def _design(study: Study) -> Iterator[str]:
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
     if source.gaps.any():
-        yield from _missing_values(source, settings["missing"])
+        yield from missing_values(source, settings["missing"])
     axes = [
         f"{counted(len(methods), noun, plural)} ({'; '.join(methods)})"
         for noun, plural in [("normalization", "normalizations"), ("similarity", "similarities")]
@@ -75,7 +73,7 @@ _FILLERS = {
 }
 
 
-def _missing_values(source: Table, missing: str) -> Iterator[str]:
+def missing_values(source: Table, missing: str) -> Iterator[str]:
     from simnet.normalization import fit_normalization
 
     width, lacking = len(source.features), source.gaps
@@ -160,26 +158,6 @@ def _defined(study: Study, name: str) -> str:
 
 def _named(column: object) -> str:
     return f" (column “{column}”)" if isinstance(column, str) else ""
-
-
-def python_call(study: Study) -> str:
-    """Write the call that repeats the study, on a variable named ``table``."""
-    lines = []
-    for name, value in study.settings.items():
-        if isinstance(value, list) and len(value) > _MOST_LISTED:
-            lines += [f"    {name}={name},  # the same {len(value):,} values as in this study"]
-        elif isinstance(value, list):
-            # Only the spaces between items may become line breaks.
-            items = " ".join(f"{item!r},".replace(" ", "\0") for item in value).removesuffix(",")
-            indents: dict[str, Any] = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
-            text = fill(
-                f"{name}=[{items}],", 88, break_long_words=False, break_on_hyphens=False, **indents
-            )
-            lines += [text.replace("\0", " ")]
-        elif value is not None:
-            lines += [f"    {name}={value!r},"]
-    table = f"    table,  # {study.source}"
-    return "\n".join(["import simnet as sn", "", "study = sn.compare(", table, *lines, ")"])
 
 
 def versions() -> dict[str, str]:

@@ -1,9 +1,11 @@
-"""``write_report``: a study, its networks and its methods, put together as one HTML page."""
+"""``write_report``: a result, its networks and its methods, put together as one HTML page."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,42 +15,54 @@ from simnet import __version__
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError, counted
 from simnet.core.files import PathLike, check_output, whole_file
+from simnet.core.partition import as_partition
+from simnet.core.scale_tree import nested_lines
+from simnet.core.table import Table
 from simnet.export.text import legible
 from simnet.plot.canvas import shortened
-from simnet.report import tables
-from simnet.report.gallery import Gallery, contenders
-from simnet.report.methods import glossary, methods_paragraph, python_call, versions
+from simnet.report import contents, tables
+from simnet.report.calls import python_call
+from simnet.report.gallery import Gallery
+from simnet.report.methods import versions
+from simnet.report.paragraphs import methods_paragraph
 from simnet.report.payload import payload
 from simnet.study.compare.result import Study
+from simnet.study.discover.result import Discovery
 
 # In the order in which they need one another.
-_SCRIPTS = ("data.js", "view.js", "gestures.js", "explorer.js", "page.js")
-_STYLES = ("page.css", "tables.css", "networks.css")
+_SCRIPTS = ("data.js", "view.js", "gestures.js", "details.js", "explorer.js", "page.js")
+_STYLES = ("page.css", "tables.css", "networks.css", "print.css")
 
 
 def write_report(
-    study: Study,
+    result: Any,
     path: PathLike,
     diagnosis: pd.DataFrame | None = None,
     *,
+    partition: Any = None,
+    positions: Any = None,
     command: str | None = None,
     title: str | None = None,
     galleries: Iterable[Gallery] = (),
 ) -> None:
-    """Write a comparison as one HTML file that works offline, whole or not at all.
+    """Write a result as one HTML file that works offline, whole or not at all.
 
     Parameters
     ----------
-    study
-        What ``compare`` returned.
+    result
+        What ``compare`` or ``discover`` returned, a Network, or a networkx or igraph graph.
     path
         The file to write.
     diagnosis
         What ``diagnose`` returned for the same table. Without it, that section is left out.
+    partition
+        The communities of a network, in any form that ``evaluate`` takes.
+    positions
+        The layout of a network or a discovery, or a layout's name.
     command
-        The command line that repeats the study. The Python call is shown in any case.
+        The command line that repeats the result. The Python call is shown in any case.
     title
-        The heading, such as the table's name. By default, the study's question.
+        The heading. By default, the table's name and the question asked of it.
     galleries
         More sets of networks, shown after the verdict.
 
@@ -64,30 +78,41 @@ def write_report(
     ...     path.read_text(encoding="utf-8").startswith("<!doctype html>")
     True
     """
-    if not isinstance(study, Study):
-        raise SimnetError(f"Expected the result of compare; got {type(study).__name__}.")
     check_output(path)
-    own, more = contenders(study), list(galleries)
-    seed = study.settings["rng"]
-    data = payload(study, own, [panel for one in more for panel in one.panels], seed)
+    if isinstance(result, Study | Discovery) and partition is not None:
+        raise SimnetError("A Study or a Discovery has its own communities. Leave out partition.")
+    if isinstance(result, Study):
+        if positions is not None:
+            raise SimnetError("A Study lays out each of its networks. Leave out positions.")
+        shown = contents.of_study(result)
+    elif isinstance(result, Discovery):
+        shown = contents.of_network(result.network, result.partition, positions, result)
+    elif isinstance(result, pd.DataFrame | Table):
+        raise SimnetError("Expected the result of compare, discover or build_network; got a table.")
+    else:
+        result = as_network(result)
+        partition = None if partition is None else as_partition(partition, result.ids)
+        shown = contents.of_network(result, partition, positions)
+    more = list(galleries)
+    others = [panel for gallery in more for panel in gallery.panels]
     script = f'(() => {{\n"use strict";\n{_static(_SCRIPTS)}}})();'
     page = (
         _environment()
-        .get_template("report.html")
+        .get_template(shown.template)
         .render(
-            study=study,
-            title=title,
-            own=own,
+            **shown.values,
+            title=title or f"{_name(shown.source)}: {shown.question}",
+            source=shown.source,
+            own=shown.panels,
             galleries=more,
             diagnosis=diagnosis,
             command=command,
-            call=python_call(study),
-            methods=methods_paragraph(study),
-            glossary=glossary(study),
+            call=python_call(result, partition),
+            methods=methods_paragraph(result, partition),
             versions=versions(),
             version=__version__,
-            seed=seed,
-            data=Markup(data.decode()),
+            seed=shown.seed,
+            data=Markup(payload(shown.panels, shown.columns, others, shown.seed).decode()),
             style=Markup(_static(_STYLES)),
             script=Markup(script),
             script_hash=Markup(b64encode(sha256(script.encode()).digest()).decode()),
@@ -95,6 +120,14 @@ def write_report(
     )
     with whole_file(path) as file:
         file.write(legible(page).encode())
+
+
+def _name(table: Table | None) -> str:
+    if table is None:
+        return "A network"
+    if (read := table.provenance) is None:
+        return f"A table of {counted(len(table), 'row')}"
+    return read.name + f" ({len(table):,} of its rows)" * (len(table) < read.shape[0])
 
 
 def _environment() -> Environment:
@@ -111,7 +144,8 @@ def _environment() -> Environment:
         "short": shortened,
         "network": as_network,
     }
-    environment.globals["tables"] = tables
+    environment.tests["search"] = lambda text, pattern: re.search(pattern, text)
+    environment.globals |= {"tables": tables, "nested_lines": nested_lines}
     return environment
 
 

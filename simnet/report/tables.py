@@ -1,5 +1,6 @@
 """The report's tables, as the plain values that its templates lay out."""
 
+import re
 from numbers import Integral, Real
 from typing import Any
 
@@ -8,15 +9,25 @@ import pandas as pd
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from simnet.plot.coloring import label_coloring
+from simnet.core.errors import listing
+from simnet.core.network import Network
+from simnet.core.partition import Partition
+from simnet.plot.canvas import number_texts, shortened
+from simnet.plot.coloring import CategoryColoring, label_coloring
 from simnet.plot.comparisons import DARK, HEAT, heat_scale, rank_grid
 from simnet.study.compare.result import Study
 
-_MOST_CONFUSED = 30
+#: The most categories or rows that a table lists.
+MOST_LISTED = 200
+_OF_SHARES = (".2f", ".3f", ".0%", ".1%", ".2%")
+_MOST_CONFUSED, _MOST_CATEGORIES, _MOST_ACROSS = 30, 3, 5
 
 
 def cell(value: Any, style: str = ".3f") -> str:
-    """Write a value for a table, with a dash for none and a true minus sign."""
+    """Write a value for a table, with a dash for none and a true minus sign.
+
+    A share that is not quite all is never rounded up to it.
+    """
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -24,7 +35,15 @@ def cell(value: Any, style: str = ".3f") -> str:
     if not isinstance(value, Real):
         return str(value)
     text = f"{value:,}" if isinstance(value, Integral) else f"{value:z{style}}"
+    if style in _OF_SHARES and text == f"{1:{style}}" and float(value) < 1 - 1e-12:
+        return ">" + re.sub(r"^10?|0", lambda digit: "9" if digit[0] != "1" else "0", text)
     return text.replace("-", "−", 1) if text.startswith("-") else text
+
+
+def measurements(*values: float, digits: int = 5) -> list[str]:
+    """Write values of one feature, such as its least and its greatest, with enough digits."""
+    texts = iter(number_texts(filter(np.isfinite, values), digits))
+    return [re.sub("^-", "−", next(texts)) if np.isfinite(value) else "–" for value in values]
 
 
 def records(frame: pd.DataFrame) -> list[tuple[Any, dict[Any, Any]]]:
@@ -62,7 +81,12 @@ def heat_map(study: Study) -> dict[str, Any]:
         for rank, (score, tied) in enumerate(zip(scores, table["tied_with_best"], strict=True))
     ]
     rows = [[cells[rank] if rank >= 0 else None for rank in row] for row in ranks.to_numpy()]
-    return {"columns": list(ranks.columns), "rows": list(zip(ranks.index, rows, strict=True))}
+    down: list[Any] = [(name,) for name in ranks.index]
+    across: list[Any] = list(ranks.columns)
+    # A long sweep runs down the page.
+    if len(across) > max(len(down), _MOST_ACROSS):
+        down, across, rows = across, down, list(map(list, zip(*rows, strict=True)))
+    return {"columns": across, "rows": list(zip(down, rows, strict=True))}
 
 
 def confusions(study: Study) -> dict[str, Any]:
@@ -88,8 +112,25 @@ def communities(study: Study) -> pd.DataFrame:
 
 def category_colors(study: Study) -> dict[Any, str]:
     """Give each category the colour that it has in the pictures."""
-    label = label_coloring(study.source)
-    return {} if label is None else dict(zip(label.names, label.palette(), strict=True))
+    return colors(label_coloring(study.source))
+
+
+def colors(coloring: CategoryColoring | None) -> dict[Any, str]:
+    return {} if coloring is None else dict(zip(coloring.names, coloring.palette(), strict=True))
+
+
+def sizes(scale: Partition) -> str:
+    """List the sizes of a scale's communities, each with its stability."""
+    own = np.full(len(scale), np.nan) if scale.stabilities is None else scale.stabilities
+    shared = np.flatnonzero(scale.sizes > 1)
+    return listing([f"{scale.sizes[one]:,}\u00a0({cell(own[one], '.2f')})" for one in shared], 12)
+
+
+def categories_in(network: Network, partition: Partition, community: int) -> str:
+    """Count a community's commonest categories."""
+    assert network.labels is not None
+    counts = pd.Series(network.labels[partition.membership == community]).value_counts()
+    return listing([f"{shortened(name)} ({n:,})" for name, n in counts.items()], _MOST_CATEGORIES)
 
 
 def _shade(level: float) -> str:

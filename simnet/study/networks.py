@@ -121,8 +121,8 @@ class Builder:
             return self
         return replace(self, engine=replace(self.engine, client=None, device="cpu"))
 
-    def of_rank(self, choices: list[Choice], rank: int) -> Network:
-        return self.network(choices[rank])
+    def of_rank(self, choices: list[Choice], rank: int, rows: Ints | None = None) -> Network:
+        return (self if rows is None else self.on_rows(rows)).network(choices[rank])
 
 
 def members(codes: Ints) -> list[Ints]:

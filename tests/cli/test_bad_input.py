@@ -48,7 +48,7 @@ def test_options_are_checked_before_the_file_is_read(simnet, command, options, m
         ("build wine.csv --layout none -o w.png", "needs a layout"),
         ("build wine.csv --recall 2", "recall must be"),
         ("build absent.csv --nodes feature", "Did you mean 'features'?"),
-        ("discover wine.csv -o w.html", "simnet compare writes a report"),
+        ("discover wine.csv -o w.html --layout none", "a report needs a layout"),
         ("build wine.csv --group mouse", "Unknown column 'mouse'"),
         ("compare wine.csv --label cultivar --within site", "Unknown column 'site'"),
         ("inspect wine.csv -o wine.csv", "replace the input"),

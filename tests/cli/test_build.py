@@ -191,3 +191,20 @@ def test_a_division_that_a_separate_component_hides_is_named(simnet):
     assert [scale["column"] for scale in scales] == list(rows.filter(like="community of"))
     assert "The division is stable" in simnet(f"{words} --communities leiden:count=3").prose
     assert "The division is stable" not in simnet(f"{words} --communities leiden:count=20").prose
+
+
+@pytest.mark.parametrize(
+    "command", ["build", "discover --normalization standard --similarity cosine"]
+)
+def test_a_report_and_a_picture_with_chosen_names(simnet, command, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("simnet.plot.saving.save", lambda figure, path: drawn.extend(figure.axes))
+    words = f"{command} wine.csv -o wine.html -o wine.svg --names 5,17 --color hue --size degree"
+    assert simnet(words).status == 0
+    assert [text.get_text() for text in drawn[0].texts] == ["5", "17"]
+    assert drawn[0].child_axes[0].get_ylabel() == "hue"
+    page = Path("wine.html").read_text(encoding="utf-8")
+    assert all(
+        text in page for text in ["<h1>wine.csv", f"simnet {words}", 'id="scales"', 'id="markers"']
+    )
+    assert "Add -o network.png" in simnet(f"{command} wine.csv --names all").refusal

@@ -158,7 +158,7 @@ def test_demo(simnet):
     assert [row[0] for row in rows] == ["8a", "8b", "9a", "9b", "9c", "10a", "10b", "10c"]
     # One sample lies within three standard deviations of the mean of many.
     assert [float(score) for score in rows[3][1:]] == pytest.approx([0.235, 0.49], abs=0.045)
-    assert "spn does best" in done.prose
+    assert "In the proportional space, spn gives the best" in done.prose
     assert "d=30" in done.prose
     assert max(map(len, done.out.splitlines())) <= 80
     network = sn.read_graph("simnet-demo/spn-coincidence.gexf")

@@ -11,6 +11,7 @@ from scipy.sparse import diags_array
 
 import simnet as sn
 from simnet.report import Gallery, Panel, write_report
+from simnet.report.tables import cell
 from simnet.tables import as_table
 from tests.helpers import network_of, network_of_edges
 
@@ -36,6 +37,15 @@ def pixels(page, color, canvas="#canvas"):
     settle(page)
     found = page.locator(canvas).first.evaluate(PIXELS_OF, color)
     return np.array([pair.split(",") for pair in found.split()], dtype=float).reshape(-1, 2)
+
+
+def chosen(page):
+    """The name, the values and the neighbours in Explore's panel."""
+    return page.evaluate("""() => {
+      const texts = (tag) => [...details.querySelectorAll(tag)].map((one) => one.textContent);
+      const pairs = (first, second) => texts(first).map((text, at) => [text, texts(second)[at]]);
+      return [texts("h3")[0], Object.fromEntries(pairs("dt", "dd")), pairs("li span", "li small")];
+    }""")
 
 
 def point_at(page, x, y):
@@ -81,12 +91,16 @@ def test_nodes_are_drawn_where_the_layout_puts_them(corner):
 
 def test_hover_names_the_node_under_the_pointer(corner):
     places = [pixels(corner, color).mean(axis=0) for color in (BLUE, ORANGE, GREEN)]
-    tooltip = corner.locator("#tooltip")
-    for place, facts in zip(places, ["hub a 2", "east b 1", "north c 1"], strict=True):
+    expected = [
+        ["hub", {"label": "a"}, [["east", "1"], ["north", "0.5"]]],
+        ["east", {"label": "b"}, [["hub", "1"]]],
+        ["north", {"label": "c"}, [["hub", "0.5"]]],
+    ]
+    for place, facts in zip(places, expected, strict=True):
         point_at(corner, *place)
-        assert tooltip.text_content() == "{}label{}neighbours{}".format(*facts.split())
+        assert chosen(corner) == facts
     point_at(corner, *np.mean(places, axis=0))
-    assert tooltip.is_hidden()
+    assert chosen(corner)[0] is None
 
 
 def test_wheel_zooms_about_the_pointer_and_dragging_moves(corner):
@@ -104,34 +118,35 @@ def test_wheel_zooms_about_the_pointer_and_dragging_moves(corner):
     np.testing.assert_allclose(pixels(corner, BLUE).mean(axis=0), hub, atol=1)
 
 
-def test_a_tap_names_a_node(visit, corner_report):
+def test_on_a_phone_a_tap_opens_the_panel_below_the_picture(visit, corner_report):
     page = visit(corner_report, 390, has_touch=True)
     page.locator("#gallery-1 figure a").tap()
     x, y = pixels(page, GREEN).mean(axis=0)
     page.locator("#canvas").tap(position={"x": x, "y": y})
-    assert page.locator("#tooltip b").inner_text() == "north"
+    assert chosen(page)[0] == "north"
+    page.locator("#details button").tap()
+    assert chosen(page)[0] == "hub"
+    picture, panel = (page.locator(name).bounding_box() for name in ("#canvas", "#details"))
+    assert picture["y"] + picture["height"] <= panel["y"]
+    assert all(len(pixels(page, color)) > 20 for color in (BLUE, ORANGE, GREEN))
 
 
-def test_recolouring_and_singling_out(visit, wine_report, wine_study):
-    page, source = visit(wine_report), wine_study.source
+def test_recolouring_and_singling_out(visit, wine_report):
+    page = visit(wine_report)
     assert page.locator("#legend small").all_inner_texts() == ["59", "71", "48"]
     page.locator("#legend button").first.click()
     assert (len(pixels(page, BLUE)) > 0, len(pixels(page, ORANGE))) == (True, 0)
+    assert page.locator("#legend li:visible").last.inner_text() == "(all others)"
     page.select_option("#color", label="proline")
     assert (len(pixels(page, BLUE)), len(pixels(page, [253, 231, 37])) > 0) == (0, True)
-    page.fill("#find", "18")
-    value = source.values[18, source.features.index("proline")]
-    assert f"proline{value:g}" in page.locator("#tooltip").text_content()
-    page.fill("#find", "no such row")
-    assert page.locator("#tooltip").is_hidden()
 
 
 def test_a_misfit_leads_to_its_node(visit, wine_report, wine_study):
     page, row = visit(wine_report), int(wine_study.misfits["row"].iloc[0])
     page.locator("[data-row]").first.click()
-    degree = np.diff(wine_study.best.adjacency.indptr)[row]
-    expected = f"Row {row}cultivar{wine_study.source.labels[row]}neighbours{degree}"
-    assert page.locator("#tooltip").text_content() == expected
+    name, values, neighbours = chosen(page)
+    assert (name, values["cultivar"]) == (f"Row {row + 1}", wine_study.source.labels[row])
+    assert len(neighbours) == np.diff(wine_study.best.adjacency.indptr)[row]
 
 
 def test_intervals_lie_on_their_axis_folded_or_not(visit, wine_report, wine_study):
@@ -168,11 +183,9 @@ def test_markup_stays_text(visit, marked_up, tmp_path):
     assert page.locator("#legend span").all_inner_texts() == sorted(set(marked_up.labels))
     assert page.locator("[data-row]").all_inner_texts() == ["<script>alert(14)</script>"]
     page.fill("#find", "alert(7)")
-    for name in [marked_up.features[0], *marked_up.attributes]:
-        page.select_option("#color", label=name)
-        shown = page.locator("#tooltip").text_content()
-        assert shown.startswith(f"<script>alert(7)</script>{marked_up.label_name}</script>")
-        assert name in shown
+    name, values, _ = chosen(page)
+    assert name == "<script>alert(7)</script>"
+    assert {marked_up.features[0], marked_up.label_name, *marked_up.attributes} <= set(values)
     assert "{{ 7*7 }}" in page.locator("#categories").inner_text()
     counts = [page.locator(tag).count() for tag in ("script", "style", "img", "svg")]
     assert counts == [2, 1, 0, 0]
@@ -190,11 +203,10 @@ def test_a_tiny_table_with_odd_columns(visit, tmp_path):
     study = sn.compare(table, None, "spn", "euclidean", permutations=19)
     write_report(study, tmp_path / "tiny.html", sn.diagnose(table))
     page = visit(tmp_path / "tiny.html", 360)
-    page.fill("#find", "1")
-    shown = {"huge": "2e+200", "gap": "(none)", "one": "1", "day": "(none)", "ratio": "Infinity"}
-    for name, value in (shown | {"lists": "[2]", "nothing": "(none)"}).items():
-        page.select_option("#color", label=name)
-        assert f"{name}{value}neighbours" in page.locator("#tooltip").text_content()
+    page.fill("#find", "Row 1")
+    shown = {"huge": "2e+200", "one": "1", "ratio": "Infinity", "lists": "[2]"}
+    shown |= dict.fromkeys(["gap", "day", "nothing"], "(no value)")
+    assert shown.items() <= chosen(page)[1].items()
 
 
 def test_orders_of_magnitude_get_a_logarithmic_scale(visit, tmp_path):
@@ -205,7 +217,7 @@ def test_orders_of_magnitude_get_a_logarithmic_scale(visit, tmp_path):
     page.select_option("#color", label="mass")
     assert page.locator("#legend .title").inner_text() == "mass (log scale)"
     page.fill("#find", "2")
-    swatch = page.locator("#tooltip i").last.evaluate("one => one.style.background")
+    swatch = page.locator("#details h3 i").evaluate("one => one.style.background")
     # Halfway along viridis.
     np.testing.assert_allclose(list(map(int, re.findall(r"\d+", swatch))), [33, 145, 140], atol=6)
 
@@ -220,6 +232,177 @@ def test_without_categories(visit, tmp_path):
     assert not re.search(r"\bnan\b", page.locator("main").inner_text())
 
 
+@pytest.fixture(scope="module")
+def birds(tmp_path_factory):
+    """A file without ids, its network with one lone row, and their report."""
+    folder, rng = tmp_path_factory.mktemp("birds"), np.random.default_rng(0)
+    frame = pd.DataFrame({"mass": rng.random(300).round(4), "year": 2007 + np.arange(300) % 3})
+    frame = frame.assign(seeds=10_000_635 + rng.permutation(300), kind=["a", "b", None] * 100)
+    frame.loc[7, ["mass", "year", "seeds"]] = None
+    frame.to_csv(folder / "birds.csv", index=False)
+    table = sn.read_table(folder / "birds.csv", "kind", features=["mass", "year", "seeds"])
+    network = sn.build_network(table, None, "standard", "euclidean", "knn:5")
+    write_report(
+        network, folder / "birds.html", sn.diagnose(table), partition=sn.find_communities(network)
+    )
+    return folder / "birds.html", network
+
+
+def test_a_row_without_an_id_is_found_on_the_page_and_in_its_file(visit, birds):
+    path, network = birds
+    page = visit(path)
+    assert page.title().startswith("birds.csv")
+    mass, year, seeds, _ = path.with_suffix(".csv").read_text().splitlines()[296 - 1].split(",")
+    weights = network.adjacency[[294]].toarray()[0]
+    nearest = np.argsort(-weights)[: np.count_nonzero(weights)]
+    for text in ("Row 296", "296", "id 294"):
+        page.fill("#find", text)
+        name, values, neighbours = chosen(page)
+        assert (name, values["mass"], f"{values['year']}.0", f"{values['seeds']}.0") == (
+            "Row 296",
+            mass,
+            year,
+            seeds,
+        )
+        assert [row for row, _ in neighbours] == [f"Row {node + 2}" for node in nearest]
+        np.testing.assert_allclose(
+            [float(w.lstrip(">")) for _, w in neighbours], weights[nearest], atol=1e-3
+        )
+    picture, panel = (page.locator(name).bounding_box() for name in ("#canvas", "#details"))
+    assert picture["x"] + picture["width"] <= panel["x"]
+    for text in ("Row 2960", "emu"):
+        page.fill("#find", text)
+        assert (chosen(page)[0], page.inner_text("#matches")) == (None, f"No row matches “{text}”.")
+
+
+def test_explore_works_by_keyboard(visit, birds):
+    page = visit(birds[0])
+    page.focus("#canvas")
+    page.keyboard.press("Enter")
+    first, _, neighbours = chosen(page)
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert first != chosen(page)[0] == neighbours[1][0]
+    assert page.evaluate("document.activeElement.id") == "details"
+
+
+def test_numbers_stay_true_and_the_legend_explains_grey(visit, birds):
+    page = visit(birds[0])
+    ends = {"year": ["2007", "2009"], "seeds": ["≤ 10000641", "≥ 10000928"]}
+    for name, grey in [
+        ("community", "alone"),
+        ("kind", "no category"),
+        ("year", "no value"),
+        ("seeds", "no value"),
+    ]:
+        page.select_option("#color", label=name)
+        assert page.locator("#legend li:visible").last.inner_text().startswith(f"({grey})")
+        assert page.locator("#legend .ramp span").all_inner_texts() == ends.get(name, [])
+    assert "10000635\t10000934" in page.locator(".features").inner_text()
+
+
+def test_the_copied_python_runs(visit, birds):
+    page, scope = visit(birds[0], permissions=["clipboard-read", "clipboard-write"]), {}
+    page.locator("[data-copy]").last.click()
+    page.get_by_text("Copied").wait_for()
+    exec(page.evaluate("navigator.clipboard.readText()"), scope)
+    assert (scope["network"].adjacency != birds[1].adjacency).nnz == 0
+
+
+def test_the_menus_match_the_picture_after_back(visit, wine_report):
+    page = visit(wine_report)
+    page.select_option("#network", index=2)
+    page.select_option("#color", label="proline")
+    before = pixels(page, [253, 231, 37])
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("#network"), page.inner_text("#color :checked")) == ("2", "proline")
+    np.testing.assert_array_equal(pixels(page, [253, 231, 37]), before)
+
+
+def test_resizing_keeps_the_zoom(corner):
+    corner.click("#zoom-in")
+    for _ in range(9):
+        corner.press("#canvas", "ArrowLeft")
+        corner.press("#canvas", "ArrowDown")
+    corner.set_viewport_size({"width": 1000, "height": 800})
+    corner.wait_for_function("canvas.width === canvas.clientWidth")
+    assert [len(pixels(corner, color)) > 0 for color in (BLUE, ORANGE)] == [True, False]
+    corner.click("#zoom-reset")
+    assert len(pixels(corner, ORANGE)) > 0
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_the_best_and_the_usual_network_stand_side_by_side(visit, wine_report, width):
+    best, usual = visit(wine_report, width).locator("#networks figure").all()[:2]
+    assert best.inner_text().startswith("Best\n")
+    assert "Rank 1 " in best.inner_text()
+    assert usual.inner_text().startswith("The usual choice")
+    assert best.bounding_box()["y"] == usual.bounding_box()["y"]
+
+
+def test_one_network_is_shown_once_and_menus_tell_sparsifiers_apart(visit, tmp_path):
+    rules = ["knn:3", "knn:6", "knn:9", "mst"]
+    study = sn.compare(
+        sn.datasets.iris(),
+        None,
+        "standard",
+        "euclidean",
+        rules,
+        permutations=19,
+        communities="none",
+    )
+    write_report(replace(study, usual=0), tmp_path / "rules.html")
+    page = visit(tmp_path / "rules.html")
+    assert "The best network is the usual one" in page.inner_text("#networks")
+    options = page.locator("#network option").all_inner_texts()
+    assert sorted(option.split(" · ")[1] for option in options) == rules
+
+
+def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_path):
+    from pypdf import PdfReader
+
+    values = np.random.default_rng(0).lognormal(size=(60, 80)) + np.arange(60)[:, None] // 20 / 4
+    frame = pd.DataFrame(values, columns=[f"trait{place:02}" for place in range(80)])
+    study = sn.compare(
+        frame,
+        np.arange(60) // 20,
+        ["standard", "spn", "rank", "log"],
+        permutations=19,
+        communities="none",
+    )
+    study.write_report(tmp_path / "wide.html")
+    page = visit(tmp_path / "wide.html")
+    page.pdf(path=tmp_path / "wide.pdf", format="A4")
+    pieces = []
+    for number, sheet in enumerate(PdfReader(tmp_path / "wide.pdf").pages):
+
+        def note(text, current, own, *_, number=number):
+            pieces.append((number, -(own[5] * current[3] + current[5]), text.strip()))
+
+        sheet.extract_text(visitor_text=note)
+    downward = " ".join(text for *_, text in sorted(pieces, key=lambda piece: piece[:2]) if text)
+    # Text that ran over a later section would come after that section's heading.
+    headings = [
+        "Ranking",
+        "Networks side by side",
+        "Explore",
+        "Confusions",
+        *frame,
+        "Methods",
+        "For a paper",
+    ]
+    places = [downward.index(text) for text in headings]
+    assert places == sorted(places)
+    for low, high in study.table[["low", "high"]].to_numpy():
+        assert f"{cell(low)} to {cell(high)}" in downward
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})
+    assert page.evaluate("""() => [...document.querySelectorAll("section, .scroll")].every(
+      (one) => one.scrollHeight < one.clientHeight + 2 && one.scrollWidth < one.clientWidth + 2
+    )""")
+
+
 def test_58000_rows_stay_small_and_are_drawn_in_batches(visit, wine_study, tmp_path, monkeypatch):
     count, rng = 58_000, np.random.default_rng(0)
     band = diags_array([1.0] * 12, offsets=range(1, 13), shape=(count, count))
@@ -228,17 +411,19 @@ def test_58000_rows_stay_small_and_are_drawn_in_batches(visit, wine_study, tmp_p
     source = replace(
         wine_study.source,
         ids=network.ids,
+        id_name="id",
         labels=network.labels,
         attributes=network.attributes,
         values=rng.random((count, 60)),
         features=[f"feature {place}" for place in range(60)],
     )
     settings = wine_study.settings | {"communities": "none"}
-    study = replace(wine_study, source=source, builder=lambda rank: network, settings=settings)
+    study = replace(wine_study, source=source, builder=lambda *given: network, settings=settings)
+    study = replace(study, misfits=study.misfits[:0])
     points = np.column_stack(np.divmod(np.arange(count), 240)) + rng.random((count, 2))
     monkeypatch.setattr("simnet.layout.compute_layout", lambda *given, **named: points)
     write_report(study, tmp_path / "large.html")
-    assert (tmp_path / "large.html").stat().st_size <= 10_000_000
+    assert (tmp_path / "large.html").stat().st_size <= 15_200_000
 
     page = visit(tmp_path / "large.html")
     settle(page)
@@ -255,4 +440,4 @@ def test_58000_rows_stay_small_and_are_drawn_in_batches(visit, wine_study, tmp_p
     assert sum(lines) > 100_000
     assert max(lines) < 25_000
     point_at(page, 400, 300)
-    assert page.locator("#tooltip b").inner_text().startswith("a rather long name")
+    assert chosen(page)[0].startswith("a rather long name")

@@ -1,33 +1,20 @@
 """What the report says, read from its file."""
 
+import json
 from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from lxml import html
 
 import simnet as sn
 from simnet.report import Gallery, Panel, methods_paragraph, write_report
 from simnet.report.gallery import contenders
-from simnet.report.methods import python_call
 from simnet.report.tables import cell
+from tests.report.pages import parsed, rows, written
 
 FEW = {"normalizations": ["standard", "spn"], "permutations": 19, "communities": "none"}
-
-
-def parsed(path):
-    return html.fromstring(path.read_text(encoding="utf-8"))
-
-
-def written(study, tmp_path, **options):
-    write_report(study, tmp_path / "report.html", **options)
-    return parsed(tmp_path / "report.html")
-
-
-def rows(table):
-    return [[" ".join(c.text_content().split()) for c in row] for row in table.findall("tbody/tr")]
 
 
 def test_sections_come_in_order_and_nothing_is_fetched(wine_report):
@@ -41,6 +28,7 @@ def test_sections_come_in_order_and_nothing_is_fetched(wine_report):
 def test_ranking_and_heat_map_hold_every_choice(wine_report, wine_study):
     page, table = parsed(wine_report), wine_study.table
     shown = rows(page.find_class("ranking")[0])
+    assert [row[0] for row in shown] == [str(rank) for rank in range(1, len(table) + 1)]
     assert [row[1] for row in shown] == table["normalization"].tolist()
     assert [row[3] for row in shown] == [f"{score:.3f}" for score in table["separation"]]
     assert shown[4][5] == f"{table['low'][4]:.3f} to {table['high'][4]:.3f}"
@@ -60,7 +48,7 @@ def test_confusions_and_diagnosis(wine_report, wine_study):
     np.testing.assert_allclose(percentages, 100 * wine_study.confusions, atol=0.5)
     features = rows(page.find_class("features")[0])
     assert [row[0] for row in features] == wine_study.source.features
-    assert features[-1][4:6] == ["278", "1,680"]
+    assert features[-1][4:6] == ["278", "1680"]
 
 
 def test_the_networks_shown_differ_and_include_the_best_usual_and_worst(wine_study):
@@ -77,16 +65,6 @@ def test_command_versions_and_seed(wine_report):
     assert methods.find_class("command")[0].text == "simnet compare wine.csv --label cultivar"
     facts = dict(zip(methods.xpath(".//dt/text()"), methods.xpath(".//dd/text()"), strict=True))
     assert (facts["Seed"], facts["simnet"], facts["numpy"]) == ("0", sn.__version__, np.__version__)
-
-
-def test_the_python_call_repeats_the_study():
-    wine = sn.datasets.wine()
-    by_column = {"color_intensity": "log", "*": "standard"}
-    options = FEW | {"normalizations": [by_column, "total+spn"], "group": np.arange(178) // 2}
-    study = sn.compare(wine, rng=7, **options)
-    scope = {"table": wine}
-    exec(python_call(study), scope)
-    pd.testing.assert_frame_equal(scope["study"].table, study.table)
 
 
 def test_the_methods_say_what_was_done(wine_study):
@@ -160,6 +138,26 @@ def test_hundreds_of_categories_are_cut_and_counted(tmp_path):
     assert "The first 200 of 210 categories." in section.text_content()
 
 
+def test_a_large_study_is_pictured_on_a_sample_that_holds_its_misfits(
+    wine_study, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("simnet.report.contents._MOST_ROWS", 100)
+    monkeypatch.setattr("simnet.report.contents._SAMPLED_ROWS", 60)
+    page = written(wine_study, tmp_path)
+    assert "a sample of 60 of the 178 rows" in page.get_element_by_id("networks").text_content()
+    assert json.loads(page.get_element_by_id("data").text)["casts"][0]["count"] == 60
+    assert page.xpath("//a[@data-row]/text()") == [
+        f"Row {row + 1}" for row in wine_study.misfits["row"]
+    ]
+
+
+def test_a_long_sweep_runs_down_the_page(tmp_path):
+    rules = [f"knn:{k}" for k in range(2, 10)]
+    study = sn.compare(sn.datasets.iris(), similarities="euclidean", sparsifiers=rules, **FEW)
+    heat = written(study, tmp_path).find_class("choices")[0]
+    assert sorted(row[0] for row in rows(heat)) == [f"euclidean {rule}" for rule in rules]
+
+
 def test_a_gallery_follows_the_verdict(wine_study, tmp_path):
     scores = pd.DataFrame({"edge_count": [78], "q": [-0.25]}, pd.Index(["1a"], name="figure"))
     panels = [Panel(nx.karate_club_graph(), "Club", "34 members"), Panel(nx.Graph(), "Nothing")]
@@ -179,7 +177,7 @@ def test_the_same_study_gives_the_same_file(wine_study, wine_report, tmp_path):
 
 
 def test_a_bad_path_is_refused_before_the_work_and_a_failure_keeps_the_old(wine_study, tmp_path):
-    broken = replace(wine_study, builder=lambda rank: 1 / 0)
+    broken = replace(wine_study, builder=lambda *given: 1 / 0)
     with pytest.raises(sn.SimnetError, match="does not exist"):
         write_report(broken, tmp_path / "absent" / "report.html")
     old = tmp_path / "report.html"
@@ -193,7 +191,15 @@ def test_a_bad_path_is_refused_before_the_work_and_a_failure_keeps_the_old(wine_
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(np.nan, "–"), (None, "–"), (-1e-9, "0.000"), (np.int64(1200), "1,200"), (True, "yes")],
+    [
+        (0.9996, ">0.999"),
+        (1.0, "1.000"),
+        (np.nan, "–"),
+        (None, "–"),
+        (-1e-9, "0.000"),
+        (np.int64(1200), "1,200"),
+        (True, "yes"),
+    ],
 )
 def test_cells(value, text):
     assert cell(value) == text

@@ -25,7 +25,14 @@ function swatch(background) {
 }
 
 const whole = (count) => count.toLocaleString("en");
-const rounded = (value, digits) => String(Number(value.toPrecision(digits))).replace(/^-/, "−");
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+// Rounds to some significant digits, but never before the decimal point, and never up to 1.
+function rounded(value, digits) {
+  const large = Math.abs(value) >= 10 ** digits && Math.abs(value) < 1e21;
+  const shown = large ? Math.round(value) : Number(value.toPrecision(digits));
+  return shown === 1 && value < 1 - 1e-12 ? `>0.${"9".repeat(digits)}` : String(shown).replace(/^-/, "−");
+}
 
 function unpack([type, text]) {
   const binary = atob(text);
@@ -42,20 +49,32 @@ function unpackNetwork(packed) {
   const sources = new Uint32Array(targets.length);
   let start = 0;
   counts.forEach((count, node) => sources.fill(node, start, (start += count)));
-  const { edges, length, pieces } = packed;
+  const [weights, degrees] = [packed.weights, packed.degrees].map(unpack);
   const cast = data.casts[packed.cast];
-  return { x, y: y.map((up) => height - up), width, height, sources, targets, cast, edges, length, pieces };
+  return { ...packed, x, y: y.map((up) => height - up), width, height, sources, targets, weights, degrees, cast };
 }
 
 const networks = data.networks.map(unpackNetwork);
 
-function neighbours({ sources, targets }, node) {
+// A node's neighbours with their similarities, the most similar first.
+function neighbours({ sources, targets, weights }, node) {
   const found = [];
   for (let edge = 0; edge < sources.length; edge++) {
-    if (sources[edge] === node) found.push(targets[edge]);
-    else if (targets[edge] === node) found.push(sources[edge]);
+    if (sources[edge] === node) found.push({ node: targets[edge], weight: weights[edge] });
+    else if (targets[edge] === node) found.push({ node: sources[edge], weight: weights[edge] });
   }
-  return found;
+  return found.sort((a, b) => b.weight - a.weight);
+}
+
+// A row without an id goes by its number.
+const namesOf = (cast) => (cast.ids ??= Array.from(unpack(cast.numbers), (number) => `Row ${number}`));
+const keysOf = (cast) => (cast.unpackedKeys ??= unpack(cast.keys));
+const cellsOf = (column) => (column.cells ??= unpack(column.codes ?? column.values));
+
+function cellText(column, node) {
+  const cell = cellsOf(column)[node];
+  if (column.names ? !cell : Number.isNaN(cell)) return `(${column.grey})`;
+  return column.names ? column.names[cell - 1] : rounded(cell, column.digits);
 }
 
 // A painting gives each node a code, and each code a colour. Code 0 is for a missing value.
@@ -65,44 +84,36 @@ function painting(cast, column) {
 }
 
 function paintCategories(column) {
-  const codes = unpack(column.codes);
-  const names = ["(none)", ...column.names];
+  const codes = cellsOf(column);
+  const names = [`(${column.grey})`, ...column.names];
   const sizes = new Uint32Array(names.length);
   for (const code of codes) sizes[code]++;
   const colors = [data.grey, ...column.colors];
-  return { column, codes, colors, names, sizes, text: (node) => names[codes[node]] };
+  return { column, codes, colors, names, sizes };
 }
 
 function paintNumbers(column) {
-  const values = unpack(column.values);
+  const values = cellsOf(column);
   const scaled = column.logarithmic ? Math.log : Number;
   const [low, high] = [scaled(column.low), scaled(column.high)];
   const level = (value) => Math.min(Math.max((scaled(value) - low) / (high - low) || 0, 0), 1);
   const code = (value) => (Number.isFinite(value) ? 1 + Math.round(level(value) * (data.ramp.length - 1)) : 0);
-  return {
-    column,
-    codes: Uint8Array.from(values, code),
-    colors: [data.grey, ...data.ramp],
-    text: (node) => (Number.isNaN(values[node]) ? "(none)" : rounded(values[node], 6)),
-  };
+  return { column, codes: Uint8Array.from(values, code), colors: [data.grey, ...data.ramp] };
 }
 
 // The items of a legend. `entry` makes the content of one category's item.
-function legendItems({ column, colors, names, sizes }, most, entry) {
+function legendItems({ column, codes, colors, names, sizes }, most, entry) {
   if (!column) return [];
   const title = element("li", { className: "title" }, column.title, column.logarithmic ? " (log scale)" : "");
   if (!names) {
-    const [below, above] = column.clipped;
-    const ends = [(below ? "≤ " : "") + rounded(column.low, 3), (above ? "≥ " : "") + rounded(column.high, 3)];
-    const labels = element("div", {}, ...ends.map((end) => element("span", {}, end)));
+    const labels = element("div", {}, ...column.ends.map((end) => element("span", {}, end.replace(/(^| )-/, "$1−"))));
     const ramp = swatch(`linear-gradient(to right, ${data.ramp})`);
-    return [title, element("li", { className: "ramp" }, ramp, labels)];
+    const grey = codes.includes(0) ? [element("li", {}, swatch(data.grey), `(${column.grey})`)] : [];
+    return [title, element("li", { className: "ramp" }, ramp, labels), ...grey];
   }
-  const used = [...names.keys()].filter((code) => sizes[code]);
-  const largest = used.sort((a, b) => sizes[b] - sizes[a]).slice(0, most);
-  const items = largest
-    .sort((a, b) => (a || Infinity) - (b || Infinity))
-    .map((code) => element("li", {}, entry(code, swatch(colors[code]), element("span", {}, names[code]))));
+  const item = (code) => element("li", {}, entry(code, swatch(colors[code]), element("span", {}, names[code])));
+  const used = [...names.keys()].filter((code) => code && sizes[code]);
+  const largest = used.sort((a, b) => sizes[b] - sizes[a]).slice(0, most).sort((a, b) => a - b);
   const more = used.length > most ? [element("li", {}, `and ${whole(used.length - most)} smaller`)] : [];
-  return [title, ...items, ...more];
+  return [title, ...largest.map(item), ...more, ...(sizes[0] ? [item(0)] : [])];
 }

@@ -13,7 +13,7 @@ const KEY_MOVES = {
   ArrowDown: [1, undefined, [0, -60]],
 };
 
-function attachGestures(view, { hover, choose }) {
+function attachGestures(view, { hover, choose, enter }) {
   const { canvas } = view;
   const pressed = new Map();
   const at = (event) => [event.offsetX, event.offsetY];
@@ -59,6 +59,7 @@ function attachGestures(view, { hover, choose }) {
 
   canvas.addEventListener("keydown", (event) => {
     if (event.key === "Escape") choose(null);
+    if (event.key === "Enter") enter();
     if (!Object.hasOwn(KEY_MOVES, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     view.move(...KEY_MOVES[event.key]);

@@ -8,6 +8,7 @@ const SETTLE_MILLISECONDS = 120;
 const DEEPEST_ZOOM = 400;
 const OUTLINED_RADIUS = 2.5;
 const MARGIN = 0.06;
+const DIMMED = "#dfe3e8";
 
 class View {
   constructor(canvas) {
@@ -33,17 +34,26 @@ class View {
     const { canvas, network } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     if (!network || !width || !height || (width === this.width && height === this.height)) return;
+    const [centre, zoom] = this.width ? [this.centre, this.zoom] : [[0, 0], 1];
     Object.assign(this, { width, height, ratio: Math.min(devicePixelRatio, 2) });
     canvas.width = Math.round(width * this.ratio);
     canvas.height = Math.round(height * this.ratio);
     const margin = 2 * MARGIN * Math.min(width, height);
     this.fitted = Math.min((width - margin) / (network.width || 1e-3), (height - margin) / (network.height || 1e-3));
-    this.look(0, 0, 1);
+    this.look(...centre, zoom);
     this.repaint();
+    // A canvas is wiped when it is resized, and a page may be printed before the next frame.
+    this.compose();
   }
 
   get zoom() {
     return this.camera.scale / this.fitted;
+  }
+
+  // The point of the network that is in the middle of the canvas.
+  get centre() {
+    const { scale, left, top } = this.camera;
+    return [(this.width / 2 - left) / scale, (this.height / 2 - top) / scale];
   }
 
   get radius() {
@@ -85,10 +95,10 @@ class View {
   }
 
   // The visible node nearest to a point of the canvas, or null if none is close.
-  nodeAt([x, y]) {
+  nodeAt([x, y], reach = this.radius + 8) {
     const { scale, left, top } = this.camera;
     const { network, only, paint } = this;
-    let [best, least] = [null, (this.radius + 8) ** 2];
+    let [best, least] = [null, reach ** 2];
     for (let node = 0; node < network.x.length; node++) {
       const distance = (network.x[node] * scale + left - x) ** 2 + (network.y[node] * scale + top - y) ** 2;
       if (distance < least && (only === null || paint.codes[node] === only)) [best, least] = [node, distance];
@@ -105,6 +115,13 @@ class View {
       this.canvas.ariaBusy = Boolean(this.job || this.timer);
       if (this.job) this.refresh();
     });
+  }
+
+  // Does at once what is left to paint, as printing needs.
+  finish() {
+    if (this.timer) this.repaint();
+    while (this.job && !this.job.next().done);
+    if (this.width) this.compose();
   }
 
   repaint() {
@@ -167,7 +184,7 @@ class View {
         const [x, y] = this.place(node);
         if (x < -radius || y < -radius || x > this.width + radius || y > this.height + radius) continue;
         if (chosen !== null && (paint.codes[node] === only) !== chosen) continue;
-        const color = chosen === false ? "#dfe3e8" : paint.colors[paint.codes[node]];
+        const color = chosen === false ? DIMMED : paint.colors[paint.codes[node]];
         dot(context, x, y, chosen ? Math.max(radius, 2) : radius, color);
         if (++drawn % NODES_IN_FRAME === 0) yield* flushed(context);
       }

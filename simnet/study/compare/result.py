@@ -16,6 +16,7 @@ from simnet.core.files import PathLike
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.table import Table
+from simnet.core.types import Ints
 from simnet.study.neighbours import REPORTED_K
 from simnet.study.sweeps import swept_parameters
 
@@ -81,7 +82,7 @@ class Study:
     source
         The table that was studied.
     builder
-        Builds the network of a rank. Call ``network``, which checks the rank.
+        Builds the network of a rank, on all rows or on some. Call ``network`` instead.
 
     Examples
     --------
@@ -109,7 +110,7 @@ class Study:
     remarks: tuple[str, ...]
     settings: dict[str, Any]
     source: Table
-    builder: Callable[[int], Network]
+    builder: Callable[..., Network]
 
     @property
     def by_k(self) -> pd.DataFrame:
@@ -159,19 +160,23 @@ class Study:
         """The winner's network."""
         return self.builder(0)
 
-    def network(self, rank: int) -> Network:
+    def network(self, rank: int, rows: Ints | None = None) -> Network:
         """Build the network of one choice.
 
         Parameters
         ----------
         rank
             Its label in the index of ``table``. Ranks count from 0, which is ``best``.
+        rows
+            The positions of the rows to build it on, as if there were no others. By default, all.
         """
         if not isinstance(rank, Integral) or not 0 <= int(rank) < len(self.table):
             raise SimnetError(
                 f"rank must be a whole number from 0, the best, to {len(self.table) - 1}; "
                 f"got {rank!r}."
             )
+        if rows is not None:
+            return self.builder(int(rank), rows)
         return self.builder(int(rank)) if rank else self.best
 
     def write_report(
@@ -184,7 +189,7 @@ class Study:
         path
             The file to write.
         title
-            The heading, such as the table's name. By default, the study's question.
+            The heading. By default, the table's name and the study's question.
         command
             The command line that repeats the study. The Python call is shown in any case.
         """

@@ -1,17 +1,21 @@
 """What ``discover`` finds: the communities, their markers, the other scales and the verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from simnet.community import Scale
 from simnet.core.columns import free_name
 from simnet.core.display import card, printable
 from simnet.core.errors import counted
+from simnet.core.files import PathLike
 from simnet.core.network import Network
 from simnet.core.partition import Partition
 from simnet.core.scale_tree import nested_lines, other_scales
 from simnet.core.types import Array, Floats
+
+if TYPE_CHECKING:
+    from simnet.community import Scale
 
 _SHOWN_COMMUNITIES, _SHOWN_MARKERS = 12, 3
 
@@ -50,6 +54,8 @@ class Discovery:
         The choices, best first: ``normalization``, ``similarity``, ``sparsifier`` and ``score``.
     remarks
         What a user should know, such as the missing values filled and the choices left out.
+    settings
+        The arguments of ``discover`` that repeat it, as strings, numbers and lists of them.
 
     Examples
     --------
@@ -62,7 +68,7 @@ class Discovery:
     partition: Partition
     network: Network
     confidence: Floats
-    scales: tuple[Scale, ...]
+    scales: tuple["Scale", ...]
     markers: pd.DataFrame
     has_groups: bool
     evidence: float
@@ -70,6 +76,7 @@ class Discovery:
     verdict: str
     ranking: pd.DataFrame
     remarks: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
 
     @property
     def stability(self) -> float:
@@ -100,6 +107,20 @@ class Discovery:
         words = top["effect"].gt(0).map({True: "high ", False: "low "}).astype(str) + top["feature"]
         marks = words.groupby(top["community"]).agg(", ".join)
         return pd.DataFrame(summary).assign(markers=marks.reindex(summary.index, fill_value=""))
+
+    def write_report(
+        self, path: PathLike, title: str | None = None, *, command: str | None = None
+    ) -> None:
+        """Write the communities, their scales and their markers as one HTML page.
+
+        Parameters
+        ----------
+        path, title, command
+            As for ``Study.write_report``.
+        """
+        from simnet.report import write_report
+
+        write_report(self, path, command=command, title=title)
 
     def _notes(self) -> list[str]:
         return [*other_scales(self.partition.scales), *self.remarks]

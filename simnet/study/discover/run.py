@@ -166,4 +166,17 @@ def discover(
         verdict=" ".join([*sentences, *single_column(table, partition)]),
         ranking=trial.ranking("score"),
         remarks=tuple(remarks),
+        settings={
+            "rng": seed,
+            "normalizations": None
+            if normalizations is None
+            else [str(one) for one in grid.normalizations],
+            "similarities": None
+            if similarities is None
+            else [str(one) for one in grid.similarities],
+            "sparsifiers": None if sparsifiers is None else [str(one) for one in rules],
+            "group": group if replicates is None or isinstance(group, str) else replicates.tolist(),
+            "missing": missing,
+            **({"search": search, "recall": recall} if search == "approximate" else {}),
+        },
     )
