@@ -29,6 +29,8 @@ from .layout import compute_layout as compute_layout
 from .normalization import complement_code as complement_code
 from .normalization import fit_normalization as fit_normalization
 from .normalization import normalize as normalize
+from .saved import load as load
+from .saved import save as save
 from .sparsification import sparsify as sparsify
 from .study.compare.result import Study as Study
 from .study.compare.run import compare as compare

@@ -15,7 +15,7 @@ PACKAGE = Path(simnet.__file__).parent
 ORDER = [
     *("networkx_info", "core", "tables", "datasets", "similarity", "engine", "normalization"),
     *("sparsification", "build", "evaluation", "description", "community", "layout", "export"),
-    *("study", "plot", "report", "sklearn", "networkx_backend"),
+    *("study", "saved", "plot", "report", "sklearn", "networkx_backend"),
     # "simnet" itself, whose names load on first use and come from all of the above.
     *("", "cli", "__main__"),
 ]

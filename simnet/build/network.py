@@ -17,7 +17,7 @@ from simnet.core.seeds import as_seed
 from simnet.core.table import Table
 from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
-from simnet.normalization import NORMALIZATIONS, NormalizationLike
+from simnet.normalization import NORMALIZATIONS, FittedNormalization, NormalizationLike
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.sparsification import SPARSIFIERS, Sparsifier
 from simnet.tables.containers import to_table
@@ -132,6 +132,8 @@ def build_network(
         network = replace(network, remarks=(*network.remarks, LEARNT_HERE))
     marks = group if replicates is None or isinstance(group, str) else replicates.tolist()
     settings = {"group": marks, "missing": missing, "nodes": nodes, "recall": recall}
+    # A saved network is fitted to its table again, which the caller's later changes must not reach.
+    table = rows.fitted.copy_of(table) if isinstance(rows.fitted, FittedNormalization) else table
     network = replace(network, source=table, settings=settings)
     for remark in network.remarks[len(data.remarks) if isinstance(data, Table) else 0 :]:
         logger.warning("%s", remark)

@@ -10,7 +10,9 @@ import typer
 
 import simnet
 from simnet.cli import terminal
+from simnet.cli.assign import assign
 from simnet.cli.build import build
+from simnet.cli.communities import communities
 from simnet.cli.compare import compare
 from simnet.cli.demo import demo
 from simnet.cli.discover import discover
@@ -26,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode="rich",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, inspect, build, compare, discover, methods):
+for command in (demo, inspect, build, compare, discover, communities, assign, methods):
     app.command()(with_shared_options(command))
 
 

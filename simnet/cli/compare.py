@@ -35,8 +35,8 @@ def compare(
     files: Annotated[
         list[str] | None,
         output(
-            "the report (.html), the ranking (.csv), its heat map (.png, .svg, .pdf) "
-            "or the best network (.gexf, .graphml, .edges.csv)"
+            "the report (.html), the ranking (.csv), its heat map (.png, .svg, .pdf), "
+            "the best network (.gexf, .graphml, .edges.csv) or the whole study (.simnet)"
         ),
     ] = None,
     with_features: WithFeatures = False,
@@ -68,7 +68,7 @@ def compare(
     from simnet.export import write_csv
 
     choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
-    placing = outputs.layout(layout, OutputKind.GRAPH)
+    placing = outputs.layout(layout, OutputKind.GRAPH, OutputKind.SAVED)
     with run.started() as settings:
         table = source.read(group, within)
         study = sn.compare(
@@ -86,13 +86,11 @@ def compare(
             OutputKind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
             OutputKind.REPORT: lambda path: study.write_report(path, command=context.obj),
         }
-        if outputs.has(OutputKind.GRAPH):
+        if outputs.has(OutputKind.GRAPH, OutputKind.SAVED):
             best = study.best
             parts = run.partition(best, division), run.positions(best, placing)
             features = table if with_features else None
-            writers[OutputKind.GRAPH] = network_writers(best, *parts, features, run)[
-                OutputKind.GRAPH
-            ]
+            writers = {**network_writers(best, *parts, features, run, result=study), **writers}
         outputs.write(writers)
     if as_json:
         facts = {"table": table_facts(table), **studies.facts(study), "outputs": outputs.files}

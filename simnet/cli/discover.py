@@ -16,12 +16,11 @@ from simnet.cli.options import (
     WithFeatures,
     output,
 )
-from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, Writers, network_writers
+from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.pictures import Drawing
 from simnet.cli.source import Source, table_facts
 
 if TYPE_CHECKING:
-    from simnet.core.types import Positions
     from simnet.study.discover.result import Discovery
 
 
@@ -53,7 +52,10 @@ def discover(
     terminal.remark(*found.remarks)
     scores = sn.evaluate(found.network, partition=found.partition)
     positions = run.positions(found.network, placing)
-    writers = _writers(found, positions, table if with_features else None, run)
+    features = table if with_features else None
+    writers = network_writers(
+        found.network, found.partition, positions, features, run, result=found
+    )
     pictures = drawing.writers(found.network, found.partition, positions, context.obj, found)
     outputs.write({**writers, **pictures})
     if as_json:
@@ -88,22 +90,6 @@ def discover(
         networks.show_members(found.network, found.partition, stabilities=False)
     networks.show_scores(scores)
     terminal.verdict(found.verdict)
-
-
-def _writers(
-    found: "Discovery", positions: "Positions | None", features: "sn.Table | None", run: RunOptions
-) -> Writers:
-    """Write the network with each row's confidence, and with the other scales as columns."""
-    from dataclasses import replace
-
-    from simnet.core.columns import free_name
-
-    network = found.network
-    name = free_name("confidence", [*network.attributes, network.label_name])
-    attributes = network.attributes.copy()
-    attributes.insert(0, name, found.confidence)
-    network = replace(network, attributes=attributes)
-    return network_writers(network, found.partition, positions, features, run)
 
 
 def _show_communities(found: "Discovery") -> None:

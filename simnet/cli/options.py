@@ -44,6 +44,9 @@ Replicates: TypeAlias = Annotated[
     Option(metavar="COLUMN", help="Marks replicates: rows that share a value are never joined."),
 ]
 SeedOption: TypeAlias = Annotated[int, running(metavar="N", help="The seed of everything random.")]
+Jobs: TypeAlias = Annotated[
+    int | None, running(metavar="N", min=1, help="The threads; by default, all cores.")
+]
 WithFeatures: TypeAlias = Annotated[
     bool, flag("--with-features", help="Write the features too, as columns of the nodes.")
 ]
@@ -86,9 +89,7 @@ class RunOptions:
     ] = 0.95
     max_edges: Annotated[int, running(metavar="N", min=1, help="Refuse a larger graph.")] = 10**8
     seed: SeedOption = 0
-    jobs: Annotated[
-        int | None, running(metavar="N", min=1, help="The threads; by default, all cores.")
-    ] = None
+    jobs: Jobs = None
     device: Annotated[str, running(metavar="KIND", help="cpu or cuda.")] = "cpu"
     scheduler: Annotated[
         str | None, running(metavar="ADDRESS", help="Run on this Dask scheduler's cluster.")

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import simnet as sn
 from simnet.cli import terminal
 from simnet.cli.options import SKIP, RunOptions, unless_skipped
 from simnet.core.errors import SimnetError
-from simnet.core.files import as_path, check_output
+from simnet.core.files import GRAPH_SUFFIXES, SAVED_SUFFIX, as_path, check_output
 
 if TYPE_CHECKING:
     from simnet.core.network import Network
@@ -25,16 +25,17 @@ if TYPE_CHECKING:
 class OutputKind(Enum):
     """The kinds of output, by their suffixes. The first that fits a name holds."""
 
-    GRAPH = (".gexf", ".graphml", ".edges.csv", ".nodes.csv")
+    GRAPH = GRAPH_SUFFIXES
     TABLE = (".csv",)
     REPORT = (".html",)
     PICTURE = (".png", ".svg", ".pdf")
+    SAVED = (SAVED_SUFFIX,)
 
 
-NETWORK_KINDS = (OutputKind.GRAPH, OutputKind.TABLE, OutputKind.REPORT, OutputKind.PICTURE)
+NETWORK_KINDS = tuple(OutputKind)
 NETWORK_FILES = (
-    "a graph (.gexf, .graphml, .edges.csv), its rows (.csv), a report (.html) "
-    "or a .png, .svg or .pdf"
+    "a graph (.gexf, .graphml, .edges.csv), its rows (.csv), a report (.html), a picture (.png, "
+    ".svg, .pdf) or the whole result (.simnet)"
 )
 Writers = Mapping[OutputKind, Callable[[Path], None]]
 
@@ -116,19 +117,36 @@ def network_writers(
     positions: "Positions | None",
     features: "Table | None",
     run: RunOptions,
+    *,
+    result: Any = None,
+    others: "Mapping[str, Partition] | None" = None,
+    description: "sn.Description | None" = None,
 ) -> Writers:
-    """Write one network as a graph file or a table of its rows."""
+    """Write one network as a graph file, a table of its rows, or a saved result.
+
+    ``result`` is the study or discovery that it is from, and ``others`` are more columns of
+    communities. Without a ``description``, one is computed if a file needs it.
+    """
+    from simnet.core.columns import free_name
 
     @cache
-    def description() -> "sn.Description":
-        found = sn.describe(network, partition, rng=run.seed, n_jobs=run.jobs)
+    def described() -> "sn.Description":
+        found = description or sn.describe(network, partition, rng=run.seed, n_jobs=run.jobs)
         terminal.remark(*found.remarks)
         return found
 
     def as_graph(path: Path) -> None:
-        scales = None if partition is None else partition.by_scale()
-        sn.write_graph(
-            network, path, scales, positions, columns=features, description=description()
-        )
+        divisions = {} if partition is None else partition.by_scale()
+        divisions |= {f"community by {name}": other for name, other in (others or {}).items()}
+        attributes = network.attributes.copy()
+        if partition is not None and partition.confidence is not None:
+            name = free_name("confidence", [*attributes, network.label_name])
+            attributes.insert(0, name, partition.confidence)
+        graph = replace(network, attributes=attributes)
+        sn.write_graph(graph, path, divisions, positions, columns=features, description=described())
 
-    return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph}
+    def as_saved(path: Path) -> None:
+        # Only a result that was saved without its formula can hold one here.
+        sn.save(network if result is None else result, path, partition, positions, partial=True)
+
+    return {OutputKind.GRAPH: as_graph, OutputKind.TABLE: as_graph, OutputKind.SAVED: as_saved}

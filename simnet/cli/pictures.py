@@ -48,15 +48,18 @@ class Drawing:
         partition: "sn.Partition | None",
         positions: "Positions | None",
         command: str,
-        found: "sn.Discovery | None" = None,
+        found: "sn.Discovery | sn.Study | None" = None,
     ) -> Writers:
-        """Draw a network, and write its report or that of the discovery that chose it."""
+        """Draw a network, and write its report or that of the discovery or study that chose it."""
 
         def as_picture(path: Path) -> None:
             look: dict[str, Any] = {"color": self.color, "size": self.size, "names": self._names()}
             sn.plot.save_network(network, path, partition, positions, **look)
 
         def as_report(path: Path) -> None:
+            if isinstance(found, sn.Study):
+                found.write_report(path, command=command)
+                return
             result, divided = (network, partition) if found is None else (found, None)
             sn.report.write_report(
                 result, path, partition=divided, positions=positions, command=command

@@ -122,6 +122,13 @@ def compare_communities(
             if methods is not None:
                 raise
             remarks += [f"Left out {name}: {error}"]
+    return side_by_side(network, partitions, column, remarks)
+
+
+def side_by_side(
+    network: Network, partitions: dict[str, Partition], column: Any, remarks: Iterable[str]
+) -> Comparison:
+    """Score partitions whose stabilities are known, against ``column`` and against each other."""
     names = pd.Index(list(partitions), name="method")
     table = pd.DataFrame([_scores(network, one, column) for one in partitions.values()], names)
     memberships = np.array([one.membership for one in partitions.values()])

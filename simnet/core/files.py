@@ -11,6 +11,8 @@ from simnet.core.errors import SimnetError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+GRAPH_SUFFIXES, SAVED_SUFFIX = (".gexf", ".graphml", ".edges.csv", ".nodes.csv"), ".simnet"
+
 
 def as_path(path: PathLike) -> Path:
     """Take a file's name as a Path, with ``~`` expanded."""

@@ -8,6 +8,7 @@ import numpy as np
 from simnet.core.errors import counted
 from simnet.core.libraries import to_igraph, to_networkx
 from simnet.core.methods import Method
+from simnet.core.partition import Partition
 from simnet.core.table import Annotated, Table
 from simnet.core.types import Floats, Ints, Matrix, Sparse
 
@@ -80,10 +81,13 @@ class Network(Annotated):
     origin
         The fitted normalization and rows, kept so that new rows can be placed among them.
     source
-        The table that it was built from, not copied, whose features can colour a picture.
+        The table that it was built from, whose features can colour a picture.
     settings
         The arguments of ``build_network`` that ``methods`` lacks, for a report; empty if a study
         built the network.
+    partition, positions
+        The communities, and the layout as an array in node order, that were saved with it. None
+        unless ``load`` gave it.
 
     Examples
     --------
@@ -105,6 +109,8 @@ class Network(Annotated):
     origin: Origin | None = None
     source: Table | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    partition: Partition | None = None
+    positions: Floats | None = None
 
     @property
     def n_nodes(self) -> int:

@@ -99,7 +99,7 @@ def read_pair(edges: Path, nodes: Path | None) -> Draft:
     if not {"source", "target"} <= set(header):
         raise SimnetError(
             f"{edges.name} has no Source and Target columns, so it is no table of edges. "
-            "read_table reads a table of features."
+            "For a table of features, use read_table or simnet build."
         )
     original = cache(_original)
     while some := list(islice(rows, EDGES_AT_ONCE)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from simnet.core.conversion import as_network
 from simnet.core.errors import SimnetError
-from simnet.core.files import PathLike, as_path, check_output, whole_files
+from simnet.core.files import SAVED_SUFFIX, PathLike, as_path, check_output, whole_files
 from simnet.core.network import Network
 from simnet.description.result import Description
 from simnet.export import csv_pair, gexf, graphml, spreadsheet
@@ -41,6 +41,8 @@ def _format_of(path: Path) -> tuple[_Format, list[Path]]:
             stem = path.name[: -len(given)]
             files = [path if end == given else path.with_name(stem + end) for end in format.writers]
             return format, files
+    if path.name.lower().endswith(SAVED_SUFFIX):
+        raise SimnetError(f"{path} names a saved result: sn.save writes one, and sn.load reads it.")
     raise SimnetError(
         f"Cannot tell the format of {path} from its suffix. End the name in .gexf (Gephi), "
         ".graphml (Cytoscape), .edges.csv (Gephi's edge and node tables) or .csv (a table of rows)."

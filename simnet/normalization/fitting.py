@@ -66,6 +66,22 @@ class FittedNormalization:
         """The names of the columns that ``apply`` gives."""
         return list(self._step.features)
 
+    @property
+    def chosen_missing(self) -> str | None:
+        """``missing`` as it was given: None if it was left to the default."""
+        return self.missing if self._is_chosen else None
+
+    def copy_of(self, table: Table) -> Table:
+        """A copy of the fitted table. Where its rows are kept here anyway, it shares them."""
+        rows = None if self._donors is None else self._donors.rows
+        if (
+            rows is None
+            or not isinstance(table.values, np.ndarray)
+            or rows.shape != table.values.shape
+        ):
+            return table.copy()
+        return replace(table, values=rows)
+
     def read(self, data: Any) -> Table:
         """Some rows as a Table in which the fitted columns are features, coded as they were."""
         return new_rows(data, self._columns)
@@ -85,7 +101,7 @@ class FittedNormalization:
             ]
         blank = None
         if has_missing(values):
-            way_to_fill(self.missing if self._is_chosen else None, table)
+            way_to_fill(self.chosen_missing, table)
             _allow_missing(values, self._columns, self.missing)
             values, blank = _without_blank_rows(values)
             values, remark = _fill(values, self._columns, self._donors, self._medians, self._n_jobs)

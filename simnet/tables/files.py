@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError
+from simnet.core.files import SAVED_SUFFIX
 from simnet.core.parameters import OneOf, checked
 from simnet.core.table import Table
 from simnet.tables.assembly import announced, make_table
@@ -52,6 +53,10 @@ from simnet.tables.transposition import transposed
 # Each module has a pattern for how its files START, and a function to ``read`` them.
 _BINARY: list[Any] = [workbooks, parquet, npy, h5ad, mtx]
 _MATRICES_IN_TEXT: list[Any] = [gct, biom, mothur, featurecounts]
+# GEXF, GraphML, and Gephi's table of edges.
+_GRAPH = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*(<[?!][^>]*>\s*){0,9}<(gexf|graphml)\b|Source[,;\t]Target[,;\t]Type\b)"
+)
 
 
 # Infinity gets its own error, after the rules have done arithmetic on it.
@@ -165,7 +170,17 @@ def read_table(
 
 
 def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:
+    if str(path).lower().endswith(SAVED_SUFFIX):
+        raise SimnetError(
+            f"{str(path)!r} is a saved result, not a table. sn.load opens it; simnet communities "
+            "describes and exports it, and simnet assign places new rows in it."
+        )
     data = read_bytes(path)
+    if _GRAPH.match(data) and options.features is None:
+        raise SimnetError(
+            f"{str(path)!r} is a graph file, not a table of features. simnet communities finds and "
+            "describes its communities, and sn.read_graph reads it."
+        )
     reader = next((format for format in _BINARY if format.START.match(data)), None)
     if reader is None:
         data = utf8(data, options.encoding)

@@ -21,7 +21,16 @@ COMMANDS = [
 
 def test_every_command_has_an_example():
     names = {words.split()[0] for words in COMMANDS}
-    assert names == {"demo", "inspect", "build", "compare", "discover", "methods"}
+    assert names == {
+        "demo",
+        "inspect",
+        "build",
+        "compare",
+        "discover",
+        "communities",
+        "assign",
+        "methods",
+    }
 
 
 @pytest.mark.parametrize("words", COMMANDS)
@@ -30,6 +39,8 @@ def test_it_runs_and_writes_its_files(simnet, words):
     frame = pd.DataFrame(table.values, columns=table.features).assign(category=table.labels)
     for name in ("two-categories.csv", "yours.csv"):
         frame.to_csv(name, index=False)
+    if words.startswith(("communities", "assign")):
+        simnet("build two-categories.csv --label category -o network.simnet -o network.gexf")
     done = simnet(words)
     assert done.status == 0, done.err
     assert all(Path(name).stat().st_size for name in re.findall(r"-o (\S+)", words))
