@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from simnet.core.columns import object_array
 from simnet.core.network import Network
 from simnet.evaluation import category_means
-from simnet.study.compare.design import Design
+from simnet.study.compare.design import Design, sources_of
 
 
 class CategoryTables(NamedTuple):
@@ -22,8 +22,8 @@ class CategoryTables(NamedTuple):
 
 def describe_categories(network: Network, design: Design) -> CategoryTables:
     codes, count, names = design.codes, len(design.names), object_array(design.names)
-    links, sources = design.links(network.adjacency)
-    degrees = np.diff(links.indptr)
+    links = design.links(network.adjacency)
+    sources, degrees = sources_of(links), np.diff(links.indptr)
     votes = csr_array(
         (np.ones(links.nnz), (sources, codes[links.indices])), shape=(len(codes), count)
     ).tocoo()
@@ -46,7 +46,7 @@ def describe_categories(network: Network, design: Design) -> CategoryTables:
     }
 
     # A row alone in its category has no choice but to sit with another.
-    astray = np.flatnonzero((shares > 0.5) & (voted != codes[rows]) & design.scored[rows])
+    astray = np.flatnonzero((shares > 0.5) & (voted != codes[rows]) & design.comparable[rows])
     astray = astray[np.argsort(-shares[astray], kind="stable")]
     misfits = {
         "row": rows[astray].astype(np.int64),

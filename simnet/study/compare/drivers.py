@@ -19,7 +19,12 @@ _IN_COMPANY = 0.8
 
 
 def score_drivers(
-    table: Table, design: Design, best: Network, usual: Network | None, missing: str | None
+    table: Table,
+    design: Design,
+    best: Network,
+    usual: Network | None,
+    missing: str | None,
+    has_features: bool,
 ) -> pd.DataFrame:
     """Score the label, each categorical column, missing values, and bands of the row total."""
     label = str(table.label_name or "label")
@@ -28,13 +33,14 @@ def score_drivers(
         codes = column_codes(column)
         if name != table.id_name and repeats(codes) and not _renames(codes, design.codes):
             candidates[free_name(str(name), candidates)] = ("column", codes)
-    filled = Normalized.of(table, "none", missing)
-    # Filling makes rows with missing values alike.
-    incomplete = np.where(filled.missing < len(table.features), filled.missing > 0, -1)
-    if repeats(incomplete):
-        candidates[free_name("gaps", candidates)] = ("column", incomplete)
-    bands = _size_bands(filled, min(len(design.names), _MOST_BANDS))
-    candidates[free_name(ROW_TOTAL, candidates)] = (ROW_TOTAL, bands)
+    if has_features:
+        filled = Normalized.of(table, "none", missing)
+        # Filling makes rows with missing values alike.
+        incomplete = np.where(filled.missing < len(table.features), filled.missing > 0, -1)
+        if repeats(incomplete):
+            candidates[free_name("gaps", candidates)] = ("column", incomplete)
+        bands = _size_bands(filled, min(len(design.names), _MOST_BANDS))
+        candidates[free_name(ROW_TOTAL, candidates)] = (ROW_TOTAL, bands)
     rows = {
         name: {
             "kind": kind,

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.errors import counted, listing
-from simnet.study.compare.design import Design
+from simnet.study.compare.plan import Plan
 from simnet.study.compare.ranking import ChoiceRanking
-from simnet.study.compare.scoring import is_complete
+from simnet.study.compare.scoring import Measured, is_complete
 from simnet.study.compare.verdict import figure, joined, worded
+from simnet.study.grid import Choice
 from simnet.study.neighbours import REPORTED_K
+from simnet.study.runner import Skipped
 
 # A hub has this many times the mean degree.
 _HUB = 5
@@ -18,25 +20,68 @@ _HUB = 5
 _OFF_ZERO = 0.05
 
 
-def design_notes(design: Design, has_label: int) -> Iterator[str]:
-    """``has_label`` counts the rows with a category, whether or not they have a stratum."""
-    if lacking := len(design.codes) - has_label:
-        yield f"{counted(lacking, 'row has', 'rows have')} no category, and no part in the scores."
-    if outside := int(np.count_nonzero(design.strata < 0)):
+def design_notes(plan: Plan) -> Iterator[str]:
+    design, labels = plan.design, plan.builder.table.labels
+    if lacking := int(np.count_nonzero(pd.isna(np.asarray(labels)))):
+        yield (
+            f"{counted(lacking, 'row has', 'rows have')} no category, and so no score and no place "
+            "among the neighbours of the others."
+        )
+    if plan.shallow:
+        yield (
+            f"{counted(plan.shallow, 'row has', 'rows have')} fewer than {plan.depth:,} counts, "
+            "and so no edges or scores."
+        )
+    if outside := len(design.codes) - int(design.labelled.sum()) - lacking - plan.shallow:
         yield f"{counted(outside, 'row has', 'rows have')} no stratum, and so no edges or scores."
-    if unscored := int(np.count_nonzero(design.labelled & ~design.scored)):
+    if unscored := int(np.count_nonzero(design.labelled & ~design.comparable)):
         reason = "its category has no other row"
-        if design.strata.any():
+        if design.n_strata > 1:
             reason = "its stratum lacks a second row of its category, or any of another"
         yield f"A row has no score if {reason}; that applies to {counted(unscored, 'row')}."
-    pairs = np.unique(np.stack([design.codes, design.units])[:, design.scored], axis=1)
-    if len(lone := np.flatnonzero(np.bincount(pairs[0]) == 1)):
-        names = listing([repr(design.names[code]) for code in lone], 5)
-        yield f"A category that is a single set of replicates cannot score above chance: {names}."
+    if design.replicates is not None:
+        sets = pd.Series(design.sets[design.scored]).groupby(design.codes[design.scored]).nunique()
+        if names := [repr(design.names[code]) for code in sets.index[sets == 1]]:
+            yield (
+                "A category that is a single set of replicates cannot score above chance: "
+                f"{listing(names, 5)}."
+            )
+    if plan.shown_by:
+        yield (
+            "Replicates were never joined, and were shuffled and left out together. If the rows "
+            "are independent after all, give group='none'."
+        )
+    if plan.depth is not None:
+        yield (
+            f"Every row was drawn down to {plan.depth:,} counts before it was normalized. If the "
+            "totals are part of what you measure, give depth='none'."
+        )
+
+
+def community_notes(measured: dict[Choice, Measured], most_rows: int | None) -> Iterator[str]:
+    """``most_rows`` is given if the table has too many for every graph to be divided."""
+    if most_rows is not None:
+        yield (
+            f"Above {most_rows:,} rows, communities are scored only for the best and the usual "
+            "sparse graph. Give a method as communities to score every choice."
+        )
+    failed = [own.communities for own in measured.values() if isinstance(own.communities, Skipped)]
+    if failed:
+        choices = counted(len(failed), "choice has", "choices have")
+        yield f"{choices} no communities. {failed[0].reason}"
 
 
 def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -> Iterator[str]:
     best, design, k = table.iloc[0], ranking.design, ranking.design.k
+    if design.sample is not None:
+        yield (
+            f"The choices were scored on {design.sample.sum():,} rows, drawn evenly from the "
+            "categories, each by its own nearest neighbours among all rows. More would not narrow "
+            "the intervals usefully. The categories and drivers come from whole graphs."
+        )
+    if lone := sum(not own.can_win for own in ranking.measured.values()):
+        graphs = counted(lone, "graph is", "graphs are")
+        yield f"{graphs} mostly lone nodes, and so ranked last whatever the score."
     if chosen_k and k < max(REPORTED_K):
         scores = ", ".join(f"{figure(best[f'separation_k{n}'])} at k = {n}" for n in REPORTED_K)
         yield (
@@ -45,8 +90,8 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
         )
     if chosen_k and design.room < k:
         yield "With so few, even categories that are far apart score low. Try knn:1."
-    by_chance = float(ranking.best.shuffled[1:].mean())
-    if (design.replicates is not None or design.strata.any()) and abs(by_chance) > _OFF_ZERO:
+    by_chance = ranking.best.by_chance
+    if (design.replicates is not None or design.n_strata > 1) and abs(by_chance) > _OFF_ZERO:
         yield (
             f"In this design, chance is not 0: shuffled categories score {figure(by_chance)} on "
             "average in the best graph. The p-value allows for that."
@@ -71,7 +116,8 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
     for rival, ks in rivals.items():
         yield f"At k = {joined(ks)}, {rival} beats the winner."
     similarities = {cell.similarity for cell, _ in ranking.choices}
-    if len({similarity.name for similarity in similarities}) < len(similarities):
+    names = [str(similarity).partition(":")[0] for similarity in similarities]
+    if len(set(names)) < len(names):
         yield (
             "Separation ignores weights, so an exponent changes it only by changing which pairs "
             "are joined. The scores of the communities do use the weights."
@@ -83,7 +129,7 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
         )
     if len(rules) > 1:
         yield "Sparser graphs tend to score higher, so read a sweep of sparsifiers beside edges."
-    mean_degree = 2 * best["edges"] / len(design.codes)
+    mean_degree = 2 * best["edges"] / design.labelled.sum()
     if best["largest_degree"] > _HUB * max(mean_degree, 2):
         yield (
             f"The best graph has a hub with {best['largest_degree']:,} neighbours, against a mean "

@@ -35,7 +35,8 @@ class Study:
         A row for each choice, best first: ``normalization``, ``similarity``, ``sparsifier``, the
         column named by ``score``, its 95% interval ``low`` to ``high``, ``tied_with_best``, the
         other scores, ``largest_degree``, and ``same_as``, the rank of an earlier choice that gives
-        the same graph by definition.
+        the same graph by definition. Under a threshold, ``at_equal_edges`` is the separation with
+        as many edges as the winner has, and decides the ties.
     score
         The column that ranks the table: ``separation``, ``category_modularity`` on complete
         graphs, or ``agreement``, the criterion of ``discover``, without categories.
@@ -69,9 +70,12 @@ class Study:
         ``rows`` tested, PERMANOVA's ``r_squared``, ``f`` and ``p_value``, and ``dispersion_f`` and
         ``dispersion_p_value``, which test whether the categories are equally spread.
     design
-        How the sample was treated: ``replicates`` (what showed them, in words, or None), the number
-        of independent ``units``, the number of ``scored_rows``, the ``depth`` to which counts were
-        drawn down (or None), and ``totals_p_value``, for their totals differing between categories.
+        How the sample was treated: the numbers of labelled ``rows``, of ``scored_rows``, of
+        independent ``units``, and of ``shuffled_units``, fewer if neighbouring rows are somewhat
+        alike; ``replicates_shown_by``, if they were found and not named; why there
+        is ``no_test``; for counts, ``totals_p_value``, any common ``depth``, and the
+        ``shallow_rows`` that fell short of it; the ``usual_score``, on the winner's terms; and the
+        winner's ``expected_score`` on new rows, which allows for its being picked as the best.
     skipped
         The choices that could not apply: ``normalization``, ``similarity``, ``sparsifier`` and
         the ``reason``.
@@ -127,7 +131,7 @@ class Study:
         names = [self.score, "low", "high", "category_modularity", "modularity", "edges"]
         scores = self.table[[name for name in dict.fromkeys(names) if name in self.table]]
         if "isolated" in self.table:
-            scores = scores.assign(lone=self.table["isolated"] / self.design["scored_rows"])
+            scores = scores.assign(lone=self.table["isolated"] / self.design["rows"])
         return swept_parameters(self.table).join(scores)
 
     @cached_property

@@ -1,28 +1,24 @@
 """``compare``: check the arguments, and start the study of a table with or without labels."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
-from simnet.build.normalized import require_two
-from simnet.build.replicates import replicate_codes
 from simnet.community import COMMUNITIES, CommunityMethod
-from simnet.core.columns import category_codes
-from simnet.core.errors import SimnetError
 from simnet.core.parameters import Number, checked
 from simnet.core.seeds import as_seed
-from simnet.core.types import Array, Seed
+from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
-from simnet.normalization.missing import way_to_fill
 from simnet.sparsification import SPARSIFIERS
 from simnet.study.compare.labelled import study_with_labels
+from simnet.study.compare.plan import NONE
 from simnet.study.compare.result import Study
+from simnet.study.compare.start import Start
 from simnet.study.compare.unlabelled import study_without_labels
-from simnet.study.grid import MethodGrid, parse_axis
-from simnet.study.networks import Builder, Recipe
-from simnet.tables import as_table, take_column
+from simnet.study.grid import parse_axis
 
 # With fewer, no result could be significant at the 5% level.
 _PERMUTATIONS = Number(at_least=19, whole=True)
+_DEPTH = Number(at_least=1, whole=True)
 
 
 def compare(
@@ -34,6 +30,8 @@ def compare(
     *,
     group: Any = None,
     within: Any = None,
+    depth: int | str | None = None,
+    matrices: Mapping[str, Any] | None = None,
     rng: Seed = 0,
     communities: str | CommunityMethod | None = None,
     permutations: int = 999,
@@ -50,7 +48,8 @@ def compare(
     Each choice builds a graph and scores its ``separation``: the mean, within and then across the
     categories, of ``(h - p) / (1 - p)``, where ``h`` is the share of a row's neighbours in its own
     category and ``p`` is that share by chance. Intervals and ties come from a paired jackknife on
-    the fixed graphs. The p-value compares the best score with the best of every shuffle.
+    the fixed graphs. The p-value compares the best score with the best of every shuffle. A choice
+    that learns from the labels is scored only on rows that it did not learn from.
 
     Parameters
     ----------
@@ -60,14 +59,22 @@ def compare(
         The categories: a column name, or a value for each row. By default, a Table's own. Without
         any, the choices are ranked by the criterion of ``discover``.
     normalizations, similarities, sparsifiers
-        One method or a list of them, to replace that axis of the grid. The default is ten
-        normalizations by three similarities, on kNN graphs whose k suits the categories' sizes.
+        One method, a list, or a range such as ``"threshold:0.1..0.9"``, to replace that axis of the
+        grid. The default is ten normalizations by three similarities, with ``relevance`` and what
+        suits the kind of table, on kNN graphs whose k suits the categories' sizes.
     group
         The unit that was sampled, if rows are replicates; given like ``labels``. Replicates are
-        never joined, and are shuffled and left out together.
+        never joined, and are shuffled and left out together. By default they are looked for in
+        the columns, the ids and the order of the rows; ``"none"`` takes the rows as independent.
     within
         Strata, such as batches; given like ``labels``. Each is normalized, joined and shuffled
         apart from the others.
+    depth
+        The total to which each row of counts is drawn down. By default that is done only if the
+        totals differ between the categories; ``"none"`` takes the counts as they are.
+    matrices
+        By name, square matrices of distances or similarities among the rows, which compete with
+        the other choices. A frame is matched to the rows by id.
     rng
         The seed of the shuffles and of the communities.
     communities
@@ -88,6 +95,12 @@ def compare(
     >>> study = sn.compare(sn.datasets.wine(), None, ["none", "standard"], "euclidean")
     >>> study.table[["normalization", "tied_with_best"]].values.tolist(), study.p_value
     ([['standard', True], ['none', False]], 0.001)
+
+    References
+    ----------
+    Anderson, *A new method for non-parametric multivariate analysis of variance*, Austral Ecology
+    26 (2001), and *Distance-based tests for homogeneity of multivariate dispersions*, Biometrics 62
+    (2006).
     """
     engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     rules = None if sparsifiers is None else parse_axis(SPARSIFIERS, sparsifiers, ())
@@ -95,44 +108,32 @@ def compare(
     if communities is not None and str(communities).lower() != "none":
         method = COMMUNITIES.parse(communities)
     permutations = checked("permutations", _PERMUTATIONS, permutations)
-    table, replicates, strata = as_table(data, labels).copy(), None, None
-    require_two(len(table))
-    if group is not None:
-        table, column = take_column(table, group, "group")
-        replicates, group = replicate_codes(column), _recorded(group, column)
-    if within is not None:
-        table, column = take_column(table, within, "within")
-        strata, within = category_codes(column)[0], _recorded(within, column)
-        if strata.max() < 0:
-            raise SimnetError("within has no value in any row. Choose another column.")
-    grid = MethodGrid.of(table, normalizations, similarities)
     settings = {
-        "labels": table.label_name,
-        "normalizations": _strings(grid.normalizations),
-        "similarities": _strings(grid.similarities),
+        "labels": labels,
+        "normalizations": normalizations,
+        "similarities": similarities,
         "sparsifiers": None,
-        "group": group,
+        "group": NONE if _is_none(group) else group,
         "within": within,
+        "depth": NONE
+        if _is_none(depth)
+        else depth
+        if depth is None
+        else checked("depth", _DEPTH, depth),
+        **({} if matrices is None else {"matrices": matrices}),
         "rng": engine.seed,
         "communities": None if communities is None else str(method or "none"),
         "permutations": permutations,
-        "missing": way_to_fill(missing, table),
+        "missing": missing,
         "search": search,
         **({"recall": engine.recall} if search == "approximate" else {}),
     }
-    builder = Builder(table, Recipe(missing, replicates, strata), grid, engine)
+    start = Start.of(data, settings, engine)
     with engine:
-        if table.labels is not None:
-            return study_with_labels(builder, rules, method, settings)
-        return study_without_labels(builder, rules, settings)
+        if start.builder.table.labels is None:
+            return study_without_labels(start.builder, rules, start.settings)
+        return study_with_labels(start.plan(), rules, method, start.own is None, start.settings)
 
 
-def _strings(methods: Iterable[object]) -> list[str]:
-    return [str(method) for method in methods]
-
-
-def _recorded(given: Any, column: Array) -> str | list[int | None]:
-    """A column's name, or else its values as numbers that divide the rows in the same way."""
-    if isinstance(given, str):
-        return given
-    return [None if code < 0 else code for code in category_codes(column)[0].tolist()]
+def _is_none(given: object) -> bool:
+    return isinstance(given, str) and given.lower() == NONE

@@ -1,71 +1,91 @@
-"""The answer in two sentences: the winner against the usual choice, and what qualifies that."""
+"""The answer in up to three sentences: the winner, what qualifies it, and what was independent."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from simnet.core.errors import counted
-from simnet.normalization import CLR, JPN, SPN, Chain, Standard, Total, Unchanged
+from simnet.normalization import CLR, JPN, SPN, Chain, Hellinger, Standard, Total, Unchanged
 from simnet.similarity import Cosine, Euclidean
+from simnet.study.compare.depth import SUSPECT
 from simnet.study.compare.drivers import ROW_TOTAL
-from simnet.study.compare.jackknife import LEVEL, separation_interval
+from simnet.study.compare.jackknife import LEVEL, Estimate, separation_interval
+from simnet.study.compare.plan import Plan
 from simnet.study.compare.ranking import ChoiceRanking
-from simnet.study.compare.replicates import ReplicateKey
-from simnet.study.compare.scoring import Measured
 from simnet.study.grid import Cell, Choice
+from simnet.study.matrices import NamedMatrix
 
 USUAL = Cell(Standard(), Euclidean())
 SIGNIFICANT = 0.05
-_MOST_DRIVERS = 3
-_SLIGHT = 0.01
+_MOST_DRIVERS, _MOST_CAUTIONS = 3, 2
+_SLIGHT, _LUCKY = 0.01, 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """``usual`` has the winner's sparsifier. ``label`` and ``within`` are worded for a reader."""
+    """``usual`` has the winner's sparsifier, or as many edges if that depends on the scale."""
 
+    plan: Plan
     ranking: ChoiceRanking
     table: pd.DataFrame
-    usual: Measured | None
+    usual: Estimate | None
     drivers: pd.DataFrame
-    key: ReplicateKey | None
-    in_runs: bool
-    label: str
-    within: str | None
+    settings: dict[str, Any]
 
-    def verdict(self) -> str:
+    def verdict(self) -> tuple[str, list[str]]:
+        """The verdict, and the cautions that it has no room for."""
         ranking = self.ranking
-        clauses: list[str | None]
-        if ranking.p_value > SIGNIFICANT:
+        clauses: list[str | None] = []
+        if not ranking.best.can_win:
+            answer = "No choice wins, since every graph is mostly lone nodes"
+            clauses = ["a lower threshold or a rule such as knn:15 joins more rows"]
+        elif self._is_chance:
             answer, clauses = self._nothing(), [self._powerless()]
         elif ranking.score == "separation":
             answer = self._winner() + self._against_usual()
-            clauses = [self._size(), "the winner depends on k" if ranking.better_at else None]
+            clauses = [self._by_density(), self._size()]
         else:
             answer = self._winner() + self._against_standard()
             clauses = ["this score cannot compare similarities" * (len(ranking.contests) > 1)]
-        caveats = "; ".join(filter(None, [*clauses, self._other_drivers(), self._independence()]))
-        return f"{answer}. {caveats[0].upper()}{caveats[1:]}."
+        clauses = [self._totals(), *clauses, self._other_drivers()]
+        if ranking.best.can_win and not self._is_chance and ranking.score == "separation":
+            clauses += ["the winner depends on k" if ranking.better_at else None, self._luck()]
+        cautions = [clause for clause in clauses if clause]
+        parts = [answer, "; ".join(cautions[:_MOST_CAUTIONS]), self._independence()]
+        rest = list(map(_sentence, cautions[_MOST_CAUTIONS:]))
+        return " ".join(_sentence(part) for part in parts if part), rest
+
+    @property
+    def _is_chance(self) -> bool:
+        return not self.plan.no_test and self.ranking.p_value > SIGNIFICANT
+
+    @property
+    def _label(self) -> str:
+        name = self.plan.builder.table.label_name
+        return "the label" if name is None else repr(name)
 
     @property
     def _categories(self) -> str:
-        inside = f" within {self.within}" if self.within else ""
-        return f"the {len(self.ranking.design.names):,} categories of {self.label}{inside}"
+        within = self.settings["within"]
+        inside = f" within {within!r}" if isinstance(within, str) else " within strata"
+        count = len(self.ranking.design.names)
+        return f"the {count:,} categories of {self._label}{inside * (within is not None)}"
 
     def _figure(self, score: float) -> str:
         """With a third decimal if the best and the usual score would else look the same."""
         best, usual = self.ranking.best.estimate.value, self.usual
-        close = usual is not None and 1e-12 < abs(best - usual.estimate.value) < _SLIGHT
+        close = usual is not None and 1e-12 < abs(best - usual.value) < _SLIGHT
         return figure(score, close or 0.99 <= best < 1)
 
     @property
     def _score(self) -> str:
         best, name = self.table.iloc[0], self.ranking.score
         value, low, high = (self._figure(best[column]) for column in (name, "low", "high"))
-        return (
-            f"{name.replace('_', ' ')} {value} on {best['sparsifier']} graphs, "
-            f"{LEVEL:.0%} interval {low} to {high}, p = {self.ranking.p_value:.2g}"
-        )
+        score = f"{name.replace('_', ' ')} {value} on {best['sparsifier']} graphs"
+        if self.plan.no_test:
+            return score
+        return f"{score}, {LEVEL:.0%} interval {low} to {high}, p = {self.ranking.p_value:.2g}"
 
     def _nothing(self) -> str:
         return (
@@ -81,6 +101,8 @@ class Evidence:
 
     def _winner(self) -> str:
         cell = self.ranking.choices[0][0]
+        if self.plan.no_test:
+            return f"For {self._categories}, {worded(cell)} scores highest ({self._score})"
         if len(self.table) == 1:
             return f"Under {worded(cell)}, {self._categories} differ ({self._score})"
         if len(self.ranking.contests) > 1:
@@ -91,28 +113,58 @@ class Evidence:
         return f"The best choice for {self._categories} is {worded(cell)} ({self._score})"
 
     def _against_usual(self) -> str:
-        best, usual, tied = self.ranking.best, self.usual, self.ranking.tied
+        best, usual, tied = self.ranking.best.estimate, self.usual, self.ranking.tied
         ties = int(self.table["tied_with_best"].sum()) - 1
-        company = f", tied with {counted(ties, 'other')}" * bool(ties)
+        company = f", tied with {counted(ties, 'other')}" * bool(ties and not self.plan.no_test)
         if usual is None:
-            return f"{company}; the usual {worded(USUAL)} cannot apply here"
+            return company
         if usual is best:
             return f", which is the usual choice{company}"
-        rival = f"the usual {worded(USUAL)} ({self._figure(usual.estimate.value)})"
-        if not tied(best.estimate, usual.estimate):
-            slight = best.estimate.value < usual.estimate.value + _SLIGHT
+        terms = " at as many edges" * bool(self.ranking.at_equal_edges)
+        rival = f"the usual {worded(USUAL)} ({self._figure(usual.value)}{terms})"
+        if self.plan.no_test:
+            return f", beside {rival}"
+        if not tied(best, usual):
+            slight = best.value < usual.value + _SLIGHT
             return f"{company}{' and' if ties else ','} {'just ' * slight}ahead of {rival}"
-        if not tied(usual.estimate, best.estimate):
-            return f", but {rival}, which was not in the grid, beats it"
-        return f", but the data cannot tell it from {rival}"
+        if not tied(usual, best):
+            absent = ", which was not in the grid," * (USUAL not in self.plan.builder.grid.cells)
+            return f", but {rival}{absent} beats it"
+        return f", in a tie: the data cannot tell it from {rival}"
 
     def _against_standard(self) -> str:
         contest = self.ranking.contests[0]
         usual = next((c for c in contest[1:] if c[0].normalization == USUAL.normalization), None)
-        if usual is None:
+        if usual is None or self.plan.no_test:
             return ""
         relation = "tied with" if self.table["tied_with_best"][contest.index(usual)] else "ahead of"
         return f", {relation} the usual standard ({figure(self.ranking.value(usual))})"
+
+    def _by_density(self) -> str | None:
+        cell = self.ranking.better_at_equal_edges
+        if cell is None or cell == USUAL:
+            return None
+        score = figure(self.ranking.at_equal_edges[cell].value)
+        return (
+            f"it owes its place to its density, since at as many edges {worded(cell)} has {score}"
+        )
+
+    def _totals(self) -> str | None:
+        p_value, depth = self.plan.totals_p_value, self.plan.depth
+        if p_value is None or (depth is None and p_value > SIGNIFICANT):
+            return None
+        how = "differ" if p_value <= SIGNIFICANT else "may differ"
+        differ = f"the row totals {how} between the categories (p = {p_value:.2g})"
+        if depth is None:
+            return differ
+        equal = f"the rows were compared at an equal depth of {depth:,} counts"
+        return equal if p_value > SUSPECT else f"{differ}, so {equal}"
+
+    def _luck(self) -> str | None:
+        expected = self.ranking.expected
+        if self.plan.no_test or self.ranking.best.estimate.value < expected + _LUCKY:
+            return None
+        return f"since it was picked as the best, expect about {figure(expected)} on new rows"
 
     def _size(self) -> str | None:
         """Said only if the rows' size shapes the usual graph more than their categories do."""
@@ -120,7 +172,7 @@ class Evidence:
         usual = self.drivers.set_index("kind")["usual"]
         if keeping.empty or keeping["tied_with_best"].any() or ROW_TOTAL not in usual:
             return None
-        if not usual[ROW_TOTAL] > usual["label"]:
+        if self.plan.depth is not None or not usual[ROW_TOTAL] > usual["label"]:
             return None
         best = figure(keeping["separation"].max())
         return f"removing each row's overall size is what matters (no choice with it passes {best})"
@@ -128,7 +180,7 @@ class Evidence:
     def _other_drivers(self) -> str | None:
         """Above an insignificant label, only a score that is clearly above chance is news."""
         ranking, floor = self.ranking, 0.0
-        if ranking.p_value > SIGNIFICANT:
+        if self._is_chance:
             complete = ranking.score != "separation"
             shown_graph = ranking.best.by_k[ranking.design.k] if complete else ranking.best.estimate
             floor = separation_interval(shown_graph, ranking.design)[1]
@@ -143,25 +195,40 @@ class Evidence:
             )
         ]
         graph = "best graph" if self.ranking.score == "separation" else "best kNN graph"
-        return f"the {graph} follows {joined(names)} more closely than {self.label}"
+        return f"the {graph} follows {joined(names)} more closely than {self._label}"
 
     def _independence(self) -> str:
-        design, key = self.ranking.design, self.key
-        taken = "rows were taken as independent"
-        if design.replicates is not None:
-            units = int((design.kinds >= 0).sum())
-            taken = f"the {units:,} sampling units were taken as independent"
-        if key is not None:
-            what = "the first part of the ids" if key.column is None else repr(key.column)
-            sign = f"{what} looks like a replicate key ({key.sets:,} sets)"
-        elif self.in_runs:
-            sign = "consecutive rows look like replicates"
-        else:
+        plan, units = self.plan, self.plan.design.n_units
+        if plan.no_test:
+            return (
+                f"there is no p-value or interval, since {plan.no_test}; name the independent "
+                "units as group, or give group='none'"
+            )
+        if plan.shown_by:
+            return (
+                f"{plan.shown_by} shows {units:,} sets of replicates, and all this allows for them"
+            )
+        if plan.runs is not None and self._is_chance:
+            runs = plan.shuffled.n_units
+            return f"neighbouring rows are somewhat alike, so the test shuffles {runs:,} runs of them"
+        if plan.design.replicates is None:
+            return "rows were taken as independent"
+        taken = f"the {units:,} sampling units were taken as independent"
+        if plan.coarser is None:
             return taken
-        return f"{taken}, but {sign}, which would inflate these figures unless given as group"
+        return (
+            f"{taken}, but {plan.coarser} looks like a key to larger ones ({plan.coarser.sets:,} "
+            "sets), which would inflate these figures unless given as group"
+        )
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def worded(cell: Cell) -> str:
+    if isinstance(cell.similarity, NamedMatrix):
+        return f"the matrix {cell.similarity.label!r}"
     name = str(cell.normalization)
     return f"{'no normalization' if name == 'none' else name} with {cell.similarity}"
 
@@ -180,4 +247,4 @@ def _removes_size(choice: Choice) -> bool:
     normalization, similarity = choice[0]
     steps = normalization.steps if isinstance(normalization, Chain) else (normalization,)
     reshaping = (step for step in steps if not isinstance(step, Unchanged | SPN | JPN))
-    return isinstance(next(reshaping, similarity), Total | CLR | Cosine)
+    return isinstance(next(reshaping, similarity), Total | Hellinger | CLR | Cosine)
