@@ -1,5 +1,6 @@
 """``simnet compare``: which choices separate the categories best."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Option
@@ -12,7 +13,6 @@ from simnet.cli.options import (
     AsJson,
     Axes,
     LayoutName,
-    Replicates,
     RunOptions,
     WithFeatures,
     method,
@@ -28,9 +28,29 @@ def compare(
     context: Context,
     *,
     source: Source,
-    group: Replicates = None,
+    group: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help=f"Marks replicates. By default they are looked for; {SKIP} says there are none.",
+        ),
+    ] = None,
     within: Annotated[
         str | None, Option(metavar="COLUMN", help="Marks strata. Rows are compared inside each.")
+    ] = None,
+    depth: Annotated[
+        str | None,
+        Option(
+            metavar="N",
+            help="Draws counts down to this total. By default only if the totals differ between "
+            f"categories; {SKIP} never does.",
+        ),
+    ] = None,
+    matrices: Annotated[
+        list[str] | None,
+        Option(
+            "--matrix", metavar="FILE", help="Distances or similarities that compete too. Repeats."
+        ),
     ] = None,
     files: Annotated[
         list[str] | None,
@@ -57,12 +77,12 @@ def compare(
 ) -> None:
     """Find which choices separate the categories best, and how surely.
 
-    By default it tries ten normalizations with three similarities.
+    By default it tries ten normalizations with three similarities, and what suits the table.
     Without --label, it ranks them as discover does.
 
     Example: simnet compare wine.csv --label cultivar -o report.html
     """
-    outputs = Outputs.checked(files, list(OutputKind), source.files)
+    outputs = Outputs.checked(files, list(OutputKind), [*source.files, *(matrices or [])])
 
     from simnet.community import COMMUNITIES
     from simnet.export import write_csv
@@ -70,11 +90,13 @@ def compare(
     choices, division = axes.parsed(), unless_skipped(COMMUNITIES, communities or "auto")
     placing = outputs.layout(layout, OutputKind.GRAPH, OutputKind.SAVED)
     with run.started() as settings:
-        table = source.read(group, within)
+        table = source.read(None if str(group).lower() == SKIP else group, within)
         study = sn.compare(
             table,
             group=group,
             within=within,
+            depth=depth,
+            matrices=_read_matrices(matrices),
             communities=communities,
             permutations=permutations,
             **choices,
@@ -98,3 +120,12 @@ def compare(
     else:
         terminal.separate()
         studies.show(study)
+
+
+def _read_matrices(paths: list[str] | None) -> "dict[str, sn.Table] | None":
+    """Each is named after its file, or by its whole path if two files have one name."""
+    if not paths:
+        return None
+    stems = [Path(path).stem for path in paths]
+    names = stems if len(set(stems)) == len(stems) else paths
+    return {name: sn.read_table(path) for name, path in zip(names, paths, strict=True)}

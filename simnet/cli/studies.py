@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from simnet.study.compare.result import Study
 
 _ROLES = ("normalization", "similarity", "sparsifier")
-_SHOWN_ROWS, _MOST_SQUARED = 12, 50
+_SHOWN_ROWS, _SHOWN_FEATURES, _MOST_SQUARED = 12, 5, 50
 _SCALES = {
     "separation": ", from 0 (chance) to 1 (all neighbours share a row's category)",
     "agreement": ": how well the other choices reproduce a choice's communities",
@@ -31,8 +31,13 @@ def facts(study: "Study") -> dict[str, Any]:
         "confusions": _confusions(study),
         "misfits": study.misfits.reset_index(names="id"),
         "drivers": study.drivers.reset_index(names="name"),
+        "features": study.features.reset_index(names="feature"),
+        "permanova": study.permanova.reset_index(names="choice"),
+        "design": study.design,
         "skipped": study.skipped,
-        "settings": study.settings,
+        "settings": {
+            name: list(own) if name == "matrices" else own for name, own in study.settings.items()
+        },
         "remarks": study.remarks,
     }
 
@@ -55,13 +60,19 @@ def show(study: "Study") -> None:
     _show_categories(study)
     _show_communities(study)
     _show_drivers(study.drivers)
+    _show_features(study.features)
+    _show_permanova(study.permanova)
     terminal.verdict(study.verdict)
     settings = study.settings
-    # build knows no strata, so it could not make that winner.
-    if settings["within"] is None:
+    # build knows no strata, and would not leave out shallow rows or take a second file.
+    is_matrix = study.table["similarity"][0] in settings.get("matrices", ())
+    if settings["within"] is None and not study.design.get("shallow_rows") and not is_matrix:
         terminal.section("The best choice, as options for simnet build")
         best = {role: study.table[role][0] for role in _ROLES}
-        given = settings | {"seed": settings["rng"]}
+        if study.design.get("depth"):
+            best["normalization"] = study.best.methods["normalization"]
+        group = None if settings["group"] == "none" else settings["group"]
+        given = settings | {"seed": settings["rng"], "group": group}
         usual = {"group": None, "missing": "neighbours", "search": "exact", "seed": 0}
         terminal.options(best | {name: given[name] for name in usual if given[name] != usual[name]})
 
@@ -75,7 +86,7 @@ def _show_ranking(study: "Study") -> None:
         parts = [part for _, part in ranking.groupby("sparsifier", sort=False)]
     roles = varied[:2]
     # Sparser graphs score higher, so a sweep of sparsifiers is read beside their sizes.
-    size = "edges" if "sparsifier" in varied else "largest_degree"
+    size = "edges" if "sparsifier" in varied or "at_equal_edges" in ranking else ""
     for part in parts:
         if part is not parts[0]:
             terminal.paragraph()
@@ -85,8 +96,10 @@ def _show_ranking(study: "Study") -> None:
     legend = f"The score is {study.score}{_SCALES.get(study.score, '')}. "
     ties = ranking["tied_with_best"].iloc[1:].any()
     legend += f"* marks the best{' and those tied with it' if ties else ''}."
-    if size == "largest_degree" and size in ranking:
-        legend += " The degree is the largest in the graph."
+    if "at_equal_edges" in ranking:
+        legend += " Ties are judged at as many edges as the best has."
+    if "largest_degree" in ranking:
+        legend += f" The largest degree in the best graph is {ranking['largest_degree'][0]:,}."
     terminal.paragraph(legend, "  ")
 
 
@@ -94,11 +107,16 @@ def _show_choices(study: "Study", part: "pd.DataFrame", roles: list[str], size: 
     columns = {role: part[role].tolist() for role in roles}
     scores = zip(part[study.score], part["tied_with_best"], strict=True)
     columns["score "] = [score(value) + ("*" if tied else " ") for value, tied in scores]
-    if part["low"].notna().any():
+    # There is no room for both this and the scores at equal edges.
+    if part["low"].notna().any() and "at_equal_edges" not in part:
         ends = zip(part["low"], part["high"], strict=True)
         columns["95% interval"] = [f"{score(low)} to {score(high)}" for low, high in ends]
-    if size in part:
-        columns[size.removeprefix("largest_")] = [f"{count:,}" for count in part[size]]
+    if "at_equal_edges" in part:
+        columns["at equal edges"] = [
+            "" if own != own else score(own) for own in part["at_equal_edges"]
+        ]
+    if size in part and not part[size].hasnans:
+        columns[size] = [f"{count:,}" for count in part[size]]
     right = "<" * len(roles) + ">" * (len(columns) - len(roles))
     columns[""] = ["usual" * (rank == study.usual) for rank in part.index]
     terminal.table(zip(*columns.values(), strict=True), list(columns), right)
@@ -188,3 +206,37 @@ def _show_drivers(drivers: "pd.DataFrame") -> None:
     ]
     terminal.table(rows, ("column", "levels", "in the best", "in the usual", ""), "<>>>")
     terminal.more(len(drivers) - len(rows), "more", "--json has them all.")
+
+
+def _show_features(features: "pd.DataFrame") -> None:
+    if features.empty:
+        return
+    terminal.section("The features that tell the categories apart")
+    rows = [
+        (name, score(share), _p(p_value), score(weight), "" if category is None else category)
+        for name, share, p_value, category, weight in features.head(_SHOWN_FEATURES).itertuples()
+    ]
+    terminal.table(rows, ("feature", "eta squared", "p", "weight", "highest in"), "<>>>")
+    terminal.more(len(features) - len(rows), "more", "--json has them all.")
+
+
+def _show_permanova(analyses: "pd.DataFrame") -> None:
+    if analyses.empty:
+        return
+    terminal.section("PERMANOVA, and the test of equal dispersion")
+    rows = [
+        (
+            name,
+            f"{row['rows']:,}",
+            score(row["r_squared"]),
+            f"{row['f']:,.2f}",
+            _p(row["p_value"]),
+            _p(row["dispersion_p_value"]),
+        )
+        for name, row in analyses.iterrows()
+    ]
+    terminal.table(rows, ("choice", "rows", "R squared", "F", "p", "dispersion p"), "<>>>>>")
+
+
+def _p(p_value: float) -> str:
+    return "-" if p_value != p_value else f"{p_value:.2g}"

@@ -55,6 +55,8 @@ def python_call(
     for role, axis in _ROLES.items():
         names = [settings[role]] if role in settings else settings.get(axis) or []
         notes += [f"Put your own {role} in place of {n!r}." for n in names if not parsed(role, n)]
+    if matrices := settings.pop("matrices", None):
+        notes += [f"Add your own matrices, as matrices={{{next(iter(matrices))!r}: ...}}."]
     arguments = [_argument(name, value) for name, value in settings.items() if value is not None]
     return Call("\n".join([*lines, f"{start}(", "    table,", *arguments, ")", *more]), notes)
 

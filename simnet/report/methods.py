@@ -10,17 +10,19 @@ from simnet import __version__
 from simnet.core.errors import SimnetError, counted
 from simnet.core.methods import Family, Method
 from simnet.core.table import Table
+from simnet.report.phrases import in_words, phrase
 from simnet.report.tables import cell, present
 from simnet.study.compare.result import Study
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "igraph")
-_AXES = ("normalizations", "similarities", "sparsifiers")
 _CRITERIA = {
-    "separation": "separation: the share of a row's neighbours that are in its own category, "
+    "separation": "separation, the share of a row's neighbours that are in its own category, "
     "rescaled so that chance is 0 and perfect is 1, and averaged within and then across categories",
     "category_modularity": "the weighted modularity of the categories, within each similarity",
-    "agreement": "how well the other choices reproduce their communities, without using categories",
+    "agreement": "how well the others reproduced their communities, without using categories",
 }
+# More methods than this are counted, and left to the table of results.
+_MOST_NAMED = 5
 
 
 def methods_paragraph(study: Study) -> str:
@@ -38,32 +40,125 @@ def methods_paragraph(study: Study) -> str:
     >>> print(sn.report.methods_paragraph(study))
     Similarity networks were built with simnet ... from 178 rows of 13 features, in 3 categories...
     """
-    return " ".join([*_design(study), *_inference(study), _result(study)])
+    parts = [*_sample(study), *_choices(study), *_inference(study), *_results(study)]
+    return " ".join(parts)
 
 
-def _design(study: Study) -> Iterator[str]:
-    source, settings = study.source, study.settings
+def _sample(study: Study) -> Iterator[str]:
+    source, settings, design = study.source, study.settings, study.design
     size = f"{counted(len(source), 'row')} of {counted(len(source.features), 'feature')}"
     if count := len(study.per_category):
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
     if source.gaps.any():
         yield from missing_values(source, settings["missing"])
-    axes = [
-        f"{counted(len(methods), noun, plural)} ({'; '.join(methods)})"
-        for noun, plural in [("normalization", "normalizations"), ("similarity", "similarities")]
-        for methods in [settings[plural]]
-    ]
-    yield f"We compared {' and '.join(axes)}; see Benatti and Costa (2024)."
-    rules = settings["sparsifiers"]
-    rule = _defined(study, rules[0]) if len(rules) == 1 else f"each of {'; '.join(rules)}"
-    yield f"Edges were chosen by {rule}, with an {settings['search']} search."
-    if settings["group"] is not None:
+    if design.get("depth"):
+        why = "Counts"
+        if settings["depth"] is None:
+            why = f"To allow for unequal totals (p = {design['totals_p_value']:.2g}), counts"
+        yield f"{why} were rarefied to {design['depth']:,} in each row."
+        if shallow := design["shallow_rows"]:
+            yield f"{counted(shallow, 'row', 'rows')} with fewer took no part."
+    if shown_by := design.get("replicates_shown_by"):
+        sets = f"{design['units']:,} sets of replicates"
+        yield f"From {shown_by} we identified {sets}, whose rows were never joined."
+    elif _has_replicates(study):
         yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
     if settings["within"] is not None:
         yield f"Each stratum{_named(settings['within'])} was normalized, joined and permuted apart."
+
+
+def _has_replicates(study: Study) -> bool:
+    named = study.settings["group"] not in (None, "none")
+    return named or bool(study.design.get("replicates_shown_by"))
+
+
+def _choices(study: Study) -> Iterator[str]:
+    def methods(role: str, plural: str) -> str:
+        names = study.tried(role)
+        if len(names) > _MOST_NAMED:
+            return f"{len(names):,} {plural}"
+        return in_words([phrase(role, name) for name in names])
+
+    pairs = len(study.table.drop_duplicates(["normalization", "similarity"]))
+    yield (
+        f"We compared {counted(pairs, 'combination')} of a normalization "
+        f"({methods('normalization', 'normalizations')}) and a similarity "
+        f"({methods('similarity', 'similarities')}), following Benatti and Costa (2024), each on "
+        f"{methods('sparsifier', 'kinds of graph')}, found by an {study.settings['search']} search."
+    )
     if skipped := len(study.skipped):
-        yield f"{skipped:,} of the combinations could not be applied to these data."
+        yield f"Another {skipped:,} could not be applied to these data."
+    yield f"They were ranked by {_CRITERIA.get(study.score, study.score)}."
+    yield from (remark for remark in study.remarks if "compared on a sample" in remark)
+    if study.design.get("scored_rows") != study.design.get("rows"):
+        yield (
+            f"This was estimated from the nearest neighbours of {study.design['scored_rows']:,} "
+            "rows, sampled evenly from the categories."
+        )
+    if "at_equal_edges" in study.table:
+        yield "The others were compared with the best at its number of edges."
+    if _learns(study):
+        yield (
+            "Where features were weighted by their relevance (η²), each pair of rows was measured "
+            "with weights learnt from two thirds of the data, which held neither row."
+        )
+
+
+def _learns(study: Study) -> bool:
+    return bool(study.table["normalization"].str.contains("relevance").any())
+
+
+def _inference(study: Study) -> Iterator[str]:
+    settings, design = study.settings, study.design
+    if design.get("no_test"):
+        yield f"No test was made, since {design['no_test']}."
+    if study.p_value is None:
+        return
+    units = "whole sampling units" if _has_replicates(study) else "rows, taken as independent"
+    yield (
+        f"Confidence intervals and ties came from a paired jackknife over {units}, "
+        "with allowance for multiple comparisons with the best."
+    )
+    test = "To allow for the search, the best score was tested against the best of each of "
+    test += f"{settings['permutations']:,} permutations of the categories (seed {settings['rng']})"
+    if design["shuffled_units"] < design["units"]:
+        test += f" among {design['shuffled_units']:,} runs of adjacent, similar rows"
+    several = study.score != "separation" and study.table["similarity"].nunique() > 1
+    yield test + (", with Bonferroni's correction across similarities." if several else ".")
+    if _learns(study):
+        yield "Learnt weights were tested on the half of the data that had not given them."
+
+
+def _results(study: Study) -> Iterator[str]:
+    best, name = study.table.iloc[0], study.score.replace("_", " ")
+    choice = phrase("similarity", best["similarity"])
+    choice += f" after {phrase('normalization', best['normalization'])}" * (
+        best["normalization"] != "none"
+    )
+    if len(study.settings["sparsifiers"]) > 1:
+        choice += f", on {phrase('sparsifier', best['sparsifier'])}"
+    score = cell(best[study.score])
+    if study.p_value is not None:
+        score += f" (95% CI {cell(best['low'])} to {cell(best['high'])}; p = {study.p_value:.2g})"
+    text = f"The highest {name}, {score}, was that of {choice}"
+    usual = study.design.get("usual_score")
+    if usual is not None and study.usual != 0:
+        text += f"; Euclidean distance after standardization gave {cell(usual)}"
+    yield f"{text}."
+    if study.p_value is None:
+        return
+    if ties := int(study.table["tied_with_best"].iloc[1:].sum()):
+        yield f"{counted(ties, 'other choice was', 'other choices were')} not significantly worse."
+    analysis = study.permanova.loc["best"]
+    if present(analysis["p_value"]):
+        rows = f" on {analysis['rows']:,} rows" * bool(analysis["rows"] < study.design["rows"])
+        yield (
+            f"Under the best choice, PERMANOVA (Anderson 2001){rows} gave R² = "
+            f"{cell(analysis['r_squared'])} (F = {cell(analysis['f'], ',.2f')}, p = "
+            f"{analysis['p_value']:.2g}), and the test of equal dispersion (Anderson 2006) p = "
+            f"{analysis['dispersion_p_value']:.2g}."
+        )
 
 
 _FILLERS = {
@@ -87,44 +182,6 @@ def missing_values(source: Table, missing: str) -> Iterator[str]:
         yield f"{which} values ({filled:,}) were replaced by {filler}."
 
 
-def _inference(study: Study) -> Iterator[str]:
-    settings = study.settings
-    yield f"The choices were ranked by {_CRITERIA.get(study.score, study.score)}."
-    yield from (remark for remark in study.remarks if "compared on a sample" in remark)
-    if not present(study.p_value):
-        return
-    units = "rows, taken as independent" if settings["group"] is None else "whole sampling units"
-    yield (
-        f"Confidence intervals and ties come from a paired jackknife over {units}, "
-        "on the fixed graphs; ties allow for multiple comparisons with the best."
-    )
-    test = f"The best score was tested against the best of each of {settings['permutations']:,} "
-    test += f"permutations of the categories (seed {settings['rng']}), which allows for the search"
-    several = study.score != "separation" and study.table["similarity"].nunique() > 1
-    yield test + (", with Bonferroni's correction across similarities." if several else ".")
-
-
-def _result(study: Study) -> str:
-    def scored(rank: int, *more: str) -> str:
-        row = study.table.iloc[rank]
-        notes = [f"95% CI {cell(row['low'])} to {cell(row['high'])}"] if present(row["low"]) else []
-        within = "; ".join([*notes, *more])
-        return cell(row[study.score]) + (f" ({within})" if within else "")
-
-    best = study.table.iloc[0]
-    choice = f"{_defined(study, best['normalization'])} with "
-    choice += _defined(study, best["similarity"])
-    if len(study.settings["sparsifiers"]) > 1:
-        choice += f" on {best['sparsifier']} graphs"
-    test = [f"p = {study.p_value:.2g}"] if present(study.p_value) else []
-    text = f"The best choice was {choice}, which scored {scored(0, *test)}"
-    if study.usual:
-        text += f", against {scored(study.usual)} for standardization with Euclidean distance"
-    if test and (ties := int(study.table["tied_with_best"].iloc[1:].sum())):
-        text += f"; {counted(ties, 'other choice was', 'other choices were')} tied with the best"
-    return text + "."
-
-
 def glossary(study: Study) -> dict[str, str]:
     """Say what each of a study's method strings means, in the first sentence of its summary."""
     from simnet.normalization import NORMALIZATIONS
@@ -141,19 +198,14 @@ def glossary(study: Study) -> dict[str, str]:
 
     families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
     meanings = {}
-    for family, axis in zip(families, _AXES, strict=True):
-        for name in study.settings[axis]:
+    for family in families:
+        for name in study.tried(family.role):
             # A user's own function has a name, and no method string.
             with suppress(SimnetError):
                 method = family.parse(name)
                 steps = getattr(method, "steps", None) or getattr(method, "parts", [method])
                 meanings[name] = "; then ".join(map(meaning, steps))
     return meanings
-
-
-def _defined(study: Study, name: str) -> str:
-    meaning = glossary(study).get(name)
-    return f"{name} ({meaning})" if meaning else name
 
 
 def _named(column: object) -> str:

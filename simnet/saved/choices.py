@@ -27,6 +27,8 @@ class SavedChoices:
         By rank, those that are stored whole: the best, and any that cannot be built again.
     table, missing, replicates, strata, search, recall, seed, max_edges
         What all the networks share. Replicates and strata are a code for each row.
+    codes, turns, depth
+        Each row's category and fold, and the depth to which counts were drawn down.
     """
 
     methods: list[list[str] | None]
@@ -39,6 +41,9 @@ class SavedChoices:
     recall: float
     seed: int
     max_edges: int
+    codes: Ints | None = None
+    turns: Ints | None = None
+    depth: int | None = None
 
     @classmethod
     def of(cls, study: "Study") -> "SavedChoices":
@@ -56,17 +61,19 @@ class SavedChoices:
         methods = [None if None in row else row for row in strings]
         engine = {name: getattr(builder.engine, name) for name in _OF_ENGINE}
         shared = {"table": builder.table, **vars(builder.recipe), **engine}
+        shared["depth"] = thinned.depth if (thinned := shared.pop("thinned")) else None
         whole = [rank for rank, row in enumerate(methods) if not rank or row is None]
         networks = {rank: study.network(rank) for rank in whole}
         return cls(methods, networks, **shared)
 
-    def __call__(self, rank: int) -> Network:
-        if rank in self.networks:
+    def __call__(self, rank: int, rows: Ints | None = None) -> Network:
+        if rank in self.networks and rows is None:
             return self.networks[rank]
         from simnet.engine import Engine
         from simnet.normalization import NORMALIZATIONS
         from simnet.similarity import SIMILARITIES
         from simnet.sparsification import SPARSIFIERS
+        from simnet.study.compare.depth import thinned, whole_counts
         from simnet.study.grid import Cell, MethodGrid
         from simnet.study.networks import Builder, Recipe
 
@@ -76,13 +83,14 @@ class SavedChoices:
             Cell(NORMALIZATIONS.parse(normalization), SIMILARITIES.parse(similarity))
             for normalization, similarity in (row[:2], row[3:])
         )
+        drawn = thinned(whole_counts(self.table, self.missing), self.depth) if self.depth else None
         builder = Builder(
             self.table,
-            Recipe(self.missing, self.replicates, self.strata),
+            Recipe(self.missing, self.replicates, self.strata, self.codes, self.turns, drawn),
             MethodGrid([cell.normalization], [cell.similarity], {cell: scored}),
             Engine(**{name: getattr(self, name) for name in _OF_ENGINE}),
         )
-        return builder.network((cell, SPARSIFIERS.parse(row[2])))
+        return builder.of_rank([(cell, SPARSIFIERS.parse(row[2]))], 0, rows)
 
 
 _OF_ENGINE = ("search", "recall", "seed", "max_edges")

@@ -164,6 +164,9 @@ RECORDS = {
             "recall": _Number,
             "seed": int,
             "max_edges": int,
+            "codes": _Array | None,
+            "turns": _Array | None,
+            "depth": int | None,
         },
     ),
 }
@@ -198,7 +201,8 @@ def require_consistent(record: Any) -> None:
             raise ValueError("a community's number is out of range")
     elif isinstance(record, SavedChoices):
         count = len(record.table)
-        numbers = [(codes, (count,), "i") for codes in (record.replicates, record.strata)]
+        by_row = record.replicates, record.strata, record.codes, record.turns
+        numbers = [(codes, (count,), "i") for codes in by_row]
     if any(part is not None and len(part) != count for part in parts) or any(
         array is not None and (array.shape, array.dtype.kind) != (shape, kind)
         for array, shape, kind in numbers

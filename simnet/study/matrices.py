@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simnet.build.precomputed import square_table
+from simnet.core.columns import distinct, no_columns
 from simnet.core.errors import SimnetError, listing
 from simnet.core.table import Table
 from simnet.core.types import Ints, Matrix
@@ -23,6 +24,11 @@ class NamedMatrix(Precomputed):
 
     def among(self, rows: Ints) -> Matrix:
         return self.matrix if len(rows) == self.matrix.shape[0] else self.matrix[rows][:, rows]
+
+    def as_table(self, table: Table) -> Table:
+        """The matrix, named by the ids of the study's table."""
+        ids = distinct(table.ids)
+        return Table(ids, None, None, no_columns(len(ids)), self.matrix, list(map(str, ids)))
 
     def __str__(self) -> str:
         return self.label
@@ -54,8 +60,10 @@ def _rival(name: str, data: Any, table: Table) -> NamedMatrix:
         method, square = _either(data)
     except SimnetError as error:
         raise SimnetError(f"In the matrix {name!r}: {error}") from None
-    own, wanted = (pd.Index(ids, tupleize_cols=False).map(str) for ids in (square.ids, table.ids))
-    order = own.get_indexer(wanted) if own.is_unique else np.full(len(wanted), -1)
+    own, wanted = (
+        pd.Index(distinct(ids), tupleize_cols=False).map(str) for ids in (square.ids, table.ids)
+    )
+    order = own.get_indexer(wanted)
     unnamed = any(pd.Index(one.ids).equals(pd.RangeIndex(len(one))) for one in (square, table))
     # Row numbers are no names, unless a frame's index holds them.
     if unnamed and len(own) == len(wanted) and (order.min() < 0 or not hasattr(data, "index")):

@@ -279,7 +279,15 @@ class Builder:
         return replace(self, engine=replace(self.engine, client=None, device="cpu"))
 
     def of_rank(self, choices: list[Choice], rank: int, rows: Ints | None = None) -> Network:
-        return (self if rows is None else self.on_rows(rows)).network(choices[rank])
+        if rows is None:
+            return self.network(choices[rank])
+        (normalization, similarity), rule = choices[rank]
+        if isinstance(similarity, NamedMatrix):
+            similarity = replace(similarity, matrix=similarity.matrix[rows][:, rows])
+            return replace(self.on_rows(rows), grid=MethodGrid([], [], {})).network(
+                (Cell(normalization, similarity), rule)
+            )
+        return self.on_rows(rows).network(choices[rank])
 
 
 def members(codes: Ints) -> list[Ints]:

@@ -98,7 +98,7 @@ def true_ties(rows, stress, runs, count=24):
 def false_alarms(table, units, runs, named, **grid):
     """The share of runs with p < 0.05 when the categories are dealt to the units at random."""
     rng, first = np.random.default_rng(1), np.unique(units, return_index=True)[1]
-    options = QUICK | grid | {"permutations": 199, "group": units if named else None}
+    options = QUICK | grid | {"permutations": 199, "group": units if named else "none"}
     deals = (rng.permutation(table.labels[first])[units] for _ in range(runs))
     studies = (sn.compare(table, deal, rng=run, **options) for run, deal in enumerate(deals))
     return np.mean([study.p_value < 0.05 for study in studies])

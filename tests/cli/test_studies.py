@@ -69,7 +69,7 @@ def test_compare_prints_and_writes_the_ranking_of_python(simnet):
 
 def test_the_options_that_compare_suggests_build_its_winner(simnet):
     words = "wine.csv --label cultivar"
-    done = simnet(f"compare {words} --communities none")
+    done = simnet(f"compare {words} --communities none --similarity modified-jaccard:d=5")
     *results, options = done.out.splitlines()
     assert max(map(len, results)) <= 80
     built = simnet(f"build {words} --json", *shlex.split(options)).json
@@ -175,11 +175,11 @@ def test_public_tables_need_only_a_label(simnet, shared, name):
     built = simnet("build --label label --json", path).json
     assert built["network"]["nodes"] == len(frame)
     assert built["scores"]["unlabelled"] == frame["label"].isna().sum()
-    assert "Ranking of 30 choices" in simnet("compare --label label", path).prose
+    assert re.match("Ranking of (38|41) choices", simnet("compare --label label", path).prose)
 
 
 def test_an_otu_table_with_its_mapping(simnet, shared):
     table, mapping = (shared / "untidy" / f"cho_{part}.txt" for part in ("otutable", "mapping"))
-    done = simnet("compare --transpose --label abx --communities none --metadata", mapping, table)
+    done = simnet(f"compare --transpose --label abx {TWO_BY_ONE} --metadata", mapping, table)
     assert "95 rows, 1,144 features" in done.err
     assert re.search(r"^  Source .* beats the label$", done.out, re.MULTILINE)

@@ -36,9 +36,11 @@ def test_ranking_and_heat_map_hold_every_choice(wine_report, wine_study):
     heat = page.find_class("choices")[0]
     similarities = [head.text_content().strip() for head in heat.findall("thead/tr/th")]
     scores = table.set_index(["normalization", "similarity"])["separation"]
-    assert len(rows(heat)) == 10
+    assert len(rows(heat)) == 15
     for name, *cells in rows(heat):
-        assert cells == [f"{scores[name, similarity]:.3f}" for similarity in similarities]
+        assert cells == [
+            f"{scores[name, s]:.3f}" if (name, s) in scores else "–" for s in similarities
+        ]
 
 
 def test_confusions_and_diagnosis(wine_report, wine_study):
@@ -71,7 +73,7 @@ def test_the_methods_say_what_was_done(wine_study):
     text, best = methods_paragraph(wine_study), wine_study.table.iloc[0]
     for fact in [
         "178 rows of 13 features, in 3 categories",
-        "10 normalizations",
+        "38 combinations of a normalization (15 normalizations)",
         "rows, taken as independent",
         "99 permutations",
         f"{best['separation']:.3f} (95% CI {best['low']:.3f} to {best['high']:.3f}; p = 0.01)",

@@ -52,8 +52,9 @@ def common_depth(totals: Floats, design: Design) -> int:
     return int(by_category.quantile(_SHALLOW, interpolation="lower").min())
 
 
-def thinned(counts: Table, totals: Floats, depth: int) -> Thinned:
+def thinned(counts: Table, depth: int) -> Thinned:
     """Draw the rows down to a depth, as ``rarefy`` does. Those that fall short become zeros."""
+    totals = np.asarray(counts.values.sum(axis=1))
     deep = np.flatnonzero(totals >= depth)
     values = counts.values[deep]
     drawn: Any = Rarefy(depth).fit(values, Columns(counts.features)).transform(values)

@@ -117,7 +117,9 @@ class Plan:
         try:
             return replace(plan._redesigned(replicates=codes), shown_by=shown_by)
         except SimnetError:
-            reason = "each row is like the next, as in a time series, with no break between subjects"
+            reason = (
+                "each row is like the next, as in a time series, with no break between subjects"
+            )
             single = f"{shown_by} shows only one subject for each category"
             return replace(self, no_test=single if key else reason)
 
@@ -134,7 +136,7 @@ class Plan:
             depth = common_depth(totals, design)
         strata = np.where(totals >= depth, design.strata, -1)
         try:
-            plan = plan._redesigned(strata=strata)._with(thinned=thinned(counts, totals, depth))
+            plan = plan._redesigned(strata=strata)._with(thinned=thinned(counts, depth))
         except SimnetError as error:
             raise SimnetError(
                 f"The rows cannot be compared at a depth of {depth:,} counts. {error} Or give "

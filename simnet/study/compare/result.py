@@ -134,6 +134,17 @@ class Study:
             scores = scores.assign(lone=self.table["isolated"] / self.design["rows"])
         return swept_parameters(self.table).join(scores)
 
+    def tried(self, role: str) -> list[str]:
+        """The methods of one kind in the grid, whether or not they could apply.
+
+        Parameters
+        ----------
+        role
+            ``"normalization"``, ``"similarity"`` or ``"sparsifier"``.
+        """
+        given = self.settings[role.replace("ity", "itie") + "s"] or []
+        return list(dict.fromkeys([*given, *self.table[role], *self.skipped[role]]))
+
     @cached_property
     def confusions(self) -> pd.DataFrame:
         """The mean share of a row's neighbours in each category (columns), by its own (index)."""

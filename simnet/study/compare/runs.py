@@ -25,6 +25,8 @@ from simnet.study.networks import members
 
 # Rows are replicates if their mean nearness to the next is under this. Pairs of twins have 0.25.
 _REPLICATES = 0.3
+# So have two large clusters in a category, which are no subjects. Three or more come under this.
+_THREE_SETS, _LARGE = 0.2, 20
 # By so many standard errors, the mean must first fall short of a half, and then still.
 _SURELY, _STILL = 2.5, 2.0
 _OTHERS, _LAGS, _LONGEST = 16, 8, 1000
@@ -66,11 +68,14 @@ def find_runs(
     pairs = pairs_of(tried)
     # Rows that were sorted by batch or sex are alike for that reason, and no other.
     divisions = [classes, *islice(_with_batches(table, rows, classes), _MOST_COLUMNS)]
-    nearnesses = [_Order.of(pairs, own[tried]).at_breaks(np.arange(len(tried))) for own in divisions]
+    nearnesses = [
+        _Order.of(pairs, own[tried]).at_breaks(np.arange(len(tried))) for own in divisions
+    ]
     least = int(np.argmin([_errors(own) for own in nearnesses]))
     is_alike = _errors(nearnesses[least]) > _SURELY
     # Where the category changes, the next row is no replicate, and counts as a half.
-    are_replicates = is_alike and 0.5 + (nearnesses[least] - 0.5).sum() / len(tried) < _REPLICATES
+    mean = 0.5 + (nearnesses[least] - 0.5).sum() / len(tried)
+    are_replicates = is_alike and mean < _REPLICATES
     for repeats in range(_MOST_REPEATS, 1, -1):
         # The whole series of subjects, measured again further down.
         period, rest = divmod(len(rows), repeats)
@@ -86,7 +91,11 @@ def find_runs(
     if not is_alike:
         return None
     order = _Order.of(pairs if len(tried) == len(rows) else pairs_of(everyone), divisions[least])
-    return found(order.runs(are_replicates), are_replicates)
+    if are_replicates:
+        sets = order.replicates()
+        if mean < _THREE_SETS or np.median(np.bincount(sets)[sets]) < _LARGE:
+            return found(sets, True)
+    return found(order.joined(everyone, _LAGS), False)
 
 
 def _errors(nearness: Floats) -> float:
@@ -154,18 +163,16 @@ class _Order:
         ends = np.flatnonzero((sets[1:] != sets[:-1]) & (self.classes[1:] == self.classes[:-1]))
         return self.nearness(ends, ends + 1)
 
-    def runs(self, are_replicates: bool) -> Ints:
+    def replicates(self) -> Ints:
         """Join rows into runs, and those into longer ones, until the breaks are real ones."""
         sets: Ints = np.arange(len(self.classes))
         stretches = _stretches(self.classes)
-        while True:
-            joined = self._joined(_middles(sets))[sets]
-            if joined[-1] == sets[-1]:
-                return stretches if are_replicates else sets
+        while (joined := self.joined(_middles(sets), _LONGEST)[sets])[-1] < sets[-1]:
             sets = joined
-            for own in [*_evened(sets, stretches), sets] if are_replicates else [sets]:
+            for own in [*_evened(sets, stretches), sets]:
                 if self._are_apart(own):
                     return own
+        return stretches
 
     def _are_apart(self, sets: Ints) -> bool:
         """Breaks were put where rows differ, so the middle rows of the sets are tried too."""
@@ -176,7 +183,7 @@ class _Order:
             _errors(own) < _STILL and own.mean() > _REPLICATES / 2 for own in across
         )
 
-    def _joined(self, rows: Ints) -> Ints:
+    def joined(self, rows: Ints, longest: int) -> Ints:
         """Cut rows into the runs that keep near pairs together and far ones apart."""
         usual = np.median(self.others[rows], axis=1)
         usual = usual.clip(1e-6 * (usual.max() or 1.0))
@@ -187,12 +194,14 @@ class _Order:
         follows = stretch[1:] == stretch[:-1]
         # Halfway, by ratio, between the distance of replicates and that of any two rows.
         gains = np.quantile(ratios[:-1, 0][follows], 0.3) / 2 - ratios
-        return _best_runs(np.column_stack([np.zeros(len(rows)), gains.cumsum(axis=1)]), stretch)
+        return _best_runs(
+            np.column_stack([np.zeros(len(rows)), gains.cumsum(axis=1)]), stretch, longest
+        )
 
 
 def _middles(sets: Ints) -> Ints:
     sizes = np.bincount(sets)
-    return sizes.cumsum() - (sizes + 1) // 2
+    return np.asarray(sizes.cumsum() - (sizes + 1) // 2)
 
 
 def _evened(sets: Ints, stretches: Ints) -> Iterator[Ints]:
@@ -217,13 +226,13 @@ def _stretches(classes: Ints) -> Ints:
 
 
 @kernel()
-def _best_runs(sums: Floats, stretch: Ints) -> Ints:
+def _best_runs(sums: Floats, stretch: Ints, longest: int) -> Ints:
     """The runs with the highest gain, where ``sums[i, n]`` is row i's gain from the next n rows."""
     count = len(sums)
     best, starts = np.zeros(count + 1), np.zeros(count + 1, np.int64)
     for stop in range(1, count + 1):
         best[stop], gain = -np.inf, 0.0
-        for start in range(stop - 1, max(stop - 1 - _LONGEST, -1), -1):
+        for start in range(stop - 1, max(stop - 1 - longest, -1), -1):
             if stretch[start] != stretch[stop - 1]:
                 break
             gain += sums[start, min(stop - 1 - start, _LAGS)]

@@ -74,9 +74,10 @@ class Start:
         }
         own = [named_matrix(str(one), table.values, one) for one in stored]
         grid = MethodGrid([], [], {}) if stored else MethodGrid.of(table, scalings, measures)
-        grid = _with_matrices(
-            grid, [*own, *rival_matrices(given.get("matrices", {}), table)], table
-        )
+        rivals = rival_matrices(given.get("matrices", {}), table)
+        if rivals:
+            settings["matrices"] = {one.label: one.as_table(table) for one in rivals}
+        grid = _with_matrices(grid, [*own, *rivals], table)
         builder = Builder(table, Recipe(given["missing"], replicates, strata), grid, engine)
         return cls(builder, settings, own[0] if own else None)
 

@@ -210,7 +210,9 @@ class Evidence:
             )
         if plan.runs is not None and self._is_chance:
             runs = plan.shuffled.n_units
-            return f"neighbouring rows are somewhat alike, so the test shuffles {runs:,} runs of them"
+            return (
+                f"neighbouring rows are somewhat alike, so the test shuffles {runs:,} runs of them"
+            )
         if plan.design.replicates is None:
             return "rows were taken as independent"
         taken = f"the {units:,} sampling units were taken as independent"

@@ -22,8 +22,8 @@ def study():
 
 def test_the_default_grid_is_ranked_best_first(study):
     table = study.table
-    assert len(table.drop_duplicates(ROLES)) == len(table) == 30
-    assert list(table.index) == list(range(30))
+    assert len(table.drop_duplicates(ROLES)) == len(table) == 38
+    assert list(table.index) == list(range(38))
     assert table["separation"].round(12).is_monotonic_decreasing
     assert (table["low"] < table["separation"]).all()
     assert (table["separation"] < table["high"]).all()
@@ -32,21 +32,21 @@ def test_the_default_grid_is_ranked_best_first(study):
     assert study.p_value == 0.001
 
 
-@pytest.mark.parametrize("rank", [0, 7, 29])
+@pytest.mark.parametrize("rank", [0, 7, 37])
 def test_a_row_holds_the_scores_of_its_own_network(study, rank):
     row, network = study.table.loc[rank], study.network(rank)
     assert [network.methods[role] for role in ROLES] == row[ROLES].tolist()
     scores = sn.evaluate(network, partition=sn.find_communities(network))
     del scores["unlabelled"]
     assert row[list(scores)].to_dict() == pytest.approx(scores)
-    for k in (3, 5, 15):
+    for k in (3, 5, 15) * ("relevance" not in row["normalization"]):
         alone = sn.build_network(study.source, None, *row[ROLES[:2]], f"knn:{k}")
         assert study.by_k.loc[rank, k] == pytest.approx(sn.evaluate(alone)["separation"], abs=1e-3)
 
 
-@pytest.mark.parametrize("rank", [-1, 30, 0.5, "best"])
+@pytest.mark.parametrize("rank", [-1, 38, 0.5, "best"])
 def test_a_rank_outside_the_table_is_refused(study, rank):
-    with pytest.raises(sn.SimnetError, match="from 0, the best, to 29"):
+    with pytest.raises(sn.SimnetError, match="from 0, the best, to 37"):
         study.network(rank)
 
 
@@ -253,7 +253,11 @@ def test_the_settings_hold_the_recall_of_an_approximate_search():
         ({"group": "mouse"}, "Unknown column 'mouse'"),
         ({"normalizations": []}, "at least one normalization"),
         ({"similarities": "euclidian"}, "Did you mean 'euclidean'"),
-        ({"similarities": "precomputed"}, "Pass it to build_network"),
+        ({"similarities": ["precomputed", "euclidean"]}, "the matrix in matrices"),
+        ({"matrices": np.eye(12)}, "maps names to square matrices"),
+        ({"matrices": {"own": np.eye(11)}}, "'own', of 11 rows"),
+        ({"depth": 5}, "rarefy needs whole counts|depth of 5"),
+        ({"depth": "deep"}, "depth must be"),
         ({"communities": "leidn"}, "Did you mean 'leiden'"),
         ({"permutations": 5}, "at least 19"),
         ({"missing": "mean"}, "^missing must be"),

@@ -33,7 +33,9 @@ def test_shuffled_scores_are_those_of_the_shuffled_labels(within, categories):
     np.testing.assert_array_equal(dealt[0], design.codes)
     score = design.separation if within else separation
     for fast, slow in ((shuffles.separation, score), (shuffles.modularity, modularity)):
-        np.testing.assert_allclose(fast(adjacency), [slow(adjacency, c) for c in dealt], atol=1e-7)
+        np.testing.assert_allclose(
+            fast(design.links(adjacency)), [slow(adjacency, c) for c in dealt], atol=1e-7
+        )
 
 
 def shuffled(labels, units, strata=None):
@@ -119,7 +121,7 @@ def test_a_batch_effect_is_not_taken_for_the_label_within_batches():
     sample = batches(np.random.default_rng(0))
     sample["data"] = np.random.default_rng(1).normal(size=(160, 4)) + 9 * sample["within"][:, None]
     inside = sn.compare(**sample, **USUAL, communities="none")
-    pooled = sn.compare(**sample | {"within": None}, **USUAL, communities="none")
+    pooled = sn.compare(**sample | {"within": None, "group": "none"}, **USUAL, communities="none")
     assert pooled.p_value < 0.01 < 0.05 < inside.p_value
     assert inside.table["low"][0] < 0 < inside.table["high"][0]
 

@@ -68,25 +68,6 @@ def test_rows_that_add_up_to_one_have_no_size():
     assert "row total" not in sn.compare(shares, sample["labels"], **USUAL, **QUICK).drivers.index
 
 
-@pytest.mark.parametrize("form", ["text", "number", "ids", "order"])
-def test_replicates_are_pointed_out(form):
-    sample = blobs(np.random.default_rng(0), (10, 10), replicates=4, width=8)
-    frame, mouse = framed(sample), sample["group"]
-    frame, expected = {
-        "text": (frame.assign(cage=[f"m{m}" for m in mouse]), "'cage' looks like a replicate key"),
-        "number": (frame.assign(cage=mouse * 7), "'cage' looks like a replicate key (20 sets"),
-        "ids": (frame.set_axis([f"m{m}_{i % 4}" for i, m in enumerate(mouse)]), "part of the ids"),
-        "order": (frame, "consecutive rows look like replicates"),
-    }[form]
-    assert expected in sn.compare(frame, "kind", **USUAL, **QUICK).verdict
-    assert "replicate" not in sn.compare(frame, "kind", **USUAL, group=mouse, **QUICK).verdict
-
-
-def test_units_that_cut_across_categories_are_no_key():
-    frame = framed(blobs(np.random.default_rng(0)), day=[f"d{row % 20}" for row in range(100)])
-    assert "replicate" not in sn.compare(frame, "kind", **USUAL, **QUICK).verdict
-
-
 def test_a_winner_that_depends_on_k_is_flagged():
     """One feature has runs of 8 rows of a category, and the other a broad, noisy shift."""
     position = np.arange(400)
@@ -162,7 +143,7 @@ def test_on_the_cho_files_source_is_named(shared):
         label="Abx",
         transpose=True,
     )
-    verdict = sn.compare(table, **QUICK).verdict
+    verdict = sn.compare(table, None, "rank", "euclidean", **QUICK).verdict
     assert "follows 'Source'" in verdict
-    assert "'MouseID' looks like a replicate key" in verdict
-    assert verdict.count(". ") == 1
+    assert "The column 'MouseID' shows 50 sets of replicates" in verdict
+    assert verdict.count(". ") == 2
