@@ -3,6 +3,7 @@
 In the checks of honesty, ``scale`` multiplies the number of runs, and the figure is in the note.
 """
 
+import tempfile
 import time
 from functools import partial
 from pathlib import Path
@@ -11,13 +12,10 @@ import numpy as np
 import pandas as pd
 
 import simnet as sn
-from tests.benchmarks.harness import Result, benchmark, in_process, seconds
+from tests.benchmarks.harness import Result, benchmark, clustered, in_process, seconds
 
 TABLES = Path(__file__).resolve().parents[3] / "shared" / "tables"
-LARGE = [
-    *("dry_bean", "letter", "mice_protein", "segment", "shuttle"),
-    *("spambase", "vehicle", "wdbc", "wholesale", "yeast"),
-]
+LEARNT = {"normalizations": "standard+relevance"}
 QUICK = {"communities": "none", "permutations": 19, "n_jobs": 1}
 
 
@@ -67,6 +65,8 @@ SAMPLES = {
     "two strata": batches,
     "paired": paired,
     "complete graph": lambda rng: blobs(rng) | {"sparsifiers": "complete"},
+    "relevance, 300 features": lambda rng: blobs(rng, (30, 30), 2, 300) | LEARNT,
+    "relevance, no difference": lambda rng: blobs(rng, (30, 30), 0, 300) | LEARNT,
 }
 
 
@@ -74,7 +74,7 @@ def coverage(sample, runs):
     """The share of fresh samples whose interval holds the mean score of all, and its width."""
     rng = np.random.default_rng(1)
     choice = {"normalizations": "standard", "similarities": "euclidean"}
-    studies = [sn.compare(**sample(rng), **choice, **QUICK) for _ in range(runs)]
+    studies = [sn.compare(**choice | sample(rng), **QUICK) for _ in range(runs)]
     rows = pd.concat([study.table for study in studies])
     scores = rows[studies[0].score]
     covered = (rows["low"] <= scores.mean()) & (scores.mean() <= rows["high"])
@@ -95,27 +95,7 @@ def true_ties(rows, stress, runs, count=24):
     return np.mean([study.table["tied_with_best"].mean() for study in studies])
 
 
-def false_alarms(table, units, runs, named, **grid):
-    """The share of runs with p < 0.05 when the categories are dealt to the units at random."""
-    rng, first = np.random.default_rng(1), np.unique(units, return_index=True)[1]
-    options = QUICK | grid | {"permutations": 199, "group": units if named else "none"}
-    deals = (rng.permutation(table.labels[first])[units] for _ in range(runs))
-    studies = (sn.compare(table, deal, rng=run, **options) for run, deal in enumerate(deals))
-    return np.mean([study.p_value < 0.05 for study in studies])
-
-
-def held_out_gain(table, rows, seed):
-    """Pick a winner on half of some rows, and score it against the usual choice on the rest."""
-    first, second = np.array_split(np.random.default_rng(seed).permutation(len(table))[:rows], 2)
-    winner = sn.compare(table[first], **QUICK).table.loc[0, :"sparsifier"].tolist()
-    own, usual = (
-        sn.evaluate(sn.build_network(table[second], None, *choice))["separation"]
-        for choice in (winner, ["standard", "euclidean", winner[2]])
-    )
-    return own - usual
-
-
-def _checked(work, measure):
+def checked(work, measure):
     started = time.perf_counter()
     note = measure()
     return Result(work, time.perf_counter() - started, note=note)
@@ -126,7 +106,7 @@ def compare_coverage(scale):
     runs = max(10, int(400 * scale))
     wording = "{:.1%} covered (90% wanted), at {:.2f} times the ideal width".format
     for name, sample in SAMPLES.items():
-        yield _checked(f"{name}, {runs} runs", lambda own=sample: wording(*coverage(own, runs)))
+        yield checked(f"{name}, {runs} runs", lambda own=sample: wording(*coverage(own, runs)))
 
 
 @benchmark
@@ -135,34 +115,7 @@ def compare_ties(scale):
     for rows, stress in ((100, 1.5), (100, 10), (600, 1.5), (600, 10)):
         work = f"24 equal choices that stress a feature {stress} times, {rows} rows, {runs} runs"
         share = partial(true_ties, rows, stress, runs)
-        yield _checked(work, lambda share=share: f"{share():.1%} tied with the winner")
-
-
-@benchmark
-def compare_false_alarms(scale):
-    runs, wine, mice = max(10, int(200 * scale)), sn.datasets.wine(), read("mice_protein")
-    few = {"normalizations": ["standard", "spn", "rank"], "similarities": "euclidean"}
-    mouse = np.arange(len(mice)) // 15
-    cases = {
-        "wine, shuffled, the default grid": (wine, np.arange(len(wine)), runs, False, {}),
-        "classes dealt to mice, with group": (mice, mouse, runs, True, few),
-        "classes dealt to mice, without group": (mice, mouse, runs // 10, False, few),
-    }
-    for name, (*case, grid) in cases.items():
-        rate = partial(false_alarms, *case, **grid)
-        yield _checked(f"{name}, {case[2]} runs", lambda rate=rate: f"p < 0.05 in {rate():.1%}")
-
-
-@benchmark
-def compare_held_out(scale):
-    rows, gains = max(400, int(60_000 * scale)), {}
-
-    def measure(name):
-        gains[name] = np.mean([held_out_gain(read(name), rows, seed) for seed in range(3)])
-        return f"{gains[name]:+.3f}; mean so far {np.mean(list(gains.values())):+.3f} (0.02 wanted)"
-
-    for name in LARGE:
-        yield _checked(f"{name}, up to {rows:,} rows, 3 splits", partial(measure, name))
+        yield checked(work, lambda share=share: f"{share():.1%} tied with the winner")
 
 
 def _peer_normalizations(x):
@@ -248,3 +201,39 @@ def compare_speed(scale):
     table = f"sn.read_table({str(TABLES / 'shuttle.csv')!r}, label='label')[::{step}]"
     taken, peak = in_process(f"import simnet as sn; sn.compare({table})")
     yield Result(f"shuttle, {58_000 // step:,} rows, whole process", taken, note=f"{peak:.2f} GB")
+
+
+@benchmark
+def compare_large(scale):
+    values, labels = clustered(int(200_000 * scale), 10, 5)
+    work, studies = f"{len(labels):,} x 10", []
+    build = seconds(lambda: sn.build_network(values))
+    taken = seconds(
+        lambda: studies.append(sn.compare(values, labels)),
+        lambda: sn.compare(values[:25_000], labels[:25_000]),
+    )
+    yield Result(work, taken, note=f"{taken / build:.1f} builds of {build:.2g} s (15 allowed)")
+    with tempfile.TemporaryDirectory() as folder:
+        report = seconds(partial(studies[0].write_report, Path(folder, "report.html")))
+    yield Result(f"{work}, its report", report, note="10 s allowed")
+    for count in (200, 2000):
+        sample = blobs(np.random.default_rng(0), (4 * count,), width=10)["data"]
+        study = partial(sn.compare, sample, np.arange(4 * count) // 4, communities="none")
+        yield Result(f"{count:,} categories of 4 rows", seconds(study))
+
+
+@benchmark
+def compare_permanova(scale):
+    """The whole study of one choice, with both tests, against scikit-bio's PERMANOVA alone."""
+    from scipy.spatial.distance import pdist
+    from skbio import DistanceMatrix
+    from skbio.stats.distance import permanova
+
+    values, labels = clustered(int(5000 * scale), 10, 3)
+    for own, theirs in (("euclidean", "euclidean"), ("bray-curtis", "braycurtis")):
+        study = partial(sn.compare, values, labels, "none", own, communities="none")
+        started = time.perf_counter()
+        expected = permanova(DistanceMatrix(pdist(values, theirs)), labels)["test statistic"]
+        peers = {"scikit-bio": time.perf_counter() - started}
+        note = f"F differs by {abs(study().permanova['f']['best'] / expected - 1):.0e} of itself"
+        yield Result(f"{len(labels):,} rows, {own}", seconds(study), peers, 10, note)

@@ -19,7 +19,16 @@ FEW = {"normalizations": ["standard", "spn"], "permutations": 19, "communities":
 
 def test_sections_come_in_order_and_nothing_is_fetched(wine_report):
     page = parsed(wine_report)
-    sections = ["verdict", "ranking", "networks", "explore", "categories", "features", "methods"]
+    sections = [
+        "verdict",
+        "ranking",
+        "networks",
+        "explore",
+        "categories",
+        "evidence",
+        "features",
+        "methods",
+    ]
     assert page.xpath("//section/@id") == sections
     assert {link[0] for link in page.xpath("//@href | //@src") if link != "data:,"} == {"#"}
     assert "http" not in wine_report.read_text(encoding="utf-8").replace("http-equiv", "")

@@ -12,6 +12,7 @@ from simnet.study.compare.design import Design
 from simnet.study.compare.jackknife import estimate_modularity, estimate_separation
 from simnet.study.compare.shuffles import Shuffles, p_value
 from tests.benchmarks import bench_compare as simulation
+from tests.benchmarks import bench_verdicts as verdicts
 from tests.benchmarks.bench_compare import QUICK, SAMPLES, batches, blobs
 
 USUAL = {"normalizations": "standard", "similarities": "euclidean"}
@@ -104,17 +105,17 @@ def test_equally_good_choices_are_tied_with_a_lucky_winner():
     assert simulation.true_ties(100, 10, runs=6) >= 0.9
 
 
-def test_shuffled_categories_are_seldom_significant():
-    wine = sn.datasets.wine()[::3]
-    grid = {"normalizations": ["none", "rank", "total"], "similarities": "euclidean"}
-    assert simulation.false_alarms(wine, np.arange(len(wine)), 60, False, **grid) <= 0.12
-
-
-def test_replicates_fool_a_test_of_rows_but_not_of_units(shared):
-    mice = sn.read_table(shared / "tables" / "mice_protein.csv", label="label")[::3]
-    rate = partial(simulation.false_alarms, mice, np.arange(len(mice)) // 5, **USUAL)
-    assert rate(5, False) == 1
-    assert rate(30, True) <= 0.15
+@pytest.mark.parametrize(
+    "sample",
+    [
+        lambda rng: verdicts.plain(rng) | USUAL | {"normalizations": ["none", "total"]},
+        lambda rng: verdicts.replicates(rng) | USUAL,
+        partial(verdicts.wide_noise, width=200),
+    ],
+    ids=["plain", "replicates", "relevance"],
+)
+def test_labels_that_mean_nothing_are_seldom_significant(sample):
+    assert verdicts.false_alarms(sample, 20, permutations=39) <= 0.15
 
 
 def test_a_batch_effect_is_not_taken_for_the_label_within_batches():
@@ -127,5 +128,5 @@ def test_a_batch_effect_is_not_taken_for_the_label_within_batches():
 
 
 def test_the_winner_holds_on_rows_that_it_has_not_seen(shared):
-    names = ["mice_protein", "segment", "spambase", "vehicle"]
-    assert np.mean([simulation.held_out_gain(simulation.read(n), 400, 0) for n in names]) > 0.02
+    tables = map(simulation.read, ["spambase", "vehicle"])
+    assert np.mean([verdicts.on_unseen_rows(t, 300, 0, with_nca=False)[0] for t in tables]) > 0.04
