@@ -4,7 +4,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.sparse import block_diag
+from scipy.sparse import block_diag, csr_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_digits, load_iris, make_moons
 from sklearn.metrics import adjusted_rand_score
@@ -45,6 +45,18 @@ def test_planted_partitions(count, size):
     graph = nx.planted_partition_graph(count, size, 14 / size, 2 / (count * size), seed=0)
     communities = np.arange(count * size) // size
     assert adjusted_rand_score(communities, sn.find_communities(graph).membership) > 0.98
+
+
+@pytest.mark.parametrize(("count", "mixing"), [(2, 0.3), (5, 0.4)])
+def test_a_few_faint_communities_in_a_large_graph(count, mixing):
+    nodes, rng = 15_000, np.random.default_rng(0)
+    sources, targets = rng.integers(nodes, size=(2, 8 * nodes))
+    inside = rng.random(len(sources)) > mixing
+    targets[inside] += (sources % count - targets % count)[inside]
+    links = csr_array((np.ones(len(sources)), (sources, targets)), (nodes, nodes))
+    found = sn.find_communities(network_of(links + links.T))
+    assert adjusted_rand_score(np.arange(nodes) % count, found.membership) > 0.95
+    assert found.stability > 0.85
 
 
 def test_iris_and_digits():

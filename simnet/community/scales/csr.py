@@ -34,9 +34,7 @@ def canonical_order(graph: CsrGraph) -> Ints:
     """
     linked = np.flatnonzero(graph.strengths > 0)
     by_strength = linked[np.argsort(-graph.strengths[linked].astype(np.float32), kind="stable")]
-    by_strength = by_strength.astype(np.int32)
-    order: Ints = by_strength[_breadth_first(subgraph(graph, by_strength))]
-    return order
+    return _breadth_first(graph, by_strength.astype(np.int32))
 
 
 @kernel()
@@ -105,21 +103,27 @@ def even_out(graph: CsrGraph) -> None:
 
 
 @kernel()
-def _breadth_first(graph: CsrGraph) -> Ints:
-    count = len(graph.strengths)
-    order, seen, head, end = np.empty(count, np.int32), np.zeros(count, np.bool_), 0, 0
-    for root in range(count):
+def _breadth_first(graph: CsrGraph, ranked: Ints) -> Ints:
+    """Take the roots, and each node's new neighbours, in the order in which they are ranked."""
+    ranks = np.empty(len(graph.strengths), np.int32)
+    for rank, node in enumerate(ranked):
+        ranks[node] = rank
+    queue, seen, head, end = np.empty_like(ranked), np.zeros(len(ranks), np.bool_), 0, 0
+    for root in ranked:
         if not seen[root]:
-            order[end], seen[root] = root, True
+            queue[end], seen[root] = ranks[root], True
             end += 1
         while head < end:
-            for edge in range(graph.offsets[order[head]], graph.offsets[order[head] + 1]):
-                other = graph.neighbours[edge]
+            node, start = ranked[queue[head]], end
+            for other in graph.neighbours[graph.offsets[node] : graph.offsets[node + 1]]:
                 if not seen[other]:
-                    order[end], seen[other] = other, True
+                    queue[end], seen[other] = ranks[other], True
                     end += 1
+            if end > start + 1:
+                queue[start:end].sort()
+            queue[head] = node
             head += 1
-    return order
+    return queue
 
 
 @kernel()

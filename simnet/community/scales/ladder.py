@@ -11,6 +11,12 @@ from simnet.core.types import Floats, Ints
 HIGHEST, LOWEST = 16.0, 2.0**-30
 #: Past this many edges a graph is large, and gets fewer resamples and rungs, and a lighter polish.
 MANY_EDGES = 100_000
+# Half octaves. A large graph takes whole ones, but for the step under 1: there cuts through noise
+# give way, and faint communities show before everything merges.
+_STEPS = (2 ** np.arange(np.log2(HIGHEST), np.log2(LOWEST) - 0.1, -0.5)).tolist()
+_FEWER_STEPS = sorted([*_STEPS[::2], 2**-0.5], reverse=True)
+# A large graph's nodes stop moving once a round gains less modularity than this · resolution.
+_SLACK = 0.003
 
 
 def is_large(graph: CsrGraph) -> bool:
@@ -44,9 +50,10 @@ class Ladder:
         than a fresh run of Leiden. A rung whose modularity is never positive is left out.
         """
         state, total = random_state(seed), graph.strengths.sum() or 1.0
-        unit, resolution = price_of(graph, 1), HIGHEST
+        steps, slack = (iter(_FEWER_STEPS), _SLACK) if large else (iter(_STEPS), 0.0)
+        unit, resolution = price_of(graph, 1), next(steps)
         order = shuffled(len(graph.strengths), state)
-        membership = iterate(graph, _alone(graph), unit * resolution, state)
+        membership = iterate(graph, _alone(graph), unit * resolution, state, slack * resolution)
         rungs = []
         while True:
             small = merged(graph, membership, int(membership.max(initial=-1)) + 1)
@@ -54,8 +61,8 @@ class Ladder:
             chance = np.square(small.strengths / total).sum()
             joined, first, last = _alone(small), resolution, resolution
             while cut > 0 and resolution > LOWEST and joined.max() + 1 == len(joined):
-                last, resolution = resolution, resolution / (2 if large else np.sqrt(2))
-                joined = iterate(small, joined, unit * resolution, state)
+                last, resolution = resolution, next(steps)
+                joined = iterate(small, joined, unit * resolution, state, 0.0)
             ended = joined.max(initial=-1) + 1 == len(joined)
             if ended or cut + last * chance < 1:
                 rungs.append((membership, first, cut, chance))
@@ -63,9 +70,9 @@ class Ladder:
                 return cls(*map(np.array, zip(*rungs, strict=True)))
             membership = joined[membership]
             if large:
-                move_nodes(graph, membership, unit * resolution, order, 2)
+                move_nodes(graph, membership, unit * resolution, order, slack * resolution)
             else:
-                membership = iterate(graph, membership, unit * resolution, state)
+                membership = iterate(graph, membership, unit * resolution, state, 0.0)
 
     def losses(self, resolutions: Floats) -> Floats:
         """1 - modularity, for each rung (rows) at each resolution."""

@@ -18,7 +18,6 @@ from simnet.core.types import Array, Ints
 _WINDOW = 2**14
 # A move must gain this share of the node's strength, so that rounding cannot cause a cycle.
 _TOLERANCE = 1e-10
-_UNTIL_SETTLED = 1000
 
 _compiled = kernel(depends_on=Path(csr.__file__).read_text(encoding="utf-8"))
 
@@ -31,7 +30,7 @@ def leiden(
     membership: Ints = nodes.astype(np.int32)
     state = random_state(seed)
     for _ in range(iterations):
-        membership = iterate(graph, membership, price_of(graph, resolution), state)
+        membership = iterate(graph, membership, price_of(graph, resolution), state, 0.0)
     return membership
 
 
@@ -44,12 +43,12 @@ def random_state(seed: int) -> Array:
 
 
 @_compiled
-def iterate(graph: CsrGraph, start: Ints, price: float, state: Array) -> Ints:
+def iterate(graph: CsrGraph, start: Ints, price: float, state: Array, slack: float) -> Ints:
     """One iteration: move nodes, refine the communities, merge the parts, and repeat on those."""
     membership, places = start.copy(), np.arange(len(start), dtype=np.int32)
     while True:
         size, order = len(membership), shuffled(len(membership), state)
-        move_nodes(graph, membership, price, order, _UNTIL_SETTLED)
+        move_nodes(graph, membership, price, order, slack)
         parts, count = _renumbered(_refined(graph, membership, price, order), size)
         if count == size:
             # No part may join another, so the communities stand in for them.
@@ -78,8 +77,11 @@ def shuffled(count: int, state: Array) -> Ints:
 
 
 @_compiled
-def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, rounds: int) -> None:
-    """Move each node to its best community, in place, and look again at its neighbours."""
+def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, slack: float) -> None:
+    """Move each node to its best community, in place, and look again at its neighbours.
+
+    It stops after a round that adds no more than ``slack`` to the modularity.
+    """
     offsets, neighbours, weights, strengths = graph
     count = len(order)
     totals, sizes, links = np.zeros(count), np.zeros(count, np.int32), np.zeros(count)
@@ -91,8 +93,9 @@ def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, rou
         unused[spare] = community
         spare += sizes[community] == 0
     met, waiting = np.empty(count + 1, np.int32), np.ones(count, np.bool_)
-    for _ in range(rounds):
-        settled = True
+    gained, enough = np.inf, slack * totals.sum() / 2
+    while gained > enough:
+        gained = 0.0
         for node in order:
             if not waiting[node]:
                 continue
@@ -103,8 +106,8 @@ def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, rou
                 found += links[community] == 0
                 links[community] += weights[edge]
             strength = strengths[node]
-            best = own
-            most = links[own] - strength * (price * (totals[own] - strength) - _TOLERANCE)
+            staying = links[own] - strength * (price * (totals[own] - strength) - _TOLERANCE)
+            best, most = own, staying
             if most < 0 and sizes[own] > 1:
                 best, most = unused[spare - 1], 0.0
             for place in range(found):
@@ -116,7 +119,8 @@ def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, rou
             if best == own:
                 continue
             spare -= sizes[best] == 0
-            membership[node], settled = best, False
+            membership[node] = best
+            gained += most - staying
             totals[best] += strength
             totals[own] -= strength
             sizes[best] += 1
@@ -126,8 +130,6 @@ def move_nodes(graph: CsrGraph, membership: Ints, price: float, order: Ints, rou
                 spare += 1
             for edge in range(offsets[node], offsets[node + 1]):
                 waiting[neighbours[edge]] |= membership[neighbours[edge]] != best
-        if settled:
-            return
 
 
 @_compiled
