@@ -150,7 +150,7 @@ def find_scales(
 def _offers(network: Network, most: int, seed: int, n_jobs: int | None) -> list[Offer]:
     view = Resampled.of(network.adjacency, seed, n_jobs)
     rungs, memberships, offers = rank_rungs([view]), view.ladder.memberships, []
-    for position in unlike_scales((memberships[rung.place] for rung in rungs), most):
+    for position in unlike_scales(rungs, memberships[[rung.place for rung in rungs]], most):
         membership = view.on_all_nodes(memberships[rungs[position].place])
         partition = Auto().record(membership, network.ids, seed)
         offers += [(with_stability(partition, view.nodes, view.resamples), rungs[position])]

@@ -4,7 +4,7 @@ A cut that an accident of the sample made falls elsewhere once some rows are lef
 real communities comes back, and does so in other views of the same rows too.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -74,20 +74,22 @@ def rank_rungs(views: Sequence[Resampled], weights: Floats | None = None) -> lis
     return sorted(ranked, key=lambda rung: -rung.score)
 
 
-def unlike_scales(memberships: Iterable[Ints], most: int) -> list[int]:
-    """The positions of the first ``most`` memberships that are each unlike all taken before."""
-    taken: dict[int, Ints] = {}
-    for position, whole in enumerate(memberships):
-        membership = _thinned(whole)
-        if taken and (
-            np.count_nonzero(np.bincount(whole) > 1) < 2
-            or rand_indices(membership[None], np.array([*taken.values()])).max() >= ALIKE
-        ):
-            continue
-        taken[position] = membership
-        if len(taken) == most:
+def unlike_scales(rungs: Sequence[Rung], memberships: Ints, most: int) -> list[int]:
+    """The positions of ``most`` of the ranked rungs, in order. Each has a row in ``memberships``.
+
+    After the first, the next is always that with the highest ``score · (1 - ARI)``, the ARI being
+    that with the most alike one taken so far.
+    """
+    scores, compared = np.array([rung.score for rung in rungs]), _thinned(memberships)
+    divides = np.array([np.count_nonzero(np.bincount(one) > 1) > 1 for one in memberships])
+    taken, alike = [0], np.zeros(len(rungs))
+    while len(taken) < most:
+        alike = np.maximum(alike, rand_indices(compared[taken[-1:]], compared)[0])
+        gains = np.where(divides & (alike < ALIKE), scores * (1 - alike), -1)
+        if gains.max() < 0:
             break
-    return list(taken)
+        taken.append(int(gains.argmax()))
+    return sorted(taken)
 
 
 def with_stability(partition: Partition, nodes: Ints, resamples: Sequence[Ints]) -> Partition:

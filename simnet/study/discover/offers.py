@@ -26,9 +26,10 @@ def offered(
     rungs, offers = trial.rungs, []
     # A graph may part identical rows, but only by the order in which it broke their ties.
     copies = first_copies(test.table)
-    for position in unlike_scales((trial.membership(rung)[copies] for rung in rungs), SCALES):
+    memberships = np.array([trial.membership(rung)[copies] for rung in rungs])
+    for position in unlike_scales(rungs, memberships, SCALES):
         view = trial.views[rungs[position].view]
-        membership = spreader.membership(trial.membership(rungs[position])[copies])
+        membership = spreader.membership(memberships[position])
         resamples = [view.on_all_nodes(one)[:, copies] for one in view.resamples]
         for level in outlying:
             # No resample has a say in these, since a graph of 15 neighbours cannot show them.

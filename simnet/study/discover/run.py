@@ -104,7 +104,8 @@ def discover(
     grid = grid_of(table, counts, normalizations, similarities)
     builder = Builder(table, Recipe(missing, replicates), grid, replace(engine, search="exact"))
     builder, sample = on_sample(builder, drop_units=not (counts or own_views))
-    rules = parse_axis(SPARSIFIERS, sparsifiers, [str(KNN(default_k(len(sample))))])
+    k = default_k(len(sample))
+    rules = parse_axis(SPARSIFIERS, sparsifiers, [str(KNN(k)), str(KNN(max(k // 2, min(k, 4))))])
     codes = builder.recipe.replicates
     tested = builder.table
     if way_to_fill(missing, table) == "zero":

@@ -20,12 +20,10 @@ def _cells(*pairs: tuple[str, str]) -> list[Cell]:
 #: A view that makes no communities of its own, as those do that compare centred signs.
 (PLAIN,) = _cells(("standard", "manhattan"))
 _POSITIONS = [PLAIN, *_cells(("standard", _COINCIDENCE), ("complement", _COINCIDENCE))]
-_PROFILES = _cells(
-    ("standard", "cosine"),
-    ("log", "cosine"),
-    ("spn+total", "manhattan"),
-    ("spn+total+standard", _COINCIDENCE),
-)
+_PROFILES = _cells(("standard", "cosine"), ("log", "cosine"), ("spn+total", "manhattan"))
+# Among many features, the leading components stand clear of the noise. Each gets an equal say.
+_COMPONENTS = 10
+_LEADING = _cells((f"standard+pca:{_COMPONENTS}+standard", "manhattan"))
 _ABUNDANCES = _cells(
     ("spn+total", "manhattan"),
     ("total+rank", "manhattan"),
@@ -38,7 +36,9 @@ _ABUNDANCES = _cells(
 def grid_of(table: Table, counts: bool, normalizations: Any, similarities: Any) -> MethodGrid:
     """The default views. A user's own axis is crossed with the other, given or from those views."""
     # Angles and ratios leave out a row's size, and a narrow table cannot spare that dimension.
-    cells = _ABUNDANCES if counts else _POSITIONS + _PROFILES * (len(table.features) > 3)
+    profiles = _PROFILES * (len(table.features) > 3)
+    measured = _POSITIONS + profiles + _LEADING * (min(table.values.shape) > _COMPONENTS)
+    cells = _ABUNDANCES if counts else measured
     scalings = parse_axis(NORMALIZATIONS, normalizations, [str(one) for one, _ in cells])
     measures = parse_axis(SIMILARITIES, similarities, [str(one) for _, one in cells])
     if normalizations is None and similarities is None:
