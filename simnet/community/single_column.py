@@ -1,5 +1,6 @@
 """Whether one column alone reproduces a partition, as a coding error or a mix of units does."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -17,18 +18,30 @@ _MOST_ROWS, _MOST_COLUMNS = 5000, 30
 
 
 def single_column(table: Table, partition: Partition) -> list[str]:
-    """A sentence that names the column whose ranges are the communities, if there is one."""
+    """A sentence that names the column whose ranges are the communities, or else one of them."""
     rows = np.flatnonzero(partition.sizes[partition.membership] > 1)
     if partition.n_groups < 2 or len(table.features) < 2:
         return []
     rows = rows[:: 1 + len(rows) // (_MOST_ROWS + 1)]
     table, membership = table[rows], partition.membership[rows]
-    effects = find_markers(table, membership).groupby("feature")["effect"]
+    marks = find_markers(table, membership).assign(size=lambda found: found["effect"].abs())
+    names = marks.groupby("feature")["size"].sum().nlargest(_MOST_COLUMNS).index
+    if whole := _reproduced(table, membership, names, "the division"):
+        return whole
+    # A column that parts a community from all the rest has an effect near 1.
+    for number, own in marks[marks["size"] >= _LEAST_ARI].groupby("community"):
+        sides = (membership == number).astype(int)
+        if part := _reproduced(table, sides, own["feature"], f"community {number}"):
+            return part
+    return []
+
+
+def _reproduced(table: Table, membership: Ints, names: Iterable[str], what: str) -> list[str]:
     found = []
-    for name in effects.agg(lambda own: own.abs().sum()).nlargest(_MOST_COLUMNS).index:
+    for name in names:
         column = as_dense(table.values[:, [table.features.index(name)]]).ravel()
         known = ~np.isnan(column)
-        if 2 * known.sum() > len(known):
+        if 2 * known.sum() > len(known) and np.ptp(membership[known]):
             cuts = _cuts(column[known], membership[known])
             ari = adjusted_rand_index(np.searchsorted(cuts, column[known]), membership[known])
             found.append((ari, name, cuts, known.all()))
@@ -39,8 +52,7 @@ def single_column(table: Table, partition: Partition) -> list[str]:
     where = f", cut at {cuts[0]:.4g}," if len(cuts) == 1 else ""
     among = "" if whole else " where it has a value"
     likewise = f", as {'does 1 other' if len(found) == 2 else 'do others'}" * (len(found) > 1)
-    finding = f"The column {name!r} alone{where} reproduces the division{among} (ARI {ari:.2f})"
-    return [f"{finding}{likewise}."]
+    return [f"The column {name!r} alone{where} reproduces {what}{among} (ARI {ari:.2f}){likewise}."]
 
 
 def _cuts(column: Floats, membership: Ints) -> Floats:

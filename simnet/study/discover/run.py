@@ -30,6 +30,7 @@ from simnet.study.discover.wording import (
     ONLY_OUTLYING,
     left_out,
     missing_value_notes,
+    rival_counts,
     sampling_note,
     verdict,
 )
@@ -154,7 +155,8 @@ def discover(
     if len(sample) < len(present):
         remarks += [sampling_note(len(sample), len(present))]
     units = len(sample) if codes is None else len(np.unique(codes))
-    sentences, borderline = verdict(has_groups, None if outlying else evidence, scales, cell, units)
+    deciding, rivals = None if outlying else evidence, rival_counts(trial, scales)
+    sentences, borderline = verdict(has_groups, deciding, scales[0], rivals, cell, units)
     return Discovery(
         partition=partition,
         network=network,

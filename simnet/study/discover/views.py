@@ -24,6 +24,8 @@ _PROFILES = _cells(("standard", "cosine"), ("log", "cosine"), ("spn+total", "man
 # Among many features, the leading components stand clear of the noise. Each gets an equal say.
 _COMPONENTS = 10
 _LEADING = _cells((f"standard+pca:{_COMPONENTS}+standard", "manhattan"))
+# Among few, so does each part of a row's shape. Among many, this view favours any cut in two.
+_SHAPES = _cells(("spn+total+standard", _COINCIDENCE))
 _ABUNDANCES = _cells(
     ("spn+total", "manhattan"),
     ("total+rank", "manhattan"),
@@ -36,9 +38,8 @@ _ABUNDANCES = _cells(
 def grid_of(table: Table, counts: bool, normalizations: Any, similarities: Any) -> MethodGrid:
     """The default views. A user's own axis is crossed with the other, given or from those views."""
     # Angles and ratios leave out a row's size, and a narrow table cannot spare that dimension.
-    profiles = _PROFILES * (len(table.features) > 3)
-    measured = _POSITIONS + profiles + _LEADING * (min(table.values.shape) > _COMPONENTS)
-    cells = _ABUNDANCES if counts else measured
+    evened = _LEADING if min(table.values.shape) > _COMPONENTS else _SHAPES
+    cells = _ABUNDANCES if counts else _POSITIONS + (_PROFILES + evened) * (len(table.features) > 3)
     scalings = parse_axis(NORMALIZATIONS, normalizations, [str(one) for one, _ in cells])
     measures = parse_axis(SIMILARITIES, similarities, [str(one) for _, one in cells])
     if normalizations is None and similarities is None:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from simnet.community import Scale
 from simnet.community.markers import find_markers
 from simnet.community.stability import STABLE, stability_sentence
@@ -21,21 +23,33 @@ MISSED = (
     f"The table does have communities under {PLAIN.normalization} with {PLAIN.similarity}, which "
     "the best of the given choices does not show. Try the default choices."
 )
-_FEW_ROWS = 50
+_FEW_ROWS, _SHOWN_RIVALS = 50, 3
 # A community is sure to show only if the sample has about this many of its rows.
 _SEEN_ROWS = 30
 # A scale that scores this share of the best one's score may win a rerun.
 _RIVAL = 0.75
+# Much the same division is a rival too if its count differs by this share.
+_OTHER_COUNT = 0.25
+
+
+def rival_counts(trial: Trial, scales: list[Scale]) -> list[int]:
+    """The numbers of communities in the other divisions that score nearly as well as the first."""
+    close = [rung for rung in trial.rungs if rung.score >= _RIVAL * trial.rungs[0].score > 0]
+    counts = [np.count_nonzero(np.bincount(trial.membership(rung)) > 1) for rung in close]
+    others = [count for count in counts if abs(count - counts[0]) >= _OTHER_COUNT * counts[0]]
+    unlike = [scale.partition.n_groups for scale in scales[1:] if scale.score >= _RIVAL]
+    # Outlying rows may have raised the first's count to that of such a division.
+    return sorted({*unlike, *{*map(int, others)} - {scales[0].partition.n_groups}})
 
 
 def verdict(
-    has_groups: bool, evidence: float | None, scales: list[Scale], cell: Cell, units: int
+    has_groups: bool, evidence: float | None, best: Scale, rivals: list[int], cell: Cell, units: int
 ) -> tuple[list[str], bool]:
     """The sentences of the finding, and whether it is borderline.
 
     ``evidence`` is None where outlying rows settle the question.
     """
-    partition, stability = scales[0].partition, scales[0].stability
+    partition, stability = best.partition, best.stability
     count, lone = partition.n_groups, len(partition) - partition.n_groups
     close = evidence is not None and abs(evidence - ENOUGH) < MARGIN
     if has_groups and count < 2:
@@ -63,11 +77,10 @@ def verdict(
         f"with {cell.similarity}.",
         stability_sentence(stability),
     ]
-    rivals = [scale.partition.n_groups for scale in scales[1:] if scale.score >= _RIVAL]
     if rivals:
         sentences += [
-            f"The choice of scale is borderline: another division, into {listing(rivals)}, "
-            "scores nearly as well."
+            f"The choice of scale is borderline: another division, into "
+            f"{' or '.join(map(str, rivals[:_SHOWN_RIVALS]))}, scores nearly as well."
         ]
     return sentences, close or bool(rivals) or round(stability, 2) < STABLE
 

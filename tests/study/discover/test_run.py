@@ -8,6 +8,7 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
+from simnet.community.single_column import single_column
 
 FEW = {"normalizations": ["standard", "minmax", "rank"], "similarities": "euclidean"}
 
@@ -90,7 +91,7 @@ def test_labels_and_threads_change_nothing(wine):
 
 
 def test_the_network_is_the_top_choice(wine):
-    assert len(wine.ranking) == 7
+    assert len(wine.ranking) == 14
     assert wine.ranking["score"].is_monotonic_decreasing
     built = sn.build_network(sn.datasets.wine(), None, *wine.ranking.iloc[0, :3])
     assert (built.adjacency != wine.network.adjacency).nnz == 0
@@ -229,7 +230,17 @@ def test_sparse_counts_from_two_body_sites_have_communities(shared):
 
 def test_penguins(shared):
     table = sn.read_table(shared / "tables" / "penguins.csv", label="label")
-    assert ari(table.labels, sn.discover(table)) > 0.9
+    found = sn.discover(table)
+    # Gentoos against the rest is as plain a division as the three species, and the verdict says so.
+    assert max(ari(table.labels, one) for one in (found, found.scales[0])) > 0.9
+    assert "The choice of scale is borderline" in found.verdict
+
+
+def test_crabs_differ_in_shape(shared):
+    table = sn.read_table(shared / "tables" / "crabs.csv", label="label")
+    found = sn.discover(table)
+    assert found.has_groups
+    assert ari(table.labels, found) > 0.7
 
 
 def test_other_scales_are_counted_without_rows_that_are_alone():
@@ -270,6 +281,17 @@ def test_a_column_that_mixes_two_units_is_named():
     frame = pd.DataFrame(rng.normal(7, 0.5, (200, 3)), columns=["pulse", "protein", "pH"])
     frame.loc[:69, "protein"] *= 10
     assert "The column 'protein' alone, cut at 3" in sn.discover(frame).verdict
+
+
+def test_a_column_that_parts_one_community_from_the_rest_is_named():
+    labels = np.repeat([0, 1, 2], [90, 70, 50])
+    frame = pd.DataFrame(np.random.default_rng(1).normal(7, 0.5, (210, 2)), columns=["a", "b"])
+    frame["a"] *= np.where(labels == 2, 10, 1)
+    frame["b"] += np.select([labels == 0, labels == 2], [3, np.arange(210) % 2 * 3], 0)
+    found = sn.Partition(labels, np.arange(210))
+    (sentence,) = single_column(sn.as_table(frame), found)
+    assert sentence.startswith("The column 'a' alone, cut at 3")
+    assert "reproduces community 2 (ARI 1.00)" in sentence
 
 
 def test_no_column_is_named_where_it_takes_several(wine):
