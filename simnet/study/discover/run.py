@@ -76,7 +76,8 @@ def discover(
         The seed. The same seed gives the same result.
     normalizations, similarities, sparsifiers
         One method or several for each axis. By default, up to seven views that suit the table, on
-        graphs of 15 neighbours, or of the square root of the number of rows if that is less.
+        graphs of 15 neighbours, or of the square root of the number of rows if that is less, and
+        of half as many.
     group
         Marks replicates: a column name, or a value for each row. Replicates are never joined, and
         count once as evidence that the table has communities.
