@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -16,6 +17,7 @@ FORMAT, VERSION, MANIFEST = "simnet", 1, "simnet.json"
 
 # What a byte of JSON, and a cell of a table, may take while they are read.
 _BYTES_PER_JSON_BYTE, _BYTES_PER_CELL = 40, 24
+_SAMPLE = 2**14
 _PLAIN_TYPES = (
     *(pa.types.is_boolean, pa.types.is_integer, pa.types.is_floating, pa.types.is_null),
     *(pa.types.is_timestamp, pa.types.is_string, pa.types.is_large_string),
@@ -33,14 +35,15 @@ class ArchiveWriter:
     ) -> str:
         """Write columns as a Parquet member, and return its name. ``positions`` mostly rise."""
         name, table = f"{place}.parquet", pa.table(dict(columns))
-        others = [column for column in columns if column not in positions]
+        encodings = dict.fromkeys(positions, "DELTA_BINARY_PACKED")
+        encodings |= {own: "BYTE_STREAM_SPLIT" for own in columns if _has_every_digit(table[own])}
         with self.zip.open(zipfile.ZipInfo(name), "w", force_zip64=table.nbytes > 2**30) as member:
             pq.write_table(
                 table,
                 member,
-                compression=dict.fromkeys(others, "zstd") or "none",
-                use_dictionary=others,
-                column_encoding=dict.fromkeys(positions, "DELTA_BINARY_PACKED") or None,
+                compression="zstd",
+                use_dictionary=[own for own in columns if own not in encodings],
+                column_encoding=encodings or None,
                 write_statistics=False,
                 store_schema=False,
             )
@@ -50,6 +53,16 @@ class ArchiveWriter:
         head = {"format": FORMAT, "version": VERSION, "written_by": __version__}
         text = json.dumps(head | {"result": result}, indent=1, allow_nan=False)
         self.zip.writestr(zipfile.ZipInfo(MANIFEST), text, zipfile.ZIP_DEFLATED)
+
+
+def _has_every_digit(column: Any) -> bool:
+    """Whether a sample of floats shrinks more with its bytes apart, as computed ones do."""
+    if column.type != pa.float64() or len(column) < _SAMPLE:
+        return False
+    sample = np.ascontiguousarray(column.slice((len(column) - _SAMPLE) // 2, _SAMPLE).to_numpy())
+    apart = sample.view(np.uint8).reshape(-1, 8).T
+    plain, split = (len(pa.compress(own.tobytes(), "zstd")) for own in (sample, apart))
+    return split < plain
 
 
 class ArchiveReader:

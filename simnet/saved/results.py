@@ -176,8 +176,6 @@ class _ResultWriter:
             return self.arrays.unknown(value, place)
         fields = {name: getattr(value, name) for name in RECORDS[kind].fields}
         entry: Entry = {KIND: kind}
-        if isinstance(value, SavedChoices):
-            self._allow_own(None in value.methods, "A method of this study")
         if isinstance(value, Network):
             fields["origin"] = self._space(value)
             del fields["adjacency"]
@@ -191,15 +189,13 @@ class _ResultWriter:
             return None
         space = SavedSpace.of(network.origin)
         for role in ("normalization", "similarity"):
-            self._allow_own(getattr(space, role) is None, f"The {role} {network.methods.get(role)}")
+            if getattr(space, role) is None and not self._partial:
+                raise SimnetError(
+                    f"The {role} {network.methods.get(role)} is a formula of your own, and a saved "
+                    "file holds no code. Pass partial=True to save all the rest; what is loaded "
+                    "then cannot place new rows."
+                )
         return space
-
-    def _allow_own(self, is_own: bool, what: str) -> None:
-        if is_own and not self._partial:
-            raise SimnetError(
-                f"{what} is a formula of your own, and a saved file holds no code. Pass "
-                "partial=True to save all the rest; what is loaded then cannot place new rows."
-            )
 
 
 class _ResultReader:

@@ -54,11 +54,14 @@ def betweenness(scale):
                 return graph.betweenness(sources=chosen)
 
             own, peer = (spearmanr(estimate(), exact)[0] for estimate in (ours, theirs))
+            found = (
+                ours().nlargest(rows // 100).index.isin(exact.nlargest(rows // 100).index).mean()
+            )
             yield Result(
                 f"all of describe, {rows:,} rows, {name}, {count:,} sources",
                 seconds(ours),
                 {"igraph's betweenness alone": seconds(theirs)},
-                note=f"rank correlation {own:.3f}; igraph's {peer:.3f}",
+                note=f"rank correlation {own:.3f} (igraph's {peer:.3f}); {found:.0%} of the top 1%",
             )
 
 

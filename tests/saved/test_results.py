@@ -90,6 +90,13 @@ def test_every_normalization_is_fitted_again_to_the_same_values(again, method, s
     assert "other values" not in caplog.text
 
 
+@pytest.mark.parametrize("digits", [2, 17])
+def test_many_values_come_back_in_less_room(again, tmp_path, digits):
+    rows = np.random.default_rng(0).random((40, 1000)).round(digits)
+    assert_same(again(sn.build_network(rows)).source.values, rows)
+    assert (tmp_path / "a.simnet").stat().st_size < rows.nbytes * (0.25 if digits == 2 else 0.95)
+
+
 def test_changing_the_array_after_the_build_does_not_reach_the_file(again):
     for missing in (None, "zero"):
         rows = np.random.default_rng(0).random((20, 3))
@@ -268,9 +275,7 @@ class Nearest(Rule):
 def test_a_study_with_a_rule_of_the_users_own_keeps_that_rules_networks(again):
     table = sn.datasets.iris()[::5]
     study = sn.compare(table, None, "spn", "euclidean", ["knn:2", Nearest()], permutations=19)
-    with pytest.raises(sn.SimnetError, match="formula of your own"):
-        again(study)
-    assert_same(again(study, partial=True), study)
+    assert_same(again(study), study)
 
 
 def test_the_wrong_function_names_the_right_one(results, tmp_path):
