@@ -44,7 +44,8 @@ def assign(
     if network.origin is None or network.source is None:
         raise SimnetError(
             f"New rows cannot be placed in {saved}: its network was not built from rows of "
-            "features in one piece. Save one with simnet build or simnet discover."
+            "features as they are, but from a graph, a matrix, strata or counts at one depth. Save "
+            "one with simnet build or simnet discover."
         )
     if network.partition is None:
         raise SimnetError(

@@ -167,6 +167,7 @@ RECORDS = {
             "codes": _Array | None,
             "turns": _Array | None,
             "depth": int | None,
+            "matrices": dict,
         },
     ),
 }
@@ -203,6 +204,7 @@ def require_consistent(record: Any) -> None:
         count = len(record.table)
         by_row = record.replicates, record.strata, record.codes, record.turns
         numbers = [(codes, (count,), "i") for codes in by_row]
+        numbers += [(own["values"], (count, count), "f") for own in record.matrices.values()]
     if any(part is not None and len(part) != count for part in parts) or any(
         array is not None and (array.shape, array.dtype.kind) != (shape, kind)
         for array, shape, kind in numbers
