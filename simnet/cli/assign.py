@@ -103,5 +103,5 @@ def _show(placed: "pd.DataFrame") -> None:
     if len(unlike := placed.index[placed["community"] < 0]):
         rows = counted(len(unlike), "row is", "rows are")
         terminal.paragraph(
-            f"{rows} unlike the saved ones, and in no community: {listing(unlike)}.", "  "
+            f"{rows} unlike the saved ones, or empty, and in no community: {listing(unlike)}.", "  "
         )

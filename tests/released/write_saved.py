@@ -70,7 +70,9 @@ def in_plain(result, names):
         if isinstance(value, sn.Partition):
             return [*map(plain, (value.membership, value.stabilities, value.scales))]
         if isinstance(value, tuple):
-            return [plain(getattr(item, "partition", item)) for item in value]
+            return list(map(plain, value))
+        if isinstance(value, sn.community.Scale):
+            return [plain(value.partition), value.low, value.high, value.stability, value.score]
         return json.dumps(value, default=lambda own: own.tolist())
 
     return {name: plain(getattr(result, name)) for name in names}

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import squareform
 
 import simnet as sn
 from simnet.core.columns import object_array
@@ -192,20 +192,20 @@ def test_a_study_comes_back_with_all_its_networks(again, options):
     assert_same(again(loaded), study)
 
 
-def test_a_study_of_counts_that_learns_and_has_a_matrix_of_the_users(again):
+@pytest.mark.parametrize(
+    ("options", "choices"),
+    [({"depth": 60}, 2), ({"matrices": {"euclidean": squareform(np.arange(780) % 97 + 1.0)}}, 3)],
+    ids=["one depth", "a matrix"],
+)
+def test_a_study_of_counts_with_a_step_that_learns(again, options, choices):
     rng, kinds = np.random.default_rng(0), np.arange(40) % 2
-    counts = rng.poisson(rng.random((2, 12))[kinds] * np.take([30, 150], kinds)[:, None])
-    distances = squareform(pdist(rng.random((40, 2))))
-    options = {
-        "matrices": {"euclidean": distances},
-        "permutations": 19,
-        "communities": "none",
-        "depth": 60,
-    }
-    labels = [None, *kinds[1:].tolist()]
-    study = sn.compare(counts, labels, ["total", "standard+relevance"], "manhattan", **options)
+    counts = rng.poisson(20 * rng.dirichlet([5] * 12, 2)[kinds] * 12)
+    labels, methods = [None, *kinds[1:].tolist()], ["total", "standard+relevance"]
+    study = sn.compare(
+        counts, labels, methods, "manhattan", permutations=19, communities="none", **options
+    )
     loaded, rows = again(study), np.arange(5, 35)
-    assert (study.design["depth"] is not None, len(study.table)) == (True, 3)
+    assert (study.design["depth"], len(study.table)) == (options.get("depth"), choices)
     assert_same(loaded, study)
     for rank in study.table.index:  # A large study's report draws some of the rows.
         assert_same(loaded.builder(rank, rows), study.builder(rank, rows))
