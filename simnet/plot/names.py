@@ -51,10 +51,11 @@ def chosen_names(network: Network, names: Any, most: int = MOST_NAMED) -> dict[i
         )
     if len(chosen) > _MOST_TRIED:
         _remark(f"Only {_MOST_TRIED} of {len(chosen):,} names are tried.")
+    chosen = chosen[:_MOST_TRIED] if isinstance(names, Mapping) else np.sort(chosen[:_MOST_TRIED])
     texts = list(names.values()) if isinstance(names, Mapping) else ids[chosen].tolist()
     return {
         int(node): fill(shortened(text, _MOST_LETTERS), _LINE_LENGTH, **_AT_SPACES)
-        for node, text in zip(chosen[:_MOST_TRIED], texts, strict=False)
+        for node, text in zip(chosen, texts, strict=False)
     }
 
 

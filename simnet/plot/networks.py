@@ -17,7 +17,7 @@ from simnet.core.errors import SimnetError, counted
 from simnet.core.network import Network
 from simnet.core.palette import GREY, palette
 from simnet.core.types import Floats, Ints, Seed
-from simnet.plot.canvas import FAINT, FONT_SIZE, axes_or_new, finish, set_title
+from simnet.plot.canvas import FAINT, FONT_SIZE, INK, axes_or_new, finish, set_title
 from simnet.plot.coloring import SHAPES, CategoryColoring, Coloring
 from simnet.plot.framing import drawn_in, limits, stretch_for_names
 from simnet.plot.names import FEW, MOST_NAMED, Names, chosen_names
@@ -164,6 +164,11 @@ def draw(
     shaped = _nodes(ax, scene, coloring, node_size, sizes)
     if scene.names:
         ax.add_artist(Names(ax, scene.names, points, sizes))
+    if 0 < len(named := list(scene.names)) < len(points):
+        ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.6}
+        ax.scatter(
+            points[named, 0], points[named, 1], np.maximum(sizes[named], 3) ** 2, zorder=2.5, **ring
+        )
     margin = 0.12 if len(points) <= FEW else 0.07 if scene.names else 0.04
     across, up = limits(points, margin, square, scene.stretch).T
     ax.set(xticks=[], yticks=[], frame_on=False, aspect=scene.stretch, xlim=across, ylim=up)
@@ -189,7 +194,7 @@ def usual_size(ax: Axes, scene: Scene) -> float:
     side = np.sqrt(area) * 72 / ax.figure.dpi / scene.growth
     size = 0.024 * side * (150 / max(len(scene.points), 1)) ** 0.36
     # Many names need the room more than the nodes do.
-    return float(np.clip(size, 0.7, 6 if len(scene.names) > FEW else 11))
+    return float(np.clip(size, 0.7, 6 if len(scene.names) > FEW and scene.sizing is None else 11))
 
 
 def _edges(

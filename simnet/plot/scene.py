@@ -131,11 +131,13 @@ def node_values(network: Network, partition: Any, given: Any, role: str) -> tupl
         "label": label,
         "column": network.attributes,
         "feature": [] if table is None else table.features,
-        "statistic": statistics,
     }
     kinds: dict[Any, str] = {}
     for kind, names in groups.items():
         kinds |= {name: kind for name in names if name not in kinds}
+    # A user's own "Strength" is meant, however it is typed.
+    taken = {str(name).strip().casefold() for name in kinds}
+    kinds |= {name: "statistic" for name in statistics if name not in taken}
     name = find_column(given, kinds)
     title, kind = str(name), kinds[name]
     if kind == "partition":

@@ -74,17 +74,18 @@ def _sample(study: Study) -> Ints | None:
 def _study_columns(study: Study, best: Network, seed: int) -> Iterator[dict[str, Any]]:
     from simnet.community import find_communities
 
+    of = "best network" if best.n_nodes == len(study.source) else "best network of the sample"
     if (label := label_coloring(best)) is not None:
         yield column(FOUND, label)
     # A method that fails on this graph has its remark in the study already.
     with suppress(SimnetError):
         if (method := study.settings["communities"] or "auto") != "none":
             found = community_coloring(best, find_communities(best, method, rng=seed))
-            yield column(FOUND, replace(found, title="community (best network)"))
+            yield column(FOUND, replace(found, title=f"community ({of})"))
     # Each stratum has its own chance level, and a study does not keep the strata.
     if label is not None and study.score == "separation" and study.settings["within"] is None:
         scores = node_separation(best.adjacency, label.codes)
-        yield measurement(STATISTICS, "separation (best network)", scores)
+        yield measurement(STATISTICS, f"separation ({of})", scores)
 
 
 def of_network(

@@ -54,13 +54,15 @@ def test_nodes_edges_and_legend_agree():
         ({"partition": [0, 0, 1]}, [BLUE, BLUE, GREY]),
         ({"partition": [0, 0, 1], "color": "Community"}, [BLUE, BLUE, GREY]),
         ({"partition": [0, 0, 1], "color": "label"}, [GREEN, ORANGE, BLUE]),
+        ({"color": "degree"}, [ORANGE, BLUE, BLUE]),
         ({"color": "site"}, [BLUE, ORANGE, ORANGE]),
         ({"color": {2: "a", 1: "b", 0: "b"}}, [ORANGE, ORANGE, BLUE]),
         ({"color": "mass"}, ["#440154", GREY, "#fde725"]),
     ],
 )
 def test_what_colours_the_nodes(options, expected):
-    graph = path(labels=list("cba"), attributes={"site": [4, 9, 9], "mass": [0.5, np.nan, 2.5]})
+    columns = {"site": [4, 9, 9], "mass": [0.5, np.nan, 2.5], "Degree": ["PhD", "BSc", "BSc"]}
+    graph = path(labels=list("cba"), attributes=columns)
     assert colors_from_left(sn.plot.network(graph, positions=LINE, **options)) == expected
 
 
