@@ -23,11 +23,12 @@ _STATISTICS = ("degree", "strength", "clustering", "betweenness", "core", "compo
 
 
 def points_of(network: Network, positions: Any, rng: Seed = 0) -> Floats:
-    """Place each node as given, or by the layout that is named, or by the default one."""
+    """Place each node as given, or by the layout that is named, or as saved, or by the default."""
     from simnet.layout import Layout, compute_layout
 
     if positions is None:
-        positions = compute_layout(network, rng=rng)
+        saved = network.positions
+        positions = compute_layout(network, rng=rng) if saved is None else saved
     elif isinstance(positions, str | Layout):
         positions = compute_layout(network, positions, rng)
     return coordinates(positions, network.ids)

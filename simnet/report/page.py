@@ -56,7 +56,8 @@ def write_report(
     diagnosis
         What ``diagnose`` returned for the same table. Without it, that section is left out.
     partition
-        The communities of a network, in any form that ``evaluate`` takes.
+        The communities of a network, in any form that ``evaluate`` takes. By default, any that
+        were saved with it.
     positions
         The layout of a network or a discovery, or a layout's name.
     command
@@ -91,7 +92,7 @@ def write_report(
         raise SimnetError("Expected the result of compare, discover or build_network; got a table.")
     else:
         result = as_network(result)
-        partition = None if partition is None else as_partition(partition, result.ids)
+        partition = result.partition if partition is None else as_partition(partition, result.ids)
         shown = contents.of_network(result, partition, positions)
     more = list(galleries)
     others = [panel for gallery in more for panel in gallery.panels]

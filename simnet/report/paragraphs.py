@@ -40,6 +40,7 @@ def methods_paragraph(result: Any, partition: Any = None) -> str:
     if isinstance(result, Discovery):
         return " ".join([*_discovery(result), *_division(result.network, result.partition)])
     network = as_network(result)
+    partition = network.partition if partition is None else partition
     divided = None if partition is None else as_partition(partition, network.ids)
     sentences = [*_data(network, "built a similarity network from", network.settings)]
     sentences += _construction(network)
@@ -69,19 +70,19 @@ def _data(network: Network, aim: str, settings: dict[str, Any]) -> Iterator[str]
 def _construction(network: Network) -> Iterator[str]:
     made, size = network.methods, f"{counted(network.n_nodes, 'node')} and "
     size += counted(network.n_edges, "edge")
-    if not {"normalization", "similarity", "sparsifier"} <= set(made):
+    roles = ("normalization", "similarity", "sparsifier")
+    if not {*roles, "search"} <= set(made):
         yield f"It had {size}."
         return
-    scaling, measure, rule = (phrase(role, made[role]) for role in list(made)[:3])
+    scaling, measure, rule = (phrase(role, made[role]) for role in roles)
     scaled = "With" if made["normalization"] == "none" else "After"
     nodes = "features" if network.settings.get("nodes") == "features" else "rows"
     cited = " (Benatti and Costa 2024)" * any(
         w in scaling + measure for w in ("proportional", "index")
     )
     yield f"{scaled} {scaling}, {nodes} were compared by {measure}{cited}.".replace(") (B", "; B")
-    search = "an exact search"
-    if network.recall is not None:
-        search = f"an approximate search with an estimated recall of {cell(network.recall)}"
+    search = f"an {made['search']} search"
+    search += f" with an estimated recall of {made['recall']}" if "recall" in made else ""
     yield f"We kept {rule}, found by {search} and weighted by similarity; it had {size}."
 
 

@@ -1,7 +1,7 @@
 """The networks of a page as its script reads them."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -22,12 +22,12 @@ from simnet.report.columns import RowNames, narrowed, packed
 from simnet.report.gallery import Panel
 
 # The table's columns are added until the data reach this size, so that a page can be mailed.
-_MOST_BYTES = 15_000_000
+_MOST_BYTES = 20_000_000
 _MOST_EDGES_OF_FIRST, _MOST_EDGES = 600_000, 200_000
 
 
 def payload(
-    own: Sequence[Panel], found: Iterable[dict[str, Any]], others: Sequence[Panel], seed: int
+    own: Sequence[Panel], found: Sequence[dict[str, Any]], others: Sequence[Panel], seed: int
 ) -> bytes:
     """Describe a result's own panels with the columns that were ``found``, and then any others.
 
@@ -36,7 +36,10 @@ def payload(
     panels = [*own, *others]
     graphs = [as_network(panel.graph) for panel in panels]
     layouts = panel_points(graphs, [panel.positions for panel in panels], seed)
-    casts, networks = [_cast(graphs[0], list(found))], []
+    # Where room is short, the table's own columns matter more than statistics.
+    statistics = [column for column in found if column["heading"] == columns.STATISTICS]
+    first = [column for column in found if column["heading"] != columns.STATISTICS]
+    casts, networks = [_cast(graphs[0], first)], []
     for index, (graph, points) in enumerate(zip(graphs, layouts, strict=True)):
         if index >= len(own):
             label = label_coloring(graph)
@@ -47,8 +50,9 @@ def payload(
     data = {"casts": casts, "networks": networks, "ramp": ramp, "grey": GREY, "plain": palette(1)}
     room = _MOST_BYTES - len(_json(data))
     for cast, graph in zip(casts, [graphs[0], *graphs[len(own) :]], strict=True):
-        cast["omitted"] = columns.column_count(graph)
-        for column in islice(columns.table_columns(graph), columns.MOST_COLUMNS):
+        more = statistics if cast is casts[0] else []
+        cast["omitted"] = columns.column_count(graph) + len(more)
+        for column in chain(islice(columns.table_columns(graph), columns.MOST_COLUMNS), more):
             if (room := room - len(_json(column))) < 0:
                 break
             cast["columns"].append(column)
@@ -65,8 +69,8 @@ def _cast(graph: Network, found: list[dict[str, Any]]) -> dict[str, Any]:
     cast, names = {"count": graph.n_nodes, "columns": found}, RowNames.of(graph)
     if names.numbers is not None:
         return cast | {
-            "numbers": packed(names.numbers),
-            "keys": packed(names.ids),
+            "numbers": _run(names.numbers),
+            "keys": _run(names.ids),
             "file": names.file,
         }
     # Ids are cut short only if they would fill the page.
@@ -75,6 +79,11 @@ def _cast(graph: Network, found: list[dict[str, Any]]) -> dict[str, Any]:
         if len(_json(ids)) < _MOST_BYTES / 4:
             break
     return cast | {"ids": ids}
+
+
+def _run(numbers: Array) -> int | list[str]:
+    """Only the first of numbers that follow one another; otherwise all."""
+    return int(numbers[0]) if (np.diff(numbers) == 1).all() else packed(numbers)
 
 
 def _network(graph: Network, points: Array, most_edges: int) -> dict[str, Any]:

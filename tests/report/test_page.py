@@ -154,7 +154,8 @@ def test_a_large_study_is_pictured_on_a_sample_that_holds_its_misfits(
 ):
     monkeypatch.setattr("simnet.report.contents._MOST_ROWS", 100)
     monkeypatch.setattr("simnet.report.contents._SAMPLED_ROWS", 60)
-    page = written(wine_study, tmp_path)
+    sn.save(wine_study, tmp_path / "study.simnet")
+    page = written(sn.load(tmp_path / "study.simnet"), tmp_path)
     assert "a sample of 60 of the 178 rows" in page.get_element_by_id("networks").text_content()
     assert json.loads(page.get_element_by_id("data").text)["casts"][0]["count"] == 60
     assert page.xpath("//a[@data-row]/text()") == [

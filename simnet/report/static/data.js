@@ -66,9 +66,11 @@ function neighbours({ sources, targets, weights }, node) {
   return found.sort((a, b) => b.weight - a.weight);
 }
 
+// Of numbers that follow one another, only the first is given.
+const unpackRun = (run, length) => (Array.isArray(run) ? unpack(run) : Array.from({ length }, (_, at) => run + at));
 // A row without an id goes by its number.
-const namesOf = (cast) => (cast.ids ??= Array.from(unpack(cast.numbers), (number) => `Row ${number}`));
-const keysOf = (cast) => (cast.unpackedKeys ??= unpack(cast.keys));
+const namesOf = (cast) => (cast.ids ??= Array.from(unpackRun(cast.numbers, cast.count), (number) => `Row ${number}`));
+const keysOf = (cast) => (cast.unpackedKeys ??= unpackRun(cast.keys, cast.count));
 const cellsOf = (column) => (column.cells ??= unpack(column.codes ?? column.values));
 
 function cellText(column, node) {

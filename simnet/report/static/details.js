@@ -27,7 +27,7 @@ function details({ network, paint }, focus, visit) {
 
 // Says how to find a row that has only a number.
 function whereabouts(cast, node) {
-  if (!cast.numbers) return [];
+  if (!("keys" in cast)) return [];
   const id = keysOf(cast)[node];
   const place = cast.file ? `of ${cast.file}, as a spreadsheet numbers it` : "of the table, counted from 1";
   return [element("p", { className: "note" }, `${place}; id ${id} in Python and in graph files`)];

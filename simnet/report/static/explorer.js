@@ -98,10 +98,10 @@ class Explorer {
     const matching = (test) => [...names.keys()].filter((node) => test(names[node]));
     let found = matching((name) => name === wanted);
     if (!found.length && number) found = matching((name) => name === number || name === `row ${number}`);
-    const id = this.cast.keys && wanted.match(/^id ?(\d+)$/)?.[1];
+    const id = "keys" in this.cast && wanted.match(/^id ?(\d+)$/)?.[1];
     if (id) found = [keysOf(this.cast).indexOf(Number(id))].filter((node) => node >= 0);
     // Row 29 is not a likeness of row 296.
-    if (!found.length && wanted && !(number && this.cast.numbers)) found = matching((name) => name.includes(wanted));
+    if (!found.length && wanted && !(number && "keys" in this.cast)) found = matching((name) => name.includes(wanted));
     this.match = step && found.length ? (this.match + step + found.length) % found.length : 0;
     const none = `No ${NOUN} matches “${typed}”${this.sampled ? " in this sample" : ""}.`;
     const several = `Match ${whole(this.match + 1)} of ${whole(found.length)}. Enter goes to the next.`;
