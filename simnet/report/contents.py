@@ -133,7 +133,9 @@ def of_network(
         f"a similarity network of its {values['noun']}s" if network.source else "its structure"
     )
     question = question if found is None else "does it have communities?"
-    panels = [Panel(network, "Network", positions=network.positions if positions is None else positions)]
+    panels = [
+        Panel(network, "Network", positions=network.positions if positions is None else positions)
+    ]
     return Contents("network.html", question, network.source, seed, panels, columns, values)
 
 

@@ -115,7 +115,8 @@ def _discovery(found: Discovery) -> Iterator[str]:
     yield (
         "To test for communities, modularity was compared with that of null samples that kept the "
         "table's rank correlations but had a single peak in each feature. The difference was "
-        f"{cell(found.evidence, '.2f')} standard deviations, which {met} the threshold of {ENOUGH}."
+        f"{cell(found.evidence, ',.2f')} standard deviations, which {met} the "
+        f"threshold of {ENOUGH}."
     )
     if not found.has_groups:
         yield "The communities that follow may therefore be mere cuts of a continuum."

@@ -398,6 +398,7 @@ def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_
         assert f"{cell(low)} to {cell(high)}" in downward
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 688, "height": 1000})
+    assert max(row.bounding_box()["height"] for row in page.locator(".choices tr").all()) < 50
     assert page.evaluate("""() => [...document.querySelectorAll("section, .scroll")].every(
       (one) => one.scrollHeight < one.clientHeight + 2 && one.scrollWidth < one.clientWidth + 2
     )""")
