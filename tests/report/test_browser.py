@@ -151,7 +151,7 @@ def test_a_misfit_leads_to_its_node(visit, wine_report, wine_study):
 
 def test_intervals_lie_on_their_axis_folded_or_not(visit, wine_report, wine_study):
     page, best = visit(wine_report, 1050), wine_study.table.iloc[0]
-    for rows in (10 + (wine_study.usual >= 10), 30):
+    for rows in (10 + (wine_study.usual >= 10), len(wine_study.table)):
         assert page.locator(".ranking tbody tr:visible").count() == rows
         ticks = page.locator("th.plot span:visible").all()
         boxes = [tick.bounding_box() for tick in ticks]
@@ -367,7 +367,7 @@ def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_
     study = sn.compare(
         frame,
         np.arange(60) // 20,
-        ["standard", "spn", "rank", "log"],
+        ["standard", "spn", "rank", "log", "none"],
         permutations=19,
         communities="none",
     )
@@ -383,17 +383,10 @@ def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_
         sheet.extract_text(visitor_text=note)
     downward = " ".join(text for *_, text in sorted(pieces, key=lambda piece: piece[:2]) if text)
     # Text that ran over a later section would come after that section's heading.
-    headings = [
-        "Ranking",
-        "Networks side by side",
-        "Explore",
-        "Confusions",
-        *frame,
-        "Methods",
-        "For a paper",
-    ]
-    places = [downward.index(text) for text in headings]
+    headings = ["Ranking", "Networks side by side", "Confusions", "PERMANOVA", "Looks", "Methods"]
+    places = [downward.index(heading) for heading in headings]
     assert places == sorted(places)
+    assert re.findall(r"trait\d\d", downward[places[-2] : places[-1]]) == list(frame)
     for low, high in study.table[["low", "high"]].to_numpy():
         assert f"{cell(low)} to {cell(high)}" in downward
     page.emulate_media(media="print")
