@@ -1,6 +1,7 @@
 """``markers``: the features that mark each community or category."""
 
 from collections.abc import Mapping, Set
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,7 @@ def _deltas(block: Any, codes: Ints) -> Floats:
 
     zeros = height - np.diff(block.indptr)
     zero_rank = np.bincount(columns, data < 0, width) + (zeros + 1) / 2
-    ranks = pd.Series(data).groupby(columns).rank().to_numpy() + zeros[columns] * (data > 0)
+    ranks = _ranks(data, block.indptr, columns) + zeros[columns] * (data > 0)
     inside = sizes[:, None] - by_cell(np.isnan(data))
     known = inside.sum(axis=0)
     sums = inside * zero_rank + by_cell(np.nan_to_num(ranks - zero_rank[columns]))
@@ -129,3 +130,13 @@ def _deltas(block: Any, codes: Ints) -> Floats:
     # A feature that either side lacks altogether says nothing.
     deltas[inside * (known - inside) == 0] = np.nan
     return deltas
+
+
+def _ranks(data: Floats, bounds: Ints, columns: Ints) -> Floats:
+    """Each value's rank in its column, from 1. Ties share their mean rank, and NaN has none."""
+    order = np.concatenate([low + data[low:high].argsort() for low, high in pairwise(bounds)])
+    ordered, ranks = data[order], np.empty(len(data))
+    rises = (ordered[1:] != ordered[:-1]) | (columns[1:] != columns[:-1])
+    runs = np.concatenate([[0], np.flatnonzero(rises) + 1, [len(data)]])
+    ranks[order] = np.repeat((runs[:-1] + runs[1:] + 1) / 2, np.diff(runs)) - bounds[columns]
+    return np.where(np.isnan(data), np.nan, ranks)
