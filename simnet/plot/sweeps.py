@@ -88,7 +88,7 @@ def resolution_sweep(
     labels: Any = None,
     rng: Seed = 0,
 ) -> Axes:
-    """Draw the number of Leiden communities against the resolution. A long step is a stable scale.
+    """Draw the number of Leiden communities against the resolution. A long step is a lasting scale.
 
     Each step is a plateau of ``resolution_profile``, coloured by its adjusted Rand index against
     the categories, or without them by its modularity. Nodes without edges are not counted.

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
 from simnet.community import find_scales
-from simnet.community.scales.ranking import rank_rungs
+from simnet.community.scales.ranking import rank_rungs, with_stability
 from simnet.community.scales.resampling import Resampled
 from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
@@ -111,6 +111,16 @@ def test_communities_are_more_stable_than_cuts_through_one():
     one, three = (sn.find_communities(blobs(sizes, 8, 6)[0]) for sizes in ([600], [200] * 3))
     assert one.stability < 0.6 < 0.95 < three.stability
     assert np.nanmax(one.stabilities) < three.stabilities.min()
+
+
+def test_replicates_leave_a_resample_together():
+    # A replicate that stayed would hold its animal's place, and the cuts would seem to come back.
+    rng, animal = np.random.default_rng(0), np.arange(480) // 8
+    values = rng.normal(9, 1, (60, 6))[animal] + rng.normal(0, 0.05, (480, 6))
+    network = sn.build_network(values, group=animal)
+    found = sn.find_communities(network)
+    view = Resampled.of(network.adjacency, 0, replicates=animal)
+    assert with_stability(found, view.nodes, view.resamples).stability < found.stability - 0.1
 
 
 def test_scores_and_stabilities_follow_their_formulas():

@@ -7,6 +7,7 @@ from operator import call
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from simnet.community.scales.csr import (
     CsrGraph,
@@ -52,10 +53,18 @@ class Resampled:
     resamples: list[Ints]
 
     @classmethod
-    def of(cls, adjacency: Sparse, seed: int, n_jobs: int | None = 1) -> "Resampled":
+    def of(
+        cls, adjacency: Sparse, seed: int, n_jobs: int | None = 1, replicates: Ints | None = None
+    ) -> "Resampled":
+        """Nodes that share a code in ``replicates`` are left out together."""
         graph, nodes, components = main_part(adjacency)
         large = is_large(graph)
-        runs = resampling_runs(graph, seed, lambda one, own: Ladder.of(one, own, large).memberships)
+        runs = resampling_runs(
+            graph,
+            seed,
+            lambda one, own: Ladder.of(one, own, large).memberships,
+            None if replicates is None else pd.factorize(replicates[nodes])[0],
+        )
         ladder, *resamples = run_all([partial(Ladder.of, graph, seed, large), *runs], n_jobs)
         # Leaving nodes out can break a thin community, which new rows would have joined up again.
         resamples = [np.vstack([one, ladder.memberships[-1]]) for one in resamples]
@@ -89,10 +98,13 @@ def main_part(adjacency: Sparse) -> tuple[CsrGraph, Ints, Ints]:
     return graph, nodes, components
 
 
-def resampling_runs(graph: CsrGraph, seed: int, divide: Divider) -> list[Callable[[], Ints]]:
+def resampling_runs(
+    graph: CsrGraph, seed: int, divide: Divider, units: Ints | None = None
+) -> list[Callable[[], Ints]]:
     """A call for each resample. A large graph's vary so little that one round of them serves."""
     draws = FOLDS if is_large(graph) else FOLDS * _REPEATS
-    return [partial(_resample, graph, seed, draw, divide) for draw in range(draws)]
+    units = np.arange(len(graph.strengths)) if units is None else units
+    return [partial(_resample, graph, units, seed, draw, divide) for draw in range(draws)]
 
 
 def run_all(runs: list[Callable[[], Any]], n_jobs: int | None) -> list[Any]:
@@ -105,9 +117,9 @@ def run_all(runs: list[Callable[[], Any]], n_jobs: int | None) -> list[Any]:
     return results
 
 
-def _resample(graph: CsrGraph, seed: int, draw: int, divide: Divider) -> Ints:
+def _resample(graph: CsrGraph, units: Ints, seed: int, draw: int, divide: Divider) -> Ints:
     repeat, fold = divmod(draw, FOLDS)
-    places = np.random.default_rng([seed, repeat]).permutation(len(graph.strengths))
+    places = np.random.default_rng([seed, repeat]).permutation(units.max(initial=-1) + 1)[units]
     kept = np.flatnonzero(places % FOLDS != fold).astype(np.int32)
     smaller = subgraph(graph, kept)
     found = divide(smaller, seed + draw + 1)

@@ -79,8 +79,8 @@ def discover(
         graphs of 15 neighbours, or of the square root of the number of rows if that is less, and
         of half as many.
     group
-        Marks replicates: a column name, or a value for each row. Replicates are never joined, and
-        count once as evidence that the table has communities.
+        Marks replicates: a column name, or a value for each row. Replicates are never joined, are
+        resampled together, and count once as evidence that the table has communities.
     missing, search, n_jobs, device, client, recall, max_edges
         As in ``build_network``.
 

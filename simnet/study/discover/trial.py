@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,8 @@ class Trial:
     ) -> "Trial":
         """``says`` weighs each cell's support for the partitions. By default they are equal."""
         cells = builder.grid.cells
-        applied, skipped = sort_out(run_grid(builder, rules, _resampled, description))
+        visit = partial(_resampled, builder.recipe.replicates)
+        applied, skipped = sort_out(run_grid(builder, rules, visit, description))
         distinct = [(cell, rule) for cell, rule in applied if cells[cell] == cell]
         views = [applied[choice] for choice in distinct]
         weights = None if says is None else np.array([says[cell] for cell, _ in distinct])
@@ -65,9 +67,11 @@ class Trial:
         return view.on_all_nodes(view.ladder.memberships[rung.place])
 
 
-def _resampled(spaces: Spaces, rules: list[Sparsifier]) -> dict[Sparsifier, Resampled | Skipped]:
+def _resampled(
+    replicates: Ints | None, spaces: Spaces, rules: list[Sparsifier]
+) -> dict[Sparsifier, Resampled | Skipped]:
     def of(rule: Sparsifier) -> Resampled:
         engine = spaces.engine
-        return Resampled.of(spaces.network(rule).adjacency, engine.seed, engine.n_jobs)
+        return Resampled.of(spaces.network(rule).adjacency, engine.seed, engine.n_jobs, replicates)
 
     return {rule: attempt(of, rule) for rule in rules}
