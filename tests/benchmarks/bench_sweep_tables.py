@@ -1,5 +1,6 @@
 """Every function that takes a table, beside what a user would otherwise call."""
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -8,8 +9,19 @@ import pandas as pd
 import simnet as sn
 from tests.benchmarks import peers
 from tests.benchmarks.bench_compare import peer_grid
-from tests.benchmarks.bench_discover import scanpy_defaults
 from tests.benchmarks.sweep import on_every_shape
+
+
+def scanpy_defaults(values):
+    """scanpy's scaling, neighbours and Leiden, with their defaults."""
+    import anndata
+    import scanpy
+
+    cells = anndata.AnnData(sn.normalize(values, "none"))
+    with warnings.catch_warnings(action="ignore"):
+        scanpy.pp.scale(cells)
+        scanpy.pp.neighbors(cells)
+        scanpy.tl.leiden(cells)
 
 
 def spn_by_hand(x):
@@ -123,7 +135,7 @@ def sweep_studies(case):
     x, labels = case.values, case.labels
     rival = {"describe and f_classif": lambda: (case.frame.describe(), f_classif(x, labels))}
     yield case.race("diagnose", partial(sn.diagnose, x, labels), rival)
-    scanpy = {"scanpy": partial(scanpy_defaults, x, scaled=True)}
+    scanpy = {"scanpy": partial(scanpy_defaults, x)}
     yield case.race("discover", partial(sn.discover, x), (), scanpy)
     yield case.race(
         "CommunityClustering", partial(sn.sklearn.CommunityClustering().fit, x), (), scanpy
