@@ -383,7 +383,14 @@ def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_
         sheet.extract_text(visitor_text=note)
     downward = " ".join(text for *_, text in sorted(pieces, key=lambda piece: piece[:2]) if text)
     # Text that ran over a later section would come after that section's heading.
-    headings = ["Ranking", "Networks side by side", "Confusions", "PERMANOVA", "Looks", "Methods"]
+    headings = [
+        "Ranking",
+        "Networks side by side",
+        "Confusions",
+        "PERMANOVA",
+        "A uniform",
+        "Methods",
+    ]
     places = [downward.index(heading) for heading in headings]
     assert places == sorted(places)
     assert re.findall(r"trait\d\d", downward[places[-2] : places[-1]]) == list(frame)
