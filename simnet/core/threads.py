@@ -14,7 +14,7 @@ from contextvars import copy_context
 from functools import partial
 from numbers import Integral
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from simnet.core import cgroups
 from simnet.core.errors import SimnetError
@@ -43,6 +43,20 @@ def thread_map(threads: int) -> Iterator[Mapper]:
         return
     with closing(_Pool(threads)) as pool:
         yield pool.map
+
+
+class Team(NamedTuple):
+    """A ``map`` with the number of its threads, for work that is cut to suit them."""
+
+    map: Mapper = map
+    size: int = 1
+
+    def run(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        return list(self.map(function, items))
+
+    def shares(self, count: int, least: int) -> list[tuple[int, int]]:
+        """Cut ``range(count)`` into two parts for each thread, none shorter than ``least``."""
+        return blocks(count, max(-(-count // (2 * self.size)), least))
 
 
 class _Task:

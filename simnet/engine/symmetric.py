@@ -1,12 +1,13 @@
 """The weighted, symmetric CSR array of the pairs that a rule has selected."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from simnet.core.stripes import in_stripes
+from simnet.core.threads import Team, thread_map
 from simnet.core.types import Floats, Ints, Sparse
 from simnet.engine.workers import Workers
 
@@ -22,30 +23,26 @@ def symmetric_graph(
     With ``once``, a weight is copied to its pair's other direction, not computed again.
     """
     count = selected.shape[0]
-    parts = max(1, min(workers.threads, selected.nnz // _PAIRS_FOR_THREAD))
-    ranges = list(pairwise(count * part // parts for part in range(parts + 1)))
 
     def both_directions(start: int, stop: int) -> Any:
-        rows, columns = (
-            (selected[start:stop], selected[:, start:stop]) if parts > 1 else [selected] * 2
-        )
-        both = rows + columns.T
+        if stop - start == count:
+            both = selected + selected.T
+        else:
+            both = selected[start:stop] + selected[:, start:stop].T
         both.sort_indices()
         return both
 
-    stripes = workers.run(both_directions, ranges)
-    total = sum(stripe.nnz for stripe in stripes)
-    offsets = np.zeros(count + 1, np.int32 if total < 2**31 else np.int64)
-    np.cumsum(np.concatenate([np.diff(stripe.indptr) for stripe in stripes]), out=offsets[1:])
-    sources, targets = np.empty(total, np.int32), np.empty(total, offsets.dtype)
+    parts = selected.nnz // _PAIRS_FOR_THREAD
+    with thread_map(workers.threads) as run:
+        both = in_stripes(both_directions, count, parts, Team(run, workers.threads))
+    offsets, targets, total = both.indptr, both.indices, both.nnz
+    sources = np.empty(total, np.int32)
 
-    def join(stripe: Any, start: int, stop: int) -> None:
-        span = slice(offsets[start], offsets[stop])
-        sources[span] = np.repeat(np.arange(start, stop, dtype=np.int32), np.diff(stripe.indptr))
-        targets[span] = stripe.indices
+    def repeat(start: int, stop: int) -> None:
+        rows, ends = np.arange(start, stop, dtype=np.int32), offsets[start : stop + 1]
+        sources[ends[0] : ends[-1]] = np.repeat(rows, np.diff(ends))
 
-    workers.run(join, [(stripe, *ends) for stripe, ends in zip(stripes, ranges, strict=True)])
-    stripes.clear()
+    workers.over_rows(repeat, count, 1 + total / count)
     if not once:
         return csr_array((weigh(sources, targets), targets, offsets), shape=selected.shape)
     upward, weights = sources <= targets, np.zeros(total)

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.core.jit import kernel
-from simnet.core.types import Floats, Ints
+from simnet.core.stripes import in_stripes
+from simnet.core.threads import Team
+from simnet.core.types import Floats, Ints, Sparse
 from simnet.layout.graph import LayoutGraph, without_loops
 
 _MANY_EDGES = 200_000
@@ -15,7 +17,7 @@ _LONGEST_JUMP = 20
 
 
 def hierarchy(
-    graph: LayoutGraph, smallest: int, generator: np.random.Generator
+    graph: LayoutGraph, smallest: int, generator: np.random.Generator, team: Team
 ) -> tuple[list[LayoutGraph], list[Ints]]:
     """Coarsen until no component exceeds ``smallest`` nodes.
 
@@ -26,7 +28,7 @@ def hierarchy(
     while graph.sizes.max() > smallest:
         parent = np.full(len(graph), -1)
         count = _merge(*graph.edge_arrays, graph.mass, generator.permutation(len(graph)), parent)
-        graph = _contracted(graph, parent, count)
+        graph = _contracted(graph, parent, count, team)
         if parents and _saves_little(graphs[-2], graphs[-1], graph):
             graphs[-1], parents[-1] = graph, parent[parents[-1]]
         else:
@@ -41,18 +43,23 @@ def _saves_little(finer: LayoutGraph, level: LayoutGraph, coarser: LayoutGraph) 
     return costly and len(finer) < _LONGEST_JUMP * len(coarser)
 
 
-def _contracted(graph: LayoutGraph, parent: Ints, count: int) -> LayoutGraph:
+def _contracted(graph: LayoutGraph, parent: Ints, count: int, team: Team) -> LayoutGraph:
     fine = graph.adjacency
     parents = parent.astype(fine.indices.dtype)
     nodes = np.arange(len(graph), dtype=parents.dtype)
     members = csr_array((np.ones(len(graph)), (parents, nodes)), shape=(count, len(graph)))
     to_parents = csr_array(
-        (fine.data, parents[fine.indices], fine.indptr), shape=(len(graph), count)
+        (fine.data, parents.take(fine.indices), fine.indptr), shape=(len(graph), count)
     )
     component = np.empty(count, dtype=graph.component.dtype)
     component[parent] = graph.component
     mass = np.bincount(parent, graph.mass).astype(np.float64)
-    return LayoutGraph(without_loops(members @ to_parents), mass, component, graph.frame)
+
+    def stripe(start: int, stop: int) -> Sparse:
+        return without_loops(members[start:stop] @ to_parents, start)
+
+    merged = in_stripes(stripe, count, fine.nnz // _MANY_EDGES, team)
+    return LayoutGraph(merged, mass, component, graph.frame)
 
 
 @kernel()

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simnet.core.progress import progress
+from simnet.core.threads import Team
 from simnet.core.types import Array, Floats, Ints, Sparse
 from simnet.layout.graph import LayoutGraph
 
@@ -56,7 +57,7 @@ def _iterated(adjacency: Sparse, generator: np.random.Generator) -> Floats:
     whole = LayoutGraph(
         adjacency, np.ones(count), np.zeros(count, dtype=np.int64), np.array([np.inf])
     )
-    cycle = partial(_cycle, *hierarchy(whole, 1, generator))
+    cycle = partial(_cycle, *hierarchy(whole, 1, generator, Team()))
     root = np.sqrt(whole.strength)[:, None]
 
     def laplacian(vectors: Floats) -> Floats:

@@ -64,16 +64,12 @@ class Forces:
         A node or community that hangs by one weak edge is pushed so far that the rest would become
         a dot. The frame stops it, and has no effect on the nodes inside.
         """
-        from scipy.sparse.csgraph import dijkstra
-
-        roots = graph.by_component[graph.firsts]
-        hops = dijkstra(graph.adjacency, indices=roots, unweighted=True, min_only=True)
         length = self.balancing_scale(graph, graph.strength / 2)  # If all edges were equally long.
         if self.attraction == LOGARITHMIC:
             length = length**2 / np.log1p(length)
         # The weaker laws stretch the edges between communities further.
         slack = 1.5 if self.attraction == QUADRATIC else 2.5
-        return replace(graph, frame=slack * length * (graph.total(hops, np.maximum) + 1))
+        return replace(graph, frame=slack * length * (graph.depth + 1))
 
     def frame_stiffness(self, graph: LayoutGraph) -> Floats:
         """Each node's inward force for each unit past the frame. It stops one within 1.4 radii."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import block_diag, csr_array
 
 from simnet.core.progress import progress
-from simnet.core.threads import Mapper, thread_map
+from simnet.core.threads import Team, thread_map
 from simnet.core.types import Floats, Ints
 from simnet.layout.coarsening import hierarchy
 from simnet.layout.forces import Forces
@@ -22,7 +22,7 @@ _MOST_SKETCH_PAIRS = 2_000_000
 #: A node's repulsion costs about as much as this many edges.
 _EDGES_PER_NODE = 50
 #: Below this cost of a step, handing it to threads takes more time than it saves.
-_THREADED_COST = 5000
+_THREADED_COST = 3000
 _SCATTER = 0.1
 _FEWEST_STEPS, _MOST_STEPS = 30, 60
 
@@ -42,15 +42,17 @@ class Multilevel:
     def of(self, graph: LayoutGraph, start: Floats | None, threads: int) -> Floats:
         """Lay out every component about the origin, from ``start`` if that is given."""
         graph = self.forces.framed(graph)
-        if start is not None:
-            steps = self.iterations or 3 * self._steps(graph)
-            with progress("Layout", steps * len(graph)) as advance, thread_map(threads) as run:
-                return self._relax(graph, start, steps, run, advance)
-        graphs, parents = hierarchy(graph, _SKETCH_NODES, self.generator)
-        total = sum(self._steps(level) * len(level) for level in graphs[:-1])
-        with progress("Layout", total or 1) as advance, thread_map(threads) as run:
-            sketch = self._sketch(graphs[-1], _cost(graph) / 2, run)
-            return self._refine(graphs, parents, sketch, run, advance)
+        with thread_map(threads) as run:
+            team = Team(run, threads)
+            if start is not None:
+                steps = self.iterations or 3 * self._steps(graph)
+                with progress("Layout", steps * len(graph)) as advance:
+                    return self._relax(graph, start, steps, team, advance)
+            graphs, parents = hierarchy(graph, _SKETCH_NODES, self.generator, team)
+            total = sum(self._steps(level) * len(level) for level in graphs[:-1])
+            with progress("Layout", total or 1) as advance:
+                sketch = self._sketch(graphs[-1], _cost(graph) / 2, team)
+                return self._refine(graphs, parents, sketch, team, advance)
 
     def _steps(self, graph: LayoutGraph) -> int:
         affordable = _MOST_STEPS * (20_000 / _cost(graph)) ** 0.25
@@ -61,29 +63,29 @@ class Multilevel:
         graph: LayoutGraph,
         points: Floats,
         steps: int,
-        run: Mapper,
+        team: Team,
         advance: Callable[[float], None],
     ) -> Floats:
-        run = run if _cost(graph) > _THREADED_COST else map
-        return relax(graph, points, self.forces, steps, run, advance)
+        team = team if _cost(graph) > _THREADED_COST else Team()
+        return relax(graph, points, self.forces, steps, team, advance)
 
     def _refine(
         self,
         graphs: list[LayoutGraph],
         parents: list[Ints],
         points: Floats,
-        run: Mapper,
+        team: Team,
         advance: Callable[[float], None] = lambda amount: None,
     ) -> Floats:
         """Carry the points of the last graph down to the first."""
         for depth in reversed(range(len(parents))):
             level, merged = graphs[depth], graphs[depth + 1].centred(points)[parents[depth]]
             points = self._relax(
-                level, self._parted(level, merged), self._steps(level), run, advance
+                level, self._parted(level, merged), self._steps(level), team, advance
             )
         return points
 
-    def _sketch(self, graph: LayoutGraph, budget: float, run: Mapper) -> Floats:
+    def _sketch(self, graph: LayoutGraph, budget: float, team: Team) -> Floats:
         """Lay out several copies, and keep for each component the one of least energy.
 
         A fold or twist at this scale would never work itself out in the finer levels.
@@ -92,10 +94,10 @@ class Multilevel:
         affordable = min(max(budget, 500) / _cost(graph), _MOST_SKETCH_PAIRS / pairs)
         attempts = int(np.clip(affordable, 1, _MOST_ATTEMPTS))
         copies = _copies(graph, attempts)
-        graphs, parents = hierarchy(copies, _COARSEST_NODES, self.generator)
+        graphs, parents = hierarchy(copies, _COARSEST_NODES, self.generator, team)
         points = self.generator.normal(size=(len(graphs[-1]), 2))
-        points = self._relax(graphs[-1], points, self._steps(graphs[-1]), run, lambda amount: None)
-        points = self._refine(graphs, parents, points, run)
+        points = self._relax(graphs[-1], points, self._steps(graphs[-1]), team, lambda amount: None)
+        points = self._refine(graphs, parents, points, team)
         if attempts == 1:
             return points
         best = self.forces.energy(copies, points).reshape(attempts, -1).argmin(axis=0)

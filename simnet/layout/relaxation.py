@@ -6,11 +6,12 @@ scale, so no temperature is needed.
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from simnet.core.jit import kernel
-from simnet.core.threads import Mapper, blocks
+from simnet.core.threads import Team
 from simnet.core.types import Floats, Ints
 from simnet.layout.forces import LINEAR, LOGARITHMIC, QUADRATIC, Forces
 from simnet.layout.graph import LayoutGraph
@@ -18,7 +19,7 @@ from simnet.layout.repulsion import Repulsion
 
 _MOMENTUM = 0.9
 _STEPS_PER_SORT = 8
-_BATCH_EDGES = 2**16
+_FEWEST_EDGES = 2**15
 _TINY = 1e-100
 #: One rescaling is exact for a pure power; the frame, gravity and the logarithm need more.
 _RESCALINGS = {QUADRATIC: 2, LINEAR: 3, LOGARITHMIC: 6}
@@ -29,20 +30,20 @@ def relax(
     points: Floats,
     forces: Forces,
     steps: int,
-    run: Mapper,
+    team: Team,
     advance: Callable[[float], None],
 ) -> Floats:
     """Move the nodes from ``points``, each component on its own about the origin."""
     points = graph.centred(points)
     moved, velocity, work = np.empty_like(points), np.zeros_like(points), np.empty(len(graph))
-    repulsion = Repulsion(graph)
-    batches = blocks(len(graph), 1 + _BATCH_EDGES * len(graph) // (graph.adjacency.nnz + 1))
+    repulsion = Repulsion(graph, team)
+    batches = team.shares(len(graph), 1 + _FEWEST_EDGES * len(graph) // (graph.adjacency.nnz + 1))
     model = forces.attraction, forces.repulsion, forces.gravity, forces.strong_gravity
     frame = graph.frame[graph.component], forces.frame_stiffness(graph)
 
     def move(field: Floats, momentum: float) -> None:
         state = graph.mass, *frame, field, points, velocity, moved, work
-        list(run(lambda batch: _move(*graph.edge_arrays, model, momentum, *state, batch), batches))
+        team.run(partial(_move, *graph.edge_arrays, model, momentum, *state), batches)
 
     for _ in range(_RESCALINGS[forces.attraction]):
         move(np.zeros((len(graph), 3)), 0.0)
@@ -52,7 +53,7 @@ def relax(
         if step % _STEPS_PER_SORT == 0:
             repulsion.sort(points)
         # Braking at the end lets the nodes come to rest.
-        move(repulsion.field(points, run), _MOMENTUM * min(1.0, 5 * (steps - 1 - step) / steps))
+        move(repulsion.field(points), _MOMENTUM * min(1.0, 5 * (steps - 1 - step) / steps))
         points, moved = moved, points
         advance(len(graph))
     return points

@@ -10,17 +10,19 @@ force is computed in a fixed order from the old positions, so threads cannot cha
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simnet.core.jit import jitable, kernel
-from simnet.core.threads import Mapper, blocks
+from simnet.core.threads import Team
 from simnet.core.types import Array, Floats, Ints
 from simnet.layout.graph import LayoutGraph
 
 _LEAF = 16
-_BATCH_LEAVES = 128
+# A task has at least this many leaves to push, or nodes to sort or measure.
+_FEWEST_LEAVES, _FEWEST_NODES = 32, 4096
 #: Source lists are padded to a multiple of this, so that the vector loop has no remainder.
 _PADDING = 32
 #: A cell is far when its reach is below this share of its distance.
@@ -41,19 +43,25 @@ def _cell_count(nodes: Any) -> Any:
 
 
 @kernel()
-def _split(points: Floats, order: Ints, cells: Ints) -> None:
-    """Sort the nodes into their trees, halving each cell across its longer side."""
-    for cell in range(len(cells)):
+def _split(points: Floats, order: Ints, cells: Ints, chosen: Ints) -> None:
+    """Halve some cells across their longer sides. With no points, only mark out their children."""
+    for cell in chosen:
         start, stop = cells[cell, _START], cells[cell, _STOP]
         if stop - start <= _LEAF:
+            continue
+        leaves = (stop - start + _LEAF - 1) // _LEAF // 2
+        middle, low, high = start + leaves * _LEAF, start, stop - 1
+        if not len(points):
+            first, second = cell + 1, cell + 2 * leaves
+            cells[first, _START], cells[first, _STOP] = start, middle
+            cells[second, _START], cells[second, _STOP] = middle, stop
+            cells[first, _ROOT] = cells[second, _ROOT] = cells[cell, _ROOT]
             continue
         left, right, bottom, top = np.inf, -np.inf, np.inf, -np.inf
         for place in range(start, stop):
             x, y = points[order[place], 0], points[order[place], 1]
             left, right, bottom, top = min(left, x), max(right, x), min(bottom, y), max(top, y)
         axis = 0 if right - left > top - bottom else 1
-        leaves = (stop - start + _LEAF - 1) // _LEAF // 2
-        middle, low, high = start + leaves * _LEAF, start, stop - 1
         while low < high:  # Hoare's selection.
             pivot, i, j = points[order[middle], axis], low, high
             while i <= j:
@@ -65,18 +73,21 @@ def _split(points: Floats, order: Ints, cells: Ints) -> None:
                     order[i], order[j] = order[j], order[i]
                     i, j = i + 1, j - 1
             low, high = (i if j < middle else low), (j if middle < i else high)
-        first, second = cell + 1, cell + 2 * leaves
-        cells[first, _START], cells[first, _STOP] = start, middle
-        cells[second, _START], cells[second, _STOP] = middle, stop
-        cells[first, _ROOT] = cells[second, _ROOT] = cells[cell, _ROOT]
 
 
 @kernel()
 def _summarize(
-    points: Floats, mass: Floats, order: Ints, cells: Ints, bodies: Floats, moments: Floats
+    points: Floats,
+    mass: Floats,
+    order: Ints,
+    cells: Ints,
+    bodies: Floats,
+    moments: Floats,
+    chosen: Ints,
 ) -> None:
-    """Copy the nodes to ``bodies`` in tree order, and measure every cell from the leaves up."""
-    for cell in range(len(cells) - 1, -1, -1):
+    """Copy the nodes to ``bodies`` in tree order, and measure some cells from the leaves up."""
+    for at in range(len(chosen) - 1, -1, -1):
+        cell = chosen[at]
         start, stop = cells[cell, _START], cells[cell, _STOP]
         total = sum_x = sum_y = real = imag = 0.0
         left, right, bottom, top = np.inf, -np.inf, np.inf, -np.inf
@@ -177,7 +188,7 @@ def _push(
 class Repulsion:
     """The trees over a graph's components. Lone nodes feel nothing, and are in none."""
 
-    def __init__(self, graph: LayoutGraph) -> None:
+    def __init__(self, graph: LayoutGraph, team: Team) -> None:
         sizes, firsts = graph.sizes[graph.sizes > 1], graph.firsts[graph.sizes > 1]
         counts = _cell_count(sizes)
         roots = np.cumsum(counts) - counts
@@ -186,23 +197,33 @@ class Repulsion:
         self._cells[roots] = np.column_stack([firsts, firsts + sizes, roots])
         self._bodies, self._moments = np.empty((3, len(graph))), np.empty((counts.sum(), _MOMENTS))
         self._most_sources = graph.sizes.max() + 1 + _PADDING
-        self._batches: list[Ints] = []
-        self._field = np.zeros((len(graph), 3))
+        self._team, self._field = team, np.zeros((len(graph), 3))
+        _split(np.empty((0, 2)), self._order, self._cells, np.arange(len(self._cells)))
+        nodes = self._cells[:, _STOP] - self._cells[:, _START]
+        leaves = np.flatnonzero(nodes <= _LEAF)
+        self._batches = [leaves[slice(*span)] for span in team.shares(len(leaves), _FEWEST_LEAVES)]
+        # The small cells are shared out as whole subtrees. The few above them go level by level.
+        share = team.shares(len(graph), _FEWEST_NODES)[0][1]
+        self._upper, lower = np.flatnonzero(nodes > share), np.flatnonzero(nodes <= share)
+        ends = np.maximum.accumulate(self._cells[lower, _STOP])
+        self._subtrees = np.split(lower, 1 + np.flatnonzero(np.diff((ends - 1) // share)))
+        heights = np.frexp((nodes[self._upper] - 1) // _LEAF)[1]
+        self._levels = [self._upper[heights == height, None] for height in np.unique(heights)[::-1]]
 
     def sort(self, points: Floats) -> None:
         """Rebuild the trees. Stale ones give the right forces too, only more slowly."""
-        _split(points, self._order, self._cells)
-        if not self._batches:
-            leaves = np.flatnonzero(self._cells[:, _STOP] - self._cells[:, _START] <= _LEAF)
-            self._batches = [leaves[slice(*span)] for span in blocks(len(leaves), _BATCH_LEAVES)]
+        for tasks in (*self._levels, self._subtrees):
+            self._team.run(partial(_split, points, self._order, self._cells), tasks)
 
-    def field(self, points: Floats, run: Mapper) -> Floats:
+    def field(self, points: Floats) -> Floats:
         """For each node, per unit of its mass: the force's x and y, and a bound on its slope."""
         tree = self._order, self._cells, self._bodies, self._moments
-        _summarize(points, self._mass, *tree)
+        summarize = partial(_summarize, points, self._mass, *tree)
+        self._team.run(summarize, self._subtrees)
+        summarize(self._upper)
 
         def push(leaves: Ints) -> None:
             _push(leaves, *tree, np.empty((3, self._most_sources), np.float32), self._field)
 
-        list(run(push, self._batches))
+        self._team.run(push, self._batches)
         return self._field

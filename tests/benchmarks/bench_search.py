@@ -2,11 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from scipy.sparse import random_array
 
 import simnet as sn
+from simnet.engine.screen import pruning
 from tests.benchmarks import peers
 from tests.benchmarks.harness import (
     Result,
@@ -136,3 +138,39 @@ def other_sparsifiers(scale):
             note = f"mean degree {2 * build().n_edges / rows:.1f}, peak {peak:.2f} GB"
             rivals = {"structureless knn:15": knn}
             yield Result(f"{rule}, {kind}, {rows:,} x 16", seconds(build), rivals, floor, note)
+
+
+@benchmark
+def byte_screen(scale):
+    """The tables on which the byte screen has its floors. faiss takes about half a minute."""
+    for shape, floor in (((20_000, 32), 8), ((100_000, 32), 14), ((50_000, 128), 12)):
+        yield from races(scale, COINCIDENCE, L1, floor, [shape], ["structureless"])
+    if TABLES.is_dir():
+        values = sn.read_table(TABLES / "spambase.csv", label="label").values
+        yield race("spambase", values, COINCIDENCE, L1, 3)
+
+
+@benchmark
+def mirrored_jobs(scale):
+    """Each pair once, with a lock on each shortlist, beside each pair twice."""
+    for rows, features in ((100_000, 32), (20_000, 128)):
+        build = partial(sn.build_network, structureless(int(rows * scale), features))
+        with mock.patch.object(pruning, "WORTH_MIRRORING", np.inf):
+            rivals = {"each pair twice": seconds(build)}
+        yield Result(f"{int(rows * scale):,} x {features}", seconds(build), rivals, 1)
+
+
+@benchmark
+def slow_corners(scale):
+    """Each should stay within ten times the time of a random table."""
+    rng, rows = np.random.default_rng(0), int(40_000 * scale)
+    narrow, wide = structureless(rows, 3), structureless(rows, 8)
+    times = np.column_stack([rng.choice([1.6e9, 1.65e9, 1.7e9], rows), narrow[:, 1:]])
+    in_blocks = wide * (np.arange(8) // 2 == rng.integers(4, size=(rows, 1)))
+    for work, values, usual, rule in [
+        ("a column of three Unix times", times, narrow, "knn:15"),
+        ("mst on blocks that share no column", in_blocks, wide, "mst"),
+    ]:
+        build = partial(sn.build_network, normalization="none", sparsifier=rule)
+        rivals = {"a random table": seconds(partial(build, usual))}
+        yield Result(f"{work}, {rows:,} rows", seconds(partial(build, values)), rivals, 0.1)

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from simnet import compute_layout
+from simnet.core.threads import Team
 from simnet.layout import ForceAtlas2
 from simnet.layout.graph import LayoutGraph
 from simnet.layout.repulsion import Repulsion
@@ -38,10 +39,10 @@ def test_repulsion_equals_the_direct_sum_at_every_range(count, shape):
     mass = rng.uniform(1, 5, count)
     component = np.arange(count) % (3 if count > 100 else 1)
     graph = LayoutGraph(csr_array((count, count)), mass, component, np.full(3, np.inf))
-    repulsion = Repulsion(graph)
+    repulsion = Repulsion(graph, Team())
     repulsion.sort(points)
     expected = direct_repulsion(points, mass, component[:, None] == component)
-    error = np.linalg.norm(repulsion.field(points, map)[:, :2] - expected, axis=1)
+    error = np.linalg.norm(repulsion.field(points)[:, :2] - expected, axis=1)
     offsets = np.linalg.norm(points[:, None] - points, axis=2)
     pushes = (component[:, None] == component) * mass / np.where(offsets > 0, offsets, np.inf)
     relative = error / pushes.sum(axis=1)

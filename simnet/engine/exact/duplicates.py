@@ -16,6 +16,8 @@ from simnet.engine.workers import Workers
 
 # Up to this many tied pairs a row, a search takes identical rows in its stride.
 _TOLERATED = 4
+#: Among fewer rows than this, ranking all pairs is quicker than compiling a search for copies.
+FEWEST_MERGED = 256
 
 
 class _Queries(NamedTuple):
@@ -85,7 +87,9 @@ class _Merged(Distinct):
 def distinct_rows(rows: Rows, workers: Workers) -> Distinct:
     """Merge identical rows, on each side of the split, if there are enough to matter."""
     values: Any = rows.evaluator.values
-    prints = _fingerprints(values)
+    if rows.count < FEWEST_MERGED:
+        return Distinct(rows)
+    prints = _fingerprints(values, workers)
     runs = np.diff(np.flatnonzero(np.diff(np.sort(prints), prepend=-np.inf, append=np.inf)))
     if (runs**2.0).sum() <= _TOLERATED * rows.count:
         return Distinct(rows)
@@ -102,14 +106,19 @@ def distinct_rows(rows: Rows, workers: Workers) -> Distinct:
     )
 
 
-def _fingerprints(values: Matrix) -> Floats:
+def _fingerprints(values: Matrix, workers: Workers) -> Floats:
     """A number for each row, equal for identical rows and seldom for others."""
     prints = np.empty(values.shape[0])
     if isinstance(values, np.ndarray):
         offsets, features = np.arange(len(values) + 1) * values.shape[1], np.empty(0, np.int64)
     else:
         offsets, features = values.indptr.astype(np.int64), values.indices.astype(np.int64)
-    _hash_rows(read_only(stored(values)).reshape(-1), offsets, features, prints)
+    flat = read_only(stored(values)).reshape(-1)
+
+    def fill(start: int, stop: int) -> None:
+        _hash_rows(flat, offsets[start:], features, prints[start:stop])
+
+    workers.over_rows(fill, len(prints), 1 + len(flat) / len(prints))
     return prints
 
 

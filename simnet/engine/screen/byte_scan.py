@@ -29,7 +29,17 @@ from simnet.engine.screen.byte_lists import (
 from simnet.engine.screen.points import ALSO_EXCLUDED, EXCLUDED, EXTRAS, SIZE
 from simnet.engine.screen.primitives import offer
 from simnet.engine.screen.rounding import bar, rounded, safe_residual, size_gap
-from simnet.engine.screen.scan import ALL, MIRRORED, Findings
+from simnet.engine.screen.scan import (
+    ALL,
+    FIRST_QUERY,
+    FIRST_ROW,
+    INVERTED,
+    LAST_QUERY,
+    LAST_ROW,
+    MIRRORED,
+    MODE,
+    Findings,
+)
 from simnet.engine.screen.sieve import QUERIES, WORD, sift_differences, sift_distances, sift_squares
 from simnet.engine.screen.simd import (
     LANES,
@@ -96,7 +106,7 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
 
     def byte_scan(
         points: Array,
-        rounded: ByteLists,
+        packed: ByteLists,
         constants: Any,
         lists: Shortlists,
         queries: Ints,
@@ -113,50 +123,45 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
         count = scanned = in_vain = 0
         words = (points.shape[1] - EXTRAS + word - 1) // word
         for job in jobs:
-            start, stop, mode, this = job[2], job[3], job[4], job[6]
+            start, stop, mode, this = job[FIRST_ROW], job[LAST_ROW], job[MODE], job[INVERTED]
             band = min((stop - start) // (_BANDS_IN_LIST * LANES) * LANES + LANES, BAND)
-            scale, offset = rounded.scales[this], rounded.starts[this] - start
-            while job[0] < job[1]:
+            scale, offset = packed.scales[this], packed.starts[this] - start
+            while job[FIRST_QUERY] < job[LAST_QUERY]:
                 if not lists.k and count + 2 * BAND * (stop - start) > len(findings.found):
                     return count, False
                 if in_vain > _FEW_IN_VAIN + _IN_VAIN * scanned:
                     return count, True
-                first = job[0] + (job[1] - job[0] - 1) // band * band
-                slots, job[1] = queries[first : job[1]], first
+                first = job[FIRST_QUERY] + (job[LAST_QUERY] - job[FIRST_QUERY] - 1) // band * band
+                slots, job[LAST_QUERY] = queries[first : job[LAST_QUERY]], first
                 filled = (len(slots) + LANES - 1) // LANES * LANES
                 for at in range(filled):
                     own.positions[at] = item(lists.positions, item(slots, min(at, len(slots) - 1)))
                 round_rows(
-                    points, own.positions[:filled], rounded.lines[this], scale, norm, own.codes,
+                    points, own.positions[:filled], packed.lines[this], scale, norm, own.codes,
                     own.traits, own.squares,
                 )  # fmt: skip
                 if norm == 2:
                     _make_signed(own, filled)
-                own_range = _summary(own.traits, 0, filled)
+                own_range = _summary(own.traits, np.int64(0), filled)
                 begin = start if mode == ALL else max(start, own.positions[0])
                 span = ZERO
                 for row in range(start + (begin - start) // band * band, stop, band):
                     length, place = min(band, stop - row), row + offset
-                    row_range = _summary(rounded.traits, place, length)
-                    wanted = False
-                    for side in range(2):
-                        for at in range(BAND if side else len(slots), filled):
-                            own.limits[at] = _NEVER
-                        if side:
-                            for at in range(band):
-                                is_query = mode == MIRRORED and at < length
-                                own.limits[at] = (
-                                    item(lists.limits, row + at) if is_query else _NEVER
-                                )
-                        else:
-                            for at in range(len(slots)):
-                                own.limits[at] = item(lists.limits, item(slots, at))
-                        wanted |= _set_bars(
-                            reach, constants, norm, scale, own.limits,
-                            rounded.traits if side else own.traits, place if side else 0,
-                            length if side else filled, own_range if side else row_range,
-                            own.bars[side * BAND :],
-                        )  # fmt: skip
+                    row_range = _summary(packed.traits, place, length)
+                    for at in range(filled):
+                        limit = item(lists.limits, item(slots, min(at, len(slots) - 1)))
+                        own.limits[at] = limit if at < len(slots) else _NEVER
+                    wanted = _set_bars(
+                        reach, constants, norm, scale, own.limits, own.traits, np.int64(0), filled,
+                        row_range, own.bars,
+                    )  # fmt: skip
+                    for at in range(band):
+                        is_query = mode == MIRRORED and at < length
+                        own.limits[at] = item(lists.limits, row + at) if is_query else _NEVER
+                    wanted |= _set_bars(
+                        reach, constants, norm, scale, own.limits, packed.traits, place, length,
+                        own_range, own.bars[BAND:],
+                    )  # fmt: skip
                     if not wanted:
                         span = -_NEVER
                         continue
@@ -164,8 +169,8 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
                     for at in range(LANES):
                         own.peak[at] = 0
                     for lane in range(0, length, LANES):
-                        packet = rounded.packets[(place + lane) // LANES]
-                        terms = own.bars[BAND + lane :], rounded.squares[place + lane :]
+                        packet = packed.packets[(place + lane) // LANES]
+                        terms = own.bars[BAND + lane :], packed.squares[place + lane :]
                         for at in range(0, len(slots), QUERIES):
                             hits = sift(
                                 packet, terms, own.codes[at:], (own.bars[at:], own.squares[at:]),

@@ -49,9 +49,15 @@ def _make_points(screening: Screening, exclusions: Ints, workers: Workers) -> tu
     return points, slack + screening.noise * screening.unit
 
 
-def reordered(points: Array, order: Ints) -> Array:
+def reordered(points: Array, order: Ints, workers: Workers) -> Array:
     """The points in a new order, with their padding."""
-    return np.take(points, np.concatenate([order, np.full(PADDING, order[-1])]), axis=0)
+    order, moved = np.pad(order, (0, PADDING), "edge"), np.empty_like(points)
+
+    def move(start: int, stop: int) -> None:
+        np.take(points, order[start:stop], axis=0, out=moved[start:stop], mode="clip")
+
+    workers.over_rows(move, len(order), points.shape[1])
+    return moved
 
 
 def shape_of(points: Array, screening: Screening) -> Array:

@@ -12,7 +12,16 @@ from simnet.engine.exact.candidates import SEARCHING, Shortlisted
 from simnet.engine.exact.shortlists import usual_capacity
 from simnet.engine.routes import Route
 from simnet.engine.screen.inverted_lists import centre_scores
-from simnet.engine.screen.scan import ALL, Job
+from simnet.engine.screen.scan import (
+    ALL,
+    FIRST_QUERY,
+    FIRST_ROW,
+    INVERTED,
+    LAST_QUERY,
+    LAST_ROW,
+    MODE,
+    Job,
+)
 from simnet.engine.screen.scanning import ScanIndex
 from simnet.engine.screen.screened import Request, Screened
 from simnet.engine.workers import TASK_WORK
@@ -62,12 +71,16 @@ class Probing(Screened):
             # The lists that most queries want come first, since they lower the limits most.
             inverted = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
             jobs = np.full((len(inverted), len(Job._fields)), -1)
-            jobs[:, 0], jobs[:, 1] = (
+            jobs[:, FIRST_QUERY], jobs[:, LAST_QUERY] = (
                 inverted * len(scores),
                 inverted * len(scores) + counts[inverted],
             )
-            jobs[:, 2], jobs[:, 3], jobs[:, 4] = starts[inverted], starts[inverted + 1], ALL
-            jobs[:, 6] = inverted
+            jobs[:, FIRST_ROW], jobs[:, LAST_ROW], jobs[:, MODE] = (
+                starts[inverted],
+                starts[inverted + 1],
+                ALL,
+            )
+            jobs[:, INVERTED] = inverted
             index.scan(lists, slots.reshape(-1), jobs, request.consume)
 
         work = self._rows.count * self.probes / self.n_lists * (self._width + 16)

@@ -14,12 +14,30 @@ from simnet.core.jit import jitable
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
 from simnet.engine.compiling import inlined, specialized
+from simnet.engine.exact.shortlists import Shortlists
 from simnet.engine.screen.inverted_lists import InvertedLists
 from simnet.engine.screen.points import EXTRAS, SIZE
-from simnet.engine.screen.scan import ALL, LATER, MIRRORED
+from simnet.engine.screen.scan import (
+    ALL,
+    FIRST_QUERY,
+    FIRST_ROW,
+    INVERTED,
+    LAST_QUERY,
+    LAST_ROW,
+    LATER,
+    MIRRORED,
+    MODE,
+    ROOT,
+    Job,
+)
+from simnet.engine.screen.scanning import ScanIndex
+from simnet.engine.tuning import guarded
 from simnet.similarity.screens import Screen
 
 _TRIAL_ROWS = 16
+#: Two lists are scanned whole, with each pair serving both rows, once the shares of their rows that
+#: need the other list add up to this. The benchmark ``mirrored_jobs`` shows what that saves.
+WORTH_MIRRORING = 0.9
 
 
 def tasks_between(
@@ -39,8 +57,28 @@ def tasks_between(
     return tasks
 
 
+def jobs_between(
+    index: ScanIndex, lists: Shortlists, task: tuple[int, int, int], once: bool
+) -> tuple[Ints, Ints]:
+    """The queries and the jobs for a list and a range of others. Its own rows come first."""
+    assert index.inverted is not None
+    (this, first, last), starts, screening = task, index.inverted.starts, index.screening
+    own, others = starts[this + 1] - starts[this], starts[last] - starts[first]
+    queries = np.empty(own * (last - first + 1) + others + 1, np.int32)
+    queries[:own] = np.arange(starts[this], starts[this + 1])
+    jobs = np.empty((2 * (last - first), len(Job._fields)), np.int64)
+    norm = 0 if screening.farthest_first or first == this else screening.screen.norm
+    work = np.zeros(index.points.shape[1] + own + others)
+    made = guarded(
+        _pruning_kernel(screening.screen), index.points, index.inverted,
+        screening.rounded_constants, norm, lists.limits, task, once, WORTH_MIRRORING, work,
+        queries, jobs,
+    )  # fmt: skip
+    return queries, jobs[:made]
+
+
 @cache
-def pruning_kernel(screen: Screen) -> Callable[..., int]:
+def _pruning_kernel(screen: Screen) -> Callable[..., int]:
     score = screen.score
 
     def prune(
@@ -51,6 +89,7 @@ def pruning_kernel(screen: Screen) -> Callable[..., int]:
         limits: Array,
         task: tuple[int, int, int],
         once: bool,
+        worth_mirroring: float,
         work: Floats,
         queries: Ints,
         jobs: Ints,
@@ -83,7 +122,7 @@ def pruning_kernel(screen: Screen) -> Callable[..., int]:
                     )
                     share += needed * rows[2] / (rows[1] - rows[0])
                     end, made = end + needed, made + 1
-                if share >= (0.9 if once or other != this else 0.5):
+                if share >= (worth_mirroring if other != this else 0.5):
                     whole = _some(ranges[1], len(points))
                     _write(jobs[count], 0, size, whole, LATER if once else MIRRORED, other)
                     end, made = listed, 1
@@ -102,8 +141,13 @@ def _some(rows: tuple[int, int], most: int) -> tuple[int, int, int]:
 
 @inlined
 def _write(job: Ints, first_query: int, last_query: int, rows: Any, mode: int, of: int) -> None:
-    job[0], job[1], job[2], job[3] = first_query, last_query, rows[0], rows[1]
-    job[4], job[5], job[6] = mode, -1, of
+    job[FIRST_QUERY], job[LAST_QUERY], job[FIRST_ROW], job[LAST_ROW] = (
+        first_query,
+        last_query,
+        rows[0],
+        rows[1],
+    )
+    job[MODE], job[ROOT], job[INVERTED] = mode, -1, of
 
 
 @inlined

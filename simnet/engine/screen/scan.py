@@ -50,6 +50,9 @@ class Job(NamedTuple):
     inverted: int = -1
 
 
+FIRST_QUERY, LAST_QUERY, FIRST_ROW, LAST_ROW, MODE, ROOT, INVERTED = range(len(Job._fields))
+
+
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
@@ -90,17 +93,19 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
         width = points.shape[1] - EXTRAS
         extras = packet[width:]
         for job in jobs:
-            mode = job[4]
-            while job[0] < job[1]:
-                if not lists.k and count + 2 * LANES * (job[3] - job[2]) > len(found):
+            mode = job[MODE]
+            while job[FIRST_QUERY] < job[LAST_QUERY]:
+                if not lists.k and count + 2 * LANES * (job[LAST_ROW] - job[FIRST_ROW]) > len(
+                    found
+                ):
                     return count, scanned
-                slots = queries[job[0] : min(job[0] + LANES, job[1])]
+                slots = queries[job[FIRST_QUERY] : min(job[FIRST_QUERY] + LANES, job[LAST_QUERY])]
                 _gather(points, lists, slots, packet)
                 first_row = 0 if mode == ALL else lists.positions[slots[0]] + 1
-                stack[0], depth = job[5], 1
+                stack[0], depth = job[ROOT], 1
                 while depth:
                     depth -= 1
-                    node, start, stop = stack[depth], job[2], job[3]
+                    node, start, stop = stack[depth], job[FIRST_ROW], job[LAST_ROW]
                     if node >= 0:
                         start, stop = tree.nodes[node, START], tree.nodes[node, STOP]
                         scanned += _BOX_COST
@@ -124,9 +129,11 @@ def scan_kernel(screen: Screen) -> Callable[..., tuple[int, int]]:
                                     score, refine, constants, extras, at, points[row + at, width:],
                                     row + at, lists, slots, mode, shared, found, count,
                                 )  # fmt: skip
-                for lane in range(min(len(slots), len(spans) - job[0])):
-                    spans[job[0] + lane] = max(spans[job[0] + lane], extras[_FARTHEST, lane])
-                job[0] += LANES
+                for lane in range(min(len(slots), len(spans) - job[FIRST_QUERY])):
+                    spans[job[FIRST_QUERY] + lane] = max(
+                        spans[job[FIRST_QUERY] + lane], extras[_FARTHEST, lane]
+                    )
+                job[FIRST_QUERY] += LANES
         return count, scanned
 
     return specialized(scan, screen)

@@ -1,5 +1,6 @@
 """Run scan jobs on an index: on bytes where it has them and they pay, else in float32."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +16,16 @@ from simnet.engine.screen.byte_lists import ByteLists
 from simnet.engine.screen.byte_scan import BAND, byte_kernel, new_bands
 from simnet.engine.screen.inverted_lists import InvertedLists
 from simnet.engine.screen.points import EXTRAS
-from simnet.engine.screen.scan import PACKET_EXTRAS, Findings, Scratch, scan_kernel
+from simnet.engine.screen.scan import (
+    FIRST_QUERY,
+    FIRST_ROW,
+    LAST_QUERY,
+    LAST_ROW,
+    PACKET_EXTRAS,
+    Findings,
+    Scratch,
+    scan_kernel,
+)
 from simnet.engine.screen.simd import LANES
 from simnet.engine.screen.tree import Tree, no_tree
 from simnet.engine.tuning import guarded
@@ -35,6 +45,7 @@ class ScanIndex:
     tree: Tree = field(default_factory=no_tree)
     inverted: InvertedLists | None = None
     rounded: ByteLists | None = None
+    _of_thread: threading.local = field(default_factory=threading.local)
 
     @cached_property
     def positions(self) -> Ints:
@@ -56,13 +67,13 @@ class ScanIndex:
         ``shared`` says that other threads may be offering to the same lists.
         """
         screen, width = self.screening.screen, self.points.shape[1] - EXTRAS
-        longest = (jobs[:, 3] - jobs[:, 2]).max(initial=0)
+        longest = (jobs[:, LAST_ROW] - jobs[:, FIRST_ROW]).max(initial=0)
         room = 0 if lists.k else _FOUND_AT_ONCE + 2 * (BAND if self.rounded else LANES) * longest
         findings = Findings(np.empty((room, 2), np.int32), spans)
         request = (self.screening.rounded_constants, lists, slots, jobs, shared)
 
         def is_unfinished() -> bool:
-            return bool((jobs[:, 0] < jobs[:, 1]).any())
+            return bool((jobs[:, FIRST_QUERY] < jobs[:, LAST_QUERY]).any())
 
         def run(kernel: Callable[..., Any], index: Any, scratch: Any) -> Any:
             count, outcome = guarded(kernel, self.points, index, *request, scratch, findings)
@@ -73,7 +84,9 @@ class ScanIndex:
 
         gave_up, scanned = self.rounded is None, 0
         while not gave_up and is_unfinished():
-            gave_up = run(byte_kernel(screen), self.rounded, new_bands(width))
+            if not hasattr(self._of_thread, "bands"):
+                self._of_thread.bands = new_bands(width)
+            gave_up = run(byte_kernel(screen), self.rounded, self._of_thread.bands)
         while is_unfinished():
             packet = aligned((width + PACKET_EXTRAS) * LANES, np.float32).reshape(-1, LANES)
             scanned += run(scan_kernel(screen), self.tree, Scratch(packet, np.empty(64, np.int64)))

@@ -18,14 +18,13 @@ from simnet.engine.exact.candidates import SEARCHING, Consumer, Shortlisted
 from simnet.engine.exact.rows import Rows
 from simnet.engine.exact.shortlists import Shortlists, capacity_for_ties, usual_capacity
 from simnet.engine.routes import Route
-from simnet.engine.screen import sieve
+from simnet.engine.screen import pruning, sieve
 from simnet.engine.screen.byte_lists import byte_lists
 from simnet.engine.screen.distant_sets import shifts_together
 from simnet.engine.screen.inverted_lists import InvertedLists, inverted_lists
 from simnet.engine.screen.points import EXTRAS, SIZE, ScreenScores, reordered, shape_of
-from simnet.engine.screen.pruning import pruning_kernel, tasks_between
 from simnet.engine.screen.rounding import can_round
-from simnet.engine.screen.scan import ALL, LATER, MIRRORED, Job
+from simnet.engine.screen.scan import ALL, INVERTED, LATER, MIRRORED, MODE, Job
 from simnet.engine.screen.scanning import ScanIndex
 from simnet.engine.screen.simd import LANES
 from simnet.engine.screen.tree import build_tree, least_scanned
@@ -97,7 +96,7 @@ class Screened(ScreenScores):
 
     @cached_property
     def _tree(self) -> ScanIndex:
-        points, sides = self._unordered.points, self._rows.sides
+        points, sides = self._points, self._rows.sides
         tree, order, points = build_tree(points, self._shape, sides, self._workers)
         if self._screening.farthest_first:
             # The distances to a box turned inside out are to its far side.
@@ -106,7 +105,7 @@ class Screened(ScreenScores):
 
     @cached_property
     def _shape(self) -> Array:
-        return shape_of(self._unordered.points, self._screening)
+        return shape_of(self._points, self._screening)
 
     @cached_property
     def _inverted(self) -> ScanIndex:
@@ -118,7 +117,7 @@ class Screened(ScreenScores):
         starts, centres, orders = [], [], []
         for start, stop in self._rows.sides:
             count, shape = max(1, how_many(stop - start)), self._shape[start:stop]
-            sizes = self._unordered.points[start:stop, SIZE - EXTRAS]
+            sizes = self._points[start:stop, SIZE - EXTRAS]
             inverted, order = inverted_lists(
                 shape, sizes, self._width, count, largest, self._on_bytes, self._workers
             )
@@ -129,7 +128,7 @@ class Screened(ScreenScores):
             np.concatenate([*starts, [self._rows.count]]), np.concatenate(centres)
         )
         order, screen = np.concatenate(orders), self._screening.screen
-        points = reordered(self._unordered.points, order)
+        points = reordered(self._points, order, self._workers)
         rounded = (
             byte_lists(points, inverted.starts, screen, self._workers) if self._on_bytes else None
         )
@@ -194,55 +193,43 @@ class Screened(ScreenScores):
 
     def _by_inverted_lists(self, request: Request, capacity: int) -> Shortlisted:
         """Scan within each list, which gives every query a fair limit, then between the lists."""
-        index, count = self._inverted, self._rows.count
-        inverted, prune = index.inverted, pruning_kernel(self._screening.screen)
-        assert inverted is not None
+        index, count, screening = self._inverted, self._rows.count, self._screening
+        assert index.inverted is not None
         floors = np.full(count, np.inf)
         floors[index.positions[request.queries]] = request.floors
         lists = self._lists(np.arange(count), index.order, floors, request.k, capacity)
-        has_spans = self._rows.evaluator.finishing.is_distance and self._rows.split is None
-        has_spans &= self._screening.centre.ndim == 1
-        prunes = not self._screening.farthest_first
-        starts, shared = inverted.starts, self._workers.threads > 1
-        constants, spans, merging = self._screening.rounded_constants, np.zeros(count), Lock()
+        starts, spans, merging = index.inverted.starts, np.zeros(count), Lock()
+        lengths, is_whole = np.diff(starts), self._rows.split is None
+        has_spans = screening.screen.is_distance and self._rows.evaluator.finishing.is_distance
+        has_spans &= is_whole and screening.centre.ndim == 1
 
         def run(this: int, first: int, last: int) -> None:
-            own, others = starts[this + 1] - starts[this], starts[last] - starts[first]
-            queries = np.empty(own * (last - first + 1) + others + 1, np.int32)
-            queries[:own] = np.arange(starts[this], starts[this + 1])
-            jobs = np.empty((2 * (last - first), len(Job._fields)), np.int64)
-            norm = self._screening.screen.norm * (prunes and first != this)
-            made = prune(
-                index.points, inverted, constants, norm, lists.limits, (this, first, last),
-                request.once, np.zeros(self._width + own + others), queries, jobs,
-            )  # fmt: skip
-            reached = np.zeros(own, np.float32)
-            skipped: Ints | list[int] = (
-                np.setdiff1d(np.arange(first, last), jobs[:made][jobs[:made, 4] == MIRRORED, 6])
-                if has_spans
-                else []
+            queries, jobs = pruning.jobs_between(index, lists, (this, first, last), request.once)
+            unmet = set(range(first, last)) - set(jobs[jobs[:, MODE] == MIRRORED, INVERTED])
+            shared, reached = (
+                self._workers.threads > 1 and first != this,
+                np.zeros(lengths[this], np.float32),
             )
-            index.scan(
-                lists, queries, jobs[:made], request.consume, shared and first != this, reached
-            )
-            with merging:
-                part = spans[starts[this] : starts[this + 1]]
-                np.maximum(part, reached, out=part)
-                for other in skipped:  # Nothing is known of these pairs. One end of each will do.
-                    shorter = this if own < starts[other + 1] - starts[other] else other
-                    spans[starts[shorter] : starts[shorter + 1]] = np.inf
+            index.scan(lists, queries, jobs, request.consume, shared, reached)
+            if has_spans:
+                with merging:
+                    own = spans[starts[this] : starts[this + 1]]
+                    np.maximum(own, reached, out=own)
+                    for other in unmet:  # Nothing is known of these pairs. One end of each will do.
+                        shorter = this if lengths[this] < lengths[other] else other
+                        spans[starts[shorter] : starts[shorter + 1]] = np.inf
 
-        within = [(this, this, this + 1) for this in range(len(inverted.centres))]
-        between = tasks_between(inverted, self._rows.split, self._width + 16, self._task_work)
-        for tasks in (within if self._rows.split is None else [], between):
-            costs = [
-                float(starts[c + 1] - starts[c]) * (starts[b] - starts[a]) for c, a, b in tasks
-            ]
+        within = [(this, this, this + 1) for this in range(len(lengths) * is_whole)]
+        between = pruning.tasks_between(
+            index.inverted, self._rows.split, self._width + 16, self._task_work
+        )
+        for tasks in (within, between):
+            costs = [float(lengths[own]) * (starts[b] - starts[a]) for own, a, b in tasks]
             self._workers.run(run, tasks, SEARCHING, costs)
         if not has_spans or np.isinf(spans).mean() > 0.5:
             return Shortlisted(lists, index.order)
         spans = spans * (1 + 4 * self.relative) + 4 * self.slack.max()
-        spans = spans ** (1 / self._screening.power) / self._screening.unit
+        spans = spans ** (1 / screening.power) / screening.unit
         return Shortlisted(lists, index.order, spans[index.positions])
 
 

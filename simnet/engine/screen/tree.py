@@ -67,7 +67,7 @@ def build_tree(
         tasks = blocks(stop - start, -(-(stop - start) // (1 + count // 2**17)))
         workers.run(split, [(start + first, start + last) for first, last in tasks])
     order = (entries & 0xFFFFFFFF).astype(np.int32)
-    points = reordered(points, order)
+    points = reordered(points, order, workers)
     tree = Tree(nodes, cuts, *np.empty((2, len(nodes), points.shape[1]), np.float32))
     _fit_boxes(points, tree)
     return tree, order, points
