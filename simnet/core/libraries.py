@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simnet.core.columns import free_name, object_array
+from simnet.core.memory import require_memory
 from simnet.core.table import Annotated
 from simnet.core.types import Floats, Ints
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 # Graph attributes with this prefix carry the methods, and the name of the label column.
 PREFIX = "simnet_"
 LABEL_KEY = PREFIX + "label"
+
+# For each edge: Python's lists, igraph's own copy, and a community method's work on it.
+_IGRAPH_BYTES = 220
 
 
 def plain(values: Any) -> list[Any]:
@@ -98,5 +102,7 @@ def bare_igraph(count: int, sources: Ints, targets: Ints, weights: Floats) -> "i
     """Make an igraph graph with the edges and their ``weight``, and nothing on the nodes."""
     import igraph
 
+    advice = "Choose a sparser rule, such as knn:15."
+    require_memory(_IGRAPH_BYTES * len(weights), "This graph in igraph", advice)
     edges = zip(sources.tolist(), targets.tolist(), strict=True)
     return igraph.Graph(count, edges, edge_attrs={"weight": weights.tolist()})

@@ -14,8 +14,8 @@ from simnet.engine.exact.finishing import LOWEST, Finishing
 from simnet.engine.symmetric import symmetric_graph
 from simnet.engine.workers import Workers
 
-# The working memory of a search and of the graph made from it.
-_BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 80
+# The working memory of a search, and of the graph with its default communities or its layout.
+_BYTES_PER_NEIGHBOUR, _BYTES_PER_EDGE = 48, 100
 # A sample is sized to hold this many edges when the graph is just at the limit.
 _EXPECTED_IN_SAMPLE = 1000
 

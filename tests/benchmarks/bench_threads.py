@@ -50,3 +50,11 @@ def shared_work(scale):
         yield on_imagined_cores(f"build, {kind}, {rows:,} x 32", partial(sn.build_network, values))
         layout = partial(sn.compute_layout, sn.build_network(values))
         yield on_imagined_cores(f"layout, {kind}, {rows:,} nodes", layout)
+
+
+@benchmark
+def shared_studies(scale):
+    values, labels = clustered(int(5000 * scale), 20, clusters=6)
+    for study, data in ((sn.compare, (values, labels)), (sn.discover, (values,))):
+        study(*(part[:2000] for part in data))
+        yield on_imagined_cores(f"{study.__name__}, {len(values):,} x 20", partial(study, *data))

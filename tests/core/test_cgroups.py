@@ -2,11 +2,13 @@
 
 import sys
 
+import numpy as np
 import psutil
 import pytest
 
 from simnet import SimnetError
 from simnet.core import cgroups
+from simnet.core.libraries import bare_igraph
 from simnet.core.memory import free_memory, require_memory
 from simnet.core.threads import thread_count
 
@@ -68,3 +70,10 @@ def test_a_cap_on_the_address_space():
     finally:
         process.rlimit(psutil.RLIMIT_AS, before)
     assert free == pytest.approx(3e8, rel=0.2)
+
+
+def test_igraph_gets_no_graph_that_would_not_fit(confine):
+    confine(VERSION_2)
+    ends = np.zeros(500_000, int)
+    with pytest.raises(SimnetError, match="in igraph needs"):
+        bare_igraph(2, ends, ends + 1, np.ones(len(ends)))

@@ -7,7 +7,11 @@ from simnet.engine.screen import rounding, screened
 
 @pytest.fixture
 def route(monkeypatch):
-    """Force searches along one route, whatever suits the table."""
+    return force_route(monkeypatch)
+
+
+def force_route(monkeypatch):
+    """A function that forces searches along one route, whatever suits the table."""
 
     def force(name):
         monkeypatch.setattr(plan, "SMALLEST_SCREENED", float("inf") if name == "float64" else -1e99)

@@ -11,6 +11,11 @@ from tests.engine.processes import run
 CODE = "import simnet; print(simnet.similarity_matrix([[1, 2], [2, 2]], 'jaccard:2')[0, 1])"
 
 
+@pytest.fixture(autouse=True)
+def quick_compiling(monkeypatch):
+    monkeypatch.setenv("NUMBA_OPT", "0")
+
+
 @pytest.fixture
 def copy(tmp_path):
     """A folder with a copy of the package, whose kernels have been compiled once."""

@@ -4,14 +4,18 @@ import pytest
 
 import simnet as sn
 from simnet.engine.screen.scanning import ScanIndex
+from simnet.engine.screen.simd import has_feature
 from tests.engine.processes import run
 from tests.engine.tables import table
 
-DIGEST = """
-import hashlib, simnet
-from tests.engine.tables import table
-graph = simnet.build_network(table("ratings", 3000, 7) / 3).adjacency
-print(hashlib.sha256(graph.indices.tobytes() + graph.data.tobytes()).hexdigest())
+EXACT_ON_EACH_SCAN = """
+import pytest
+from simnet.engine.screen import sieve
+from tests.engine.conftest import force_route
+from tests.engine.exact.test_search import test_screens_lose_no_pair
+for kind in ("heavy tails", "signed", "ratings"):
+    test_screens_lose_no_pair(force_route(pytest.MonkeyPatch()), "coincidence:d=5,e=1", kind)
+print(sieve._REGISTER)
 """
 
 
@@ -31,5 +35,9 @@ def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch, ctrl_c):
     assert len(started) < 100
 
 
-def test_other_vector_widths_give_the_same_bits():
-    assert run(DIGEST) == run(DIGEST, NUMBA_CPU_NAME="generic")
+@pytest.mark.parametrize(("features", "register"), [("", 16), ("+avx,+avx2,+fma", 32)])
+def test_other_processors_lose_no_pair(features, register):
+    if features and not has_feature("avx2", "fma"):
+        pytest.skip("this processor lacks AVX2")
+    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
+    assert int(run(EXACT_ON_EACH_SCAN, **settings)) == register

@@ -66,8 +66,10 @@ def test_any_graph_goes_in_and_networkx_positions_come_out(method):
 @every_layout
 def test_threads_do_not_change_the_result_and_the_seed_does(method, digits, monkeypatch):
     monkeypatch.setattr(multilevel, "_THREADED_COST", 0)
-    monkeypatch.setattr(repulsion, "_BATCH_LEAVES", 7)
-    monkeypatch.setattr(relaxation, "_BATCH_EDGES", 5000)
+    monkeypatch.setattr(repulsion, "_FEWEST_LEAVES", 7)
+    monkeypatch.setattr(repulsion, "_FEWEST_NODES", 50)
+    monkeypatch.setattr(coarsening, "_MANY_EDGES", 2000)
+    monkeypatch.setattr(relaxation, "_FEWEST_EDGES", 5000)
     weights, state = digits.adjacency.data.copy(), random.getstate()
     alone = points_of(digits, method, n_jobs=1)
     assert_array_equal(points_of(digits, method, n_jobs=3), alone)

@@ -42,6 +42,11 @@ def test_a_table_larger_than_the_card(gpu, monkeypatch, similarity):
     assert_same_answers(values, similarity, k=40)
 
 
+@pytest.mark.parametrize("kind", ["uniform", "heavy tails", "skewed", "ratings"])
+def test_many_thread_blocks_at_once(gpu, kind):
+    assert_same_answers(table(kind, 50_000, 21), "coincidence:d=5,e=1", k=15)
+
+
 @pytest.mark.skipif(has_gpu(), reason="there is a GPU")
 def test_no_silent_fallback():
     with pytest.raises(sn.SimnetError, match=r"simnet-graphs\[cuda\]|needs an NVIDIA GPU"):
