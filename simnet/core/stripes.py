@@ -17,7 +17,7 @@ def in_stripes(make: Callable[[int, int], Any], count: int, parts: int, team: Te
     ranges = blocks(count, -(-count // min(parts, team.size)))
     stripes = team.run(lambda rows: make(*rows), ranges)
     ends = np.cumsum([0, *(stripe.nnz for stripe in stripes)])
-    kind = np.int32 if ends[-1] < 2**31 else np.int64
+    kind: Any = np.int32 if ends[-1] < 2**31 else np.int64
     data, indices = np.empty(ends[-1], stripes[0].dtype), np.empty(ends[-1], kind)
     offsets = np.zeros(count + 1, kind)
 

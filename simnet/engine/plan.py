@@ -68,7 +68,7 @@ def plan_search(rows: Rows, engine: Engine) -> Search:
         return screened.Screened(rows, screening, workers)
 
     def row_sums(rows: Rows, finishing: Finishing) -> Floats:
-        if on_card:
+        if on_card and rows.evaluator.similarity.is_exact_at_zero:
             return card.row_sums(rows, finishing)
         return blocks.row_sums(rows, finishing, workers)
 

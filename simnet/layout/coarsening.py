@@ -14,6 +14,7 @@ from simnet.layout.graph import LayoutGraph, without_loops
 
 _MANY_EDGES = 200_000
 _LONGEST_JUMP = 20
+_EDGES_FOR_THREAD = 2**16
 
 
 def hierarchy(
@@ -58,7 +59,7 @@ def _contracted(graph: LayoutGraph, parent: Ints, count: int, team: Team) -> Lay
     def stripe(start: int, stop: int) -> Sparse:
         return without_loops(members[start:stop] @ to_parents, start)
 
-    merged = in_stripes(stripe, count, fine.nnz // _MANY_EDGES, team)
+    merged = in_stripes(stripe, count, fine.nnz // _EDGES_FOR_THREAD, team)
     return LayoutGraph(merged, mass, component, graph.frame)
 
 

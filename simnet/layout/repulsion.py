@@ -208,11 +208,12 @@ class Repulsion:
         ends = np.maximum.accumulate(self._cells[lower, _STOP])
         self._subtrees = np.split(lower, 1 + np.flatnonzero(np.diff((ends - 1) // share)))
         heights = np.frexp((nodes[self._upper] - 1) // _LEAF)[1]
-        self._levels = [self._upper[heights == height, None] for height in np.unique(heights)[::-1]]
+        levels = [self._upper[heights == height, None] for height in np.unique(heights)[::-1]]
+        self._rounds: list[Any] = [*levels, self._subtrees]
 
     def sort(self, points: Floats) -> None:
         """Rebuild the trees. Stale ones give the right forces too, only more slowly."""
-        for tasks in (*self._levels, self._subtrees):
+        for tasks in self._rounds:
             self._team.run(partial(_split, points, self._order, self._cells), tasks)
 
     def field(self, points: Floats) -> Floats:

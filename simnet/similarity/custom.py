@@ -51,6 +51,7 @@ class Custom(Similarity):
 
     name = "custom"
     takes_sparse = False
+    is_exact_at_zero = False
     term: Term | tuple[Term, Term]
     value: Callable[..., float]
     d: float = parameter(Number(above=0), 1.0, keyword_only=True)

@@ -248,6 +248,7 @@ class SignedCoincidence(_Summable):
     """
 
     name = "signed-coincidence"
+    is_exact_at_zero = False
     needs_shared_feature = True
     formula = Formula(_shared, _signed_coincidence, _overlap)
     alpha: float = parameter(Number(at_least=0, at_most=1), 0.5)

@@ -68,7 +68,7 @@ def test_threads_do_not_change_the_result_and_the_seed_does(method, digits, monk
     monkeypatch.setattr(multilevel, "_THREADED_COST", 0)
     monkeypatch.setattr(repulsion, "_FEWEST_LEAVES", 7)
     monkeypatch.setattr(repulsion, "_FEWEST_NODES", 50)
-    monkeypatch.setattr(coarsening, "_MANY_EDGES", 2000)
+    monkeypatch.setattr(coarsening, "_EDGES_FOR_THREAD", 2000)
     monkeypatch.setattr(relaxation, "_FEWEST_EDGES", 5000)
     weights, state = digits.adjacency.data.copy(), random.getstate()
     alone = points_of(digits, method, n_jobs=1)

@@ -65,6 +65,8 @@ _PAIRS = BAND * BAND + LANES
 # Once the pairs scored in vain pass this share of all, and this number, float32 alone is faster.
 _IN_VAIN, _FEW_IN_VAIN = 1 / 8, 2**16
 _NEVER = np.float32(-np.inf)
+# Numba would compile a helper a second time for a literal 0.
+_START: Any = np.int64(0)
 
 
 class Bands(NamedTuple):
@@ -142,7 +144,7 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
                 )  # fmt: skip
                 if norm == 2:
                     _make_signed(own, filled)
-                own_range = _summary(own.traits, np.int64(0), filled)
+                own_range = _summary(own.traits, _START, filled)
                 begin = start if mode == ALL else max(start, own.positions[0])
                 span = ZERO
                 for row in range(start + (begin - start) // band * band, stop, band):
@@ -152,7 +154,7 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
                         limit = item(lists.limits, item(slots, min(at, len(slots) - 1)))
                         own.limits[at] = limit if at < len(slots) else _NEVER
                     wanted = _set_bars(
-                        reach, constants, norm, scale, own.limits, own.traits, np.int64(0), filled,
+                        reach, constants, norm, scale, own.limits, own.traits, _START, filled,
                         row_range, own.bars,
                     )  # fmt: skip
                     for at in range(band):
@@ -182,10 +184,8 @@ def byte_kernel(screen: Screen) -> Callable[..., tuple[int, bool]]:
                     _measure(points, own, pairs, row, norm)
                     taken = _score(score, refine, constants, lists, own, pairs, slots, row, mode)
                     count = _take(points, lists, own, taken, shared, findings.found, count)
-                    scanned, in_vain = (
-                        scanned + length * len(slots),
-                        in_vain + max(pairs - taken, 0),
-                    )
+                    scanned += length * len(slots)
+                    in_vain += max(pairs - taken, 0)
                 for at in range(first, min(first + len(slots), len(findings.spans))):
                     findings.spans[at] = max(findings.spans[at], span)
         return count, False

@@ -84,9 +84,9 @@ class Screened(ScreenScores):
             return self._by_queries(index, request, count, usual_capacity(request.k))
         cost = _cost_of_lists(count, queries, self._width, self._on_bytes)
         has_tree = self._width <= _WIDEST_FOR_TREE
-        if self._on_bytes and (
-            not has_tree or cost < count * least_scanned(self._shape, self._width)
-        ):
+        # Building a tree, and compiling its scan, is spared where it is sure to lose.
+        least = least_scanned(self._shape, self._width) if has_tree and self._on_bytes else math.inf
+        if self._on_bytes and cost < count * least:
             return self._by_inverted_lists(request, self._pilot(self._inverted, request)[1])
         index = self._tree if has_tree else self._unordered
         scanned, capacity = self._pilot(index, request)

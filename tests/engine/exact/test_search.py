@@ -15,6 +15,17 @@ ROUTES = ["float64", "flat", "tree", "inverted lists", "byte lists"]
 EXPONENTS = ["coincidence:d=5,e=1", "coincidence:d=1,e=1.5", "coincidence:d=0.5,e=4"]
 
 
+def routes_for(similarity, values):
+    """The routes that differ for this table. Where all five do, the two widths share them."""
+    measure = SIMILARITIES.parse(similarity)
+    screening = measure.screening(measure.prepare(values))
+    if screening is None:
+        return ROUTES[:1]
+    if not screening.screen.norm:
+        return ROUTES[:4]
+    return ["float64", "tree", "byte lists"] if values.shape[1] == 2 else ROUTES[1:]
+
+
 def all_keys(pairs):
     sources, targets = np.indices((pairs.count, pairs.count)).reshape(2, -1)
     keys = pairs.keys(sources, targets).reshape(pairs.count, -1)
@@ -40,7 +51,7 @@ def test_screens_lose_no_pair(route, similarity, kind):
         values = table(kind, 300, features, similarity)
         keys = all_keys(pairs_of(values, similarity))
         expected, floor = best_rows(keys, 6), max(np.sort(keys, axis=None)[-1500], LOWEST)
-        for name in ROUTES:
+        for name in routes_for(similarity, values):
             route(name)
             pairs = pairs_of(values, similarity)
             np.testing.assert_array_equal(pairs.nearest(6).rows, expected, name)
