@@ -8,13 +8,16 @@ from simnet.engine.screen.simd import has_feature
 from tests.engine.processes import run
 from tests.engine.tables import table
 
-EXACT_ON_EACH_SCAN = """
+EXACT_ON = """
 import pytest
 from simnet.engine.screen import sieve
 from tests.engine.conftest import force_route
-from tests.engine.exact.test_search import test_screens_lose_no_pair
-for kind in ("heavy tails", "signed", "ratings"):
-    test_screens_lose_no_pair(force_route(pytest.MonkeyPatch()), "coincidence:d=5,e=1", kind)
+from tests.engine.exact.test_search import all_keys, best_rows, pairs_of, table
+for name in {routes}:
+    force_route(pytest.MonkeyPatch())(name)
+    for kind in ("heavy tails", "signed", "ratings"):
+        pairs = pairs_of(table(kind, 500, 13), "coincidence:d=5,e=1")
+        assert (pairs.nearest(6).rows == best_rows(all_keys(pairs), 6)).all()
 print(sieve._REGISTER)
 """
 
@@ -39,5 +42,6 @@ def test_ctrl_c_drops_the_work_not_yet_started(monkeypatch, ctrl_c):
 def test_other_processors_lose_no_pair(features, register):
     if features and not has_feature("avx2", "fma"):
         pytest.skip("this processor lacks AVX2")
+    routes = ["byte lists"] if features else ["byte lists", "flat"]  # Both have 16 lanes.
     settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
-    assert int(run(EXACT_ON_EACH_SCAN, **settings)) == register
+    assert int(run(EXACT_ON.format(routes=routes), **settings)) == register
