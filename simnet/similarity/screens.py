@@ -187,7 +187,7 @@ class Screening:
     below the highest has an exact score of ``((drop + noise) · unit)^power``. Its computed score
     exceeds that by at most the share ``relative``, plus ``slack(norms, sizes)`` for either row:
     the norm is that of the screened row, and the size is taken before centring. ``centre`` may have
-    a line for each row, if that lengthens no distance.
+    a line for each row, if that lengthens no distance and moves no value away from 0.
     """
 
     screen: Screen

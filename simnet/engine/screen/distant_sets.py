@@ -2,7 +2,8 @@
 
 A column with a few Unix times beside ordinary ones would otherwise use up all of the precision.
 Narrowing an empty stretch of a column shortens distances and lengthens none, so a screen of the
-moved rows still rules out only what it should.
+moved rows still rules out only what it should. Values move only toward 0, since the
+screens of proportions bound their rounding by the rows' sizes.
 """
 
 import numpy as np
@@ -19,7 +20,7 @@ _PRECISION = 2.0**-40
 
 def shifts_together(values: Floats) -> Floats | None:
     """What to take from each value, or None if no sets lie far apart."""
-    ascending = np.sort(values, axis=0)
+    ascending = np.sort(np.pad(values, [(0, 1), (0, 0)]), axis=0)
     stretches = np.diff(ascending, axis=0)
     widths = np.sort(stretches[stretches > 0])
     before = np.cumsum(widths)[:-1]
@@ -34,5 +35,7 @@ def shifts_together(values: Floats) -> Floats | None:
         wide = stretches[:, column] >= max(least, _PRECISION * np.abs(line[[0, -1]]).max())
         lows, highs = line[np.append(True, wide)], line[np.append(wide, True)]
         new_lows = np.append(0, np.cumsum(highs - lows + narrowed)[:-1])
-        shifts[:, column] = (lows - new_lows)[np.searchsorted(lows, values[:, column], "right") - 1]
+        of_zero = np.searchsorted(lows, 0, "right") - 1
+        moves = lows - (new_lows - new_lows[of_zero] + lows[of_zero])
+        shifts[:, column] = moves[np.searchsorted(lows, values[:, column], "right") - 1]
     return shifts
