@@ -31,7 +31,8 @@ def assign(
 ) -> None:
     """Place new rows in the communities of a saved result.
 
-    The rows are normalized as the saved ones were. One that is unlike them gets community -1.
+    The rows are normalized as the saved ones were.
+    One that is unlike them gets community -1.
 
     Example: simnet assign wine.simnet new.csv -o placed.csv
     """

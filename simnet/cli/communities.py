@@ -21,7 +21,7 @@ from simnet.cli.options import (
 from simnet.cli.outputs import NETWORK_FILES, NETWORK_KINDS, Outputs, network_writers
 from simnet.cli.pictures import Drawing
 from simnet.cli.startup import explain_compilation, import_igraph_alone
-from simnet.core.errors import SimnetError
+from simnet.core.errors import SimnetError, counted
 from simnet.core.files import GRAPH_SUFFIXES, SAVED_SUFFIX
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def communities(
 ) -> None:
     """Find, compare and describe the communities of a saved result or a graph file.
 
-    The first division is described and written: a --column, else a --communities, else the saved
-    one, else that of auto.
+    The first division is described and written: a --column,
+    else a --communities, else the saved one, else that of auto.
 
     Example: simnet communities wine.gexf -o rows.csv
     """
@@ -164,7 +164,8 @@ def _read(graph: str, node_table: str | None, label: str | None) -> tuple[Any, "
     else:
         result = sn.read_graph(graph, node_table)
     network = network_of(result)
-    terminal.status(f"Read {graph}: {network.n_nodes:,} nodes, {network.n_edges:,} edges.")
+    size = f"{counted(network.n_nodes, 'node')}, {counted(network.n_edges, 'edge')}"
+    terminal.status(f"Read {graph}: {size}.")
     if not network.n_edges:
         raise SimnetError(f"{graph} has no edges, and so no communities. Check how it was saved.")
     earlier = {} if network.labels is None else {network.label_name or "label": network.labels}

@@ -53,9 +53,11 @@ from simnet.tables.transposition import transposed
 # Each module has a pattern for how its files START, and a function to ``read`` them.
 _BINARY: list[Any] = [workbooks, parquet, npy, h5ad, mtx]
 _MATRICES_IN_TEXT: list[Any] = [gct, biom, mothur, featurecounts]
-# GEXF, GraphML, and Gephi's table of edges.
+# GEXF, GraphML, and a table with no other columns than those of edges.
 _GRAPH = re.compile(
-    rb"(\xef\xbb\xbf)?(\s*(<[?!][^>]*>\s*){0,9}<(gexf|graphml)\b|Source[,;\t]Target[,;\t]Type\b)"
+    rb"(\xef\xbb\xbf)?(\s*(<[?!][^>]*>\s*){0,9}<(gexf|graphml)\b"
+    rb"|source[,;\t]target([,;\t](type|id|label|timeset|(exact )?weight))*\r?\n)",
+    re.IGNORECASE,
 )
 
 

@@ -218,7 +218,7 @@ def test_a_study_without_labels(again):
 
 @pytest.fixture(scope="module")
 def results():
-    table = sn.datasets.iris()[::2]
+    table = sn.datasets.iris()[::3]
     return {
         "network": sn.build_network(table),
         "study": sn.compare(table, **GRID, permutations=19),
@@ -245,7 +245,9 @@ def test_what_is_loaded_reports_plots_and_exports_as_before(results, again, tmp_
         positions = sn.compute_layout(found.network)
         study.write_report(tmp_path / "a.html")
         sn.write_graph(found.network, tmp_path / "a.gexf", found.partition, positions)
-        sn.plot.save_network(found.network, tmp_path / "a.png", found.partition, positions)
+        sn.plot.save_network(
+            found.network, tmp_path / "a.png", found.partition, positions, names=False
+        )
         return [(tmp_path / f"a.{end}").read_bytes() for end in ("html", "gexf", "png")]
 
     study, found = results["study"], results["discovery"]
@@ -321,3 +323,5 @@ def test_the_wrong_function_names_the_right_one(results, tmp_path):
         with pytest.raises(sn.SimnetError, match=advice):
             call()
     assert sn.read_table(tmp_path / "a.edges.csv", features="Weight").features == ["Weight"]
+    (tmp_path / "b.csv").write_text("source,target,weight,height\nwell,ox,3.5,1\nriver,ox,2,4\n")
+    assert sn.read_table(tmp_path / "b.csv").features == ["weight", "height"]
