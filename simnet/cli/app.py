@@ -21,6 +21,7 @@ from simnet.cli.methods import methods
 from simnet.cli.options import flag
 from simnet.cli.signatures import with_shared_options
 from simnet.core.errors import SimnetError
+from simnet.core.threads import require_a_thread
 
 app = typer.Typer(
     add_completion=False,
@@ -47,6 +48,7 @@ def _overview(
     if version or context.invoked_subcommand is None:
         typer.echo(f"simnet {simnet.__version__}" if version else context.get_help())
         raise typer.Exit
+    require_a_thread()
 
 
 def run(words: Sequence[str]) -> None:

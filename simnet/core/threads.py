@@ -35,6 +35,17 @@ def thread_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
 
 
+def require_a_thread() -> None:
+    """Raise if no thread can be started, where Arrow or OpenBLAS would end the process instead."""
+    try:
+        threading.Thread().start()
+    except RuntimeError:
+        raise SimnetError(
+            "The system lets this process start no thread, and reading a table needs one. Raise "
+            "the limit on processes (ulimit -u, or the container's), or lower ulimit -s."
+        ) from None
+
+
 @contextmanager
 def thread_map(threads: int) -> Iterator[Mapper]:
     """Yield a ``map`` that runs on threads. On an error, work not yet started is dropped."""

@@ -13,6 +13,7 @@ from simnet.core.errors import SimnetError
 from simnet.core.files import SAVED_SUFFIX
 from simnet.core.parameters import OneOf, checked
 from simnet.core.table import Table
+from simnet.core.threads import require_a_thread
 from simnet.tables.assembly import announced, make_table
 from simnet.tables.formats import (
     arff,
@@ -172,6 +173,7 @@ def read_table(
 
 
 def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:
+    require_a_thread()
     if str(path).lower().endswith(SAVED_SUFFIX):
         raise SimnetError(
             f"{str(path)!r} is a saved result, not a table. sn.load opens it; simnet communities "

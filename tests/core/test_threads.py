@@ -1,7 +1,9 @@
 import threading
+from unittest.mock import Mock
 
 import pytest
 
+import simnet as sn
 from simnet.core.threads import thread_map
 
 
@@ -42,3 +44,10 @@ def test_the_work_is_done_when_threads_cannot_start(monkeypatch, allowed):
     with thread_map(4) as run:
         assert list(run(lambda item: ran.append(item) or item, range(500))) == list(range(500))
     assert len(ran) == 500
+
+
+def test_reading_gives_a_message_when_no_thread_can_start(monkeypatch, tmp_path):
+    (tmp_path / "table.csv").write_text("a,b\n1,2\n3,5\n")
+    monkeypatch.setattr(threading.Thread, "start", Mock(side_effect=RuntimeError))
+    with pytest.raises(sn.SimnetError, match="start no thread"):
+        sn.read_table(tmp_path / "table.csv")
