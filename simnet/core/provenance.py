@@ -11,8 +11,9 @@ import pandas as pd
 from simnet.core.matrices import as_dense
 from simnet.core.types import Array, Matrix
 
-# A change is noticed in this many rows, evenly spread, of this many columns.
-_CHECKED_ROWS, _CHECKED_COLUMNS = 256, 100
+# So that reading stays quick, a change is noticed only in so many columns, and in evenly spread
+# rows: this many of a feature, and this many of any other column.
+_CHECKED_COLUMNS, _CHECKED_NUMBERS, _CHECKED_TEXTS = 100, 2_500, 256
 
 
 class TableLike(Protocol):
@@ -83,9 +84,12 @@ class Provenance:
 
 
 def _checksums(table: TableLike) -> dict[str, int]:
-    count = table.values.shape[0]
-    rows = np.linspace(0, count - 1, min(count, _CHECKED_ROWS)).astype(np.int64)
-    corner = as_dense(table.values[rows][:, :_CHECKED_COLUMNS]).T
+    def spread(most: int) -> Array:
+        return np.linspace(0, values.shape[0] - 1, min(values.shape[0], most)).astype(np.int64)
+
+    values = table.values
+    corner = as_dense(values[spread(_CHECKED_NUMBERS), :_CHECKED_COLUMNS]).T
+    rows = spread(_CHECKED_TEXTS)
     sums = {
         f"feature {name}": crc32(column.tobytes())
         for name, column in zip(table.features, corner, strict=False)
