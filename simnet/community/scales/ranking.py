@@ -6,6 +6,7 @@ real communities comes back, and does so in other views of the same rows too.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ from simnet.community.scales.ladder import HIGHEST, LOWEST, Ladder
 from simnet.community.scales.overlap import best_matches, rand_indices
 from simnet.community.scales.resampling import FOLDS, Resampled
 from simnet.core.partition import Partition
+from simnet.core.threads import Mapper, thread_map
 from simnet.core.types import Floats, Ints
 
 # Nested partitions agree in part, and a high power of their ARI keeps them from vouching for each
@@ -54,18 +56,24 @@ class Rung:
     score: float
 
 
-def rank_rungs(views: Sequence[Resampled], weights: Floats | None = None) -> list[Rung]:
+def rank_rungs(
+    views: Sequence[Resampled], weights: Floats | None = None, threads: int = 1
+) -> list[Rung]:
     """Score every partition of every view of the same nodes, best first.
 
     ``weights`` gives each view its say in the support. By default they have equal says.
     """
-    supports = _agreements(views, weights) if len(views) > 1 else [_persistence(views[0].ladder)]
+    with thread_map(min(threads, len(views))) as run:
+        is_single = len(views) == 1
+        supports = (
+            [_persistence(views[0].ladder)] if is_single else _agreements(views, weights, run)
+        )
+        stabilities = list(run(lambda one: _returns(one.ladder.memberships, one.resamples), views))
     ranked = []
     for number, (view, support) in enumerate(zip(views, supports, strict=True)):
         ladder = view.ladder
         modularity = np.maximum(1 - ladder.cuts - ladder.chances, 0) * (ladder.chances > 0)
-        stability = _returns(ladder.memberships, view.resamples)
-        scores = modularity * stability**_STABILITY_POWER * support
+        scores = modularity * stabilities[number] ** _STABILITY_POWER * support
         ranges = pairwise([*ladder.resolutions.tolist(), LOWEST])
         ranked += [
             Rung(number, place, low, high, float(scores[place]))
@@ -114,11 +122,11 @@ def with_stability(partition: Partition, nodes: Ints, resamples: Sequence[Ints])
     return replace(partition, stability=stability, stabilities=stabilities, confidence=confidence)
 
 
-def _agreements(views: Sequence[Resampled], weights: Floats | None) -> list[Floats]:
+def _agreements(views: Sequence[Resampled], weights: Floats | None, run: Mapper) -> list[Floats]:
     rungs = [view.on_all_nodes(view.ladder.memberships) for view in views]
     # All the views together have resamples enough with one round from each.
     rounds = [[view.on_all_nodes(one) for one in view.resamples[:FOLDS]] for view in views]
-    returns = [_returns(np.concatenate(rungs), resamples) for resamples in rounds]
+    returns = list(run(partial(_returns, np.concatenate(rungs)), rounds))
     support = np.average(returns, axis=0, weights=weights) ** _AGREEMENT_POWER
     return np.split(support, np.cumsum([len(one) for one in rungs])[:-1])
 

@@ -43,7 +43,10 @@ class Trial:
         distinct = [(cell, rule) for cell, rule in applied if cells[cell] == cell]
         views = [applied[choice] for choice in distinct]
         weights = None if says is None else np.array([says[cell] for cell, _ in distinct])
-        rungs, best = rank_rungs(views, weights), dict[Choice, float]()
+        rungs, best = (
+            rank_rungs(views, weights, builder.engine.workers.threads),
+            dict[Choice, float](),
+        )
         for rung in rungs:
             best.setdefault(distinct[rung.view], rung.score)
         scores = {
