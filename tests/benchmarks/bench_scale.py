@@ -1,18 +1,15 @@
-"""Large tables: the approximate search, memory, Ctrl-C, the processor's peak, and matrices."""
+"""Large tables: the approximate search, memory, Ctrl-C, and matrices."""
 
 import os
 import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 
 import simnet as sn
-from simnet.core.threads import thread_count
 from tests.benchmarks.bench_search import KINDS
-from tests.benchmarks.harness import Result, benchmark, in_process, seconds, structureless
+from tests.benchmarks.harness import Result, benchmark, in_process, structureless
 
 
 def peak_memory(kind, rows, features, options=""):
@@ -82,49 +79,3 @@ def interrupt(scale):
             except KeyboardInterrupt:
                 delays += [time.perf_counter() - started - moment]
         yield Result(f"{rule}, {len(values):,} x {features:,}", max(delays, default=np.nan))
-
-
-def peak_rate():
-    """Pair-features a second if all cores did only a minimum and a sum, in registers."""
-    import numba
-
-    from simnet.engine.compiling import aligned
-    from simnet.engine.screen.simd import LANES, load, store
-
-    @numba.njit(nogil=True)
-    def spin(lines, steps):
-        a, b, c, d = (
-            load(lines, 0),
-            load(lines, LANES),
-            load(lines, 2 * LANES),
-            load(lines, 3 * LANES),
-        )
-        p, q, r, s = lines[0, 0], lines[0, 1], lines[0, 2], lines[0, 3]
-        for step in range(steps):
-            x = load(lines, (step & 63) * LANES)
-            a, b, c, d = a + min(x, p), b + min(x, q), c + min(x, r), d + min(x, s)
-        store(lines, 0, a + b + c + d)
-
-    def lanes():
-        lines = aligned(64 * LANES, np.float32).reshape(-1, LANES)
-        lines[:] = 0
-        return lines
-
-    threads, steps = thread_count(None), 10**8
-    with ThreadPoolExecutor(threads) as pool:
-        taken = seconds(lambda: list(pool.map(lambda _: spin(lanes(), steps), range(threads))))
-    return threads * steps * 4 * LANES / taken
-
-
-@benchmark
-def share_of_peak(scale):
-    """Structureless rows leave nothing to prune, so each pair is computed, once."""
-    peak = peak_rate()
-    for rows, features in ((100_000, 32), (50_000, 128), (20_000, 1000)):
-        values = structureless(int(rows * scale), features)
-        taken = seconds(partial(sn.build_network, values), partial(sn.build_network, values[:3000]))
-        rate = len(values) ** 2 / 2 * features / taken
-        note = (
-            f"{rate / 1e9:.0f} G pair-features/s, {rate / peak:.0%} of a peak of {peak / 1e9:.0f} G"
-        )
-        yield Result(f"{len(values):,} x {features:,}", taken, note=note)

@@ -54,7 +54,7 @@ class Kernel:
         assert min(across, down) > 0
 
         def launch(*arguments):
-            cuda.launches.append((self._function, arguments))
+            cuda.launches.append(self._function)
             places = list(itertools.product(range(across), range(down)))
             _turns.shuffle(places)
             for x, y in places:
@@ -150,6 +150,7 @@ cuda = SimpleNamespace(
     ffs=lambda bits: (int(bits) & -int(bits)).bit_length(),
     popc=lambda bits: int(bits).bit_count(),
     libdevice=SimpleNamespace(
+        dadd_rn=np.add,
         float_as_int=lambda value: np.float32(value).view(np.int32),
         int_as_float=lambda bits: np.int32(bits).view(np.float32),
     ),

@@ -1,6 +1,7 @@
 """The GPU's byte screen without a GPU: its logic on a stand-in, and its compilation."""
 
 import importlib.util
+import os
 import sys
 from types import SimpleNamespace
 from unittest import mock
@@ -12,6 +13,7 @@ from simnet.engine import LOWEST, Engine, NewPairs, gpu, settings
 from simnet.similarity import SIMILARITIES
 from tests.engine.exact.test_search import all_keys, as_mask, best_rows
 from tests.engine.gpu import stand_in
+from tests.engine.gpu.test_card import assert_same_answers
 from tests.engine.processes import run
 from tests.engine.tables import pairs_of, table
 
@@ -37,7 +39,10 @@ def card(monkeypatch):
                 module.TILE, module.THREADS = 128, 64
         stand_in.cuda.launches.clear()
         yield SimpleNamespace(**{name: vars(gpu)[name] for name in names})
-    assert any(kernel.__module__.endswith("byte_kernels") for kernel, _ in stand_in.cuda.launches)
+    used_bytes = any(
+        kernel.__module__.endswith("byte_kernels") for kernel in stand_in.cuda.launches
+    )
+    assert used_bytes == ("SIMNET_GPU_KERNEL" in os.environ)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +69,12 @@ def test_subsets_replicates_and_floors_on_a_small_card(card, monkeypatch):
     keys[(apart[:, None] == apart) | (keys < floors[:, None])] = -np.inf
     found = pairs.top_k(2, queries, floors[queries], apart=apart)
     np.testing.assert_array_equal(found.rows, best_rows(keys, 2)[queries])
+
+
+def test_the_float32_kernel_is_the_default(card, monkeypatch):
+    monkeypatch.delenv("SIMNET_GPU_KERNEL")
+    monkeypatch.setattr(card.card, "_BUSY_BLOCKS", 2)
+    assert_same_answers(table("signed", 32, 2), COINCIDENCE, k=3)
 
 
 def test_new_rows(card):
