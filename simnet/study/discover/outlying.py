@@ -15,21 +15,19 @@ from simnet.sparsification import KNN
 _NEIGHBOURS = (15, 4)
 # How many of them a table without any may show by chance, at most.
 _BY_CHANCE = 0.001
-_MOST_DIMENSIONS = 4
 
 
 def find_outlying(pairs: Pairs, replicates: Ints | None) -> list[Ints]:
     """Number the components that stand far from all other rows: the large, then the small.
 
     A row in none gets -1. Seen from its most chosen row, such a component has ``m`` distinct
-    distances up to ``a``, and the nearest other row at ``b``. Where rows are spread evenly in ``d``
-    dimensions, the chance of that is about ``(a / b)^(m·d)``. Copies of one row therefore make
-    none. Rows that share a code in ``replicates`` count once.
+    distances up to ``a``, and the nearest other row at ``b``. Where rows are spread evenly along a
+    line, which is when such a gap is likeliest, the chance of it is about ``(a / b)^m``. Copies of
+    one row therefore make none. Rows that share a code in ``replicates`` count once.
     """
     from scipy.sparse.csgraph import connected_components
 
     levels, rows = [], np.arange(pairs.count)
-    dimension = _dimension(pairs) if replicates is None else 1.0
     for k in _NEIGHBOURS:
         chosen = KNN(k).select(pairs)
         count, codes = connected_components(chosen, directed=False)
@@ -50,19 +48,11 @@ def find_outlying(pairs: Pairs, replicates: Ints | None) -> list[Ints]:
         sources, targets, _ = pairs.top_k(1, queries, apart=codes).edges(queries)
         outside[codes[sources]] = 1 - pairs.weights(sources, targets)
         ratio = np.divide(radius, outside, out=np.ones(count), where=radius < outside)
-        apart = ratio ** (seen * dimension) * pairs.count < _BY_CHANCE
+        # Many rows are never spread evenly, and a skewed cloud would stand far from its own tail.
+        apart = ratio ** np.minimum(seen, _NEIGHBOURS[0]) * pairs.count < _BY_CHANCE
         if apart.any():
             levels.append(np.where(apart[codes], codes, -1))
     return levels
-
-
-def _dimension(pairs: Pairs) -> float:
-    """A cautious count of dimensions: half of Levina and Bickel's estimate, within limits."""
-    sources, targets, _ = pairs.nearest(_NEIGHBOURS[0]).edges(np.arange(pairs.count))
-    distances = 1 - pairs.weights(sources, targets)
-    logs = pd.Series(np.log(distances[distances > 0]))
-    slack = (logs.groupby(sources[distances > 0]).transform("max") - logs).mean()
-    return float(np.clip(0.5 / slack, 1, _MOST_DIMENSIONS)) if slack > 0 else 1.0
 
 
 def absorbed_rows(membership: Ints, outlying: Ints) -> Ints:
