@@ -1,7 +1,7 @@
 """``simnet compare``: which choices separate the categories best."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -22,6 +22,9 @@ from simnet.cli.options import (
 )
 from simnet.cli.outputs import OutputKind, Outputs, network_writers
 from simnet.cli.source import Source, table_facts
+
+# A parameter with no more values than this is no sweep.
+_FEW_VALUES = 3
 
 
 def compare(
@@ -55,7 +58,7 @@ def compare(
     files: Annotated[
         list[str] | None,
         output(
-            "the report (.html), the ranking (.csv), its heat map (.png, .svg, .pdf), "
+            "the report (.html), the ranking (.csv), its heat map or sweep (.png, .svg, .pdf), "
             "the best network (.gexf, .graphml, .edges.csv) or the whole study (.simnet)"
         ),
     ] = None,
@@ -105,7 +108,7 @@ def compare(
         terminal.remark(*study.remarks)
         writers = {
             OutputKind.TABLE: lambda path: write_csv(study.table, path),
-            OutputKind.PICTURE: lambda path: sn.plot.save(sn.plot.comparison(study), path),
+            OutputKind.PICTURE: lambda path: sn.plot.save(_picture(study), path),
             OutputKind.REPORT: lambda path: study.write_report(path, command=context.obj),
         }
         if outputs.has(OutputKind.GRAPH, OutputKind.SAVED):
@@ -129,3 +132,12 @@ def _read_matrices(paths: list[str] | None) -> "dict[str, sn.Table] | None":
     stems = [Path(path).stem for path in paths]
     names = stems if len(set(stems)) == len(stems) else paths
     return {name: sn.read_table(path) for name, path in zip(names, paths, strict=True)}
+
+
+def _picture(study: "sn.Study") -> Any:
+    """Curves along one swept parameter, a map over two or more, and else the heat map."""
+    sweep = study.sweep
+    parameters = sweep.iloc[:, 1 : list(sweep).index(study.score)].nunique()
+    if not (parameters > _FEW_VALUES).any():
+        return sn.plot.comparison(study)
+    return sn.plot.sweep_curves(study) if len(parameters) == 1 else sn.plot.sweep_map(study)

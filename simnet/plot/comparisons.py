@@ -5,25 +5,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.patches import Rectangle
 
 from simnet.core.columns import find_column
 from simnet.core.errors import SimnetError
 from simnet.plot.canvas import FAINT, FONT_SIZE, INK, LITERAL, axes_or_new, shortened, tidy
 from simnet.plot.coloring import color_bar
+from simnet.plot.heat import BEST, DARK, HEAT, heat_scale
+from simnet.plot.parameters import sweep_map
 from simnet.study.compare.result import Study
 
-HEAT = LinearSegmentedColormap.from_list("heat", ["#f4f8fb", "#a9d0e8", "#2b86bd", "#08406b"])
-#: From this far along HEAT, white text is easier to read than black.
-DARK = 0.64
+# Past this many columns, a sweep is drawn as a map.
+_MOST_COLUMNS = 12
 
 
 def comparison(study: Study, ax: Axes | None = None, *, score: str | None = None) -> Axes:
     """Draw a study's scores, with a row for each normalization and a column for each similarity.
 
     Better rows and columns come first. The best choice has a frame, and those tied with it a star.
-    A dash marks a choice that could not apply.
+    A dash marks a choice that was not tried, or could not apply. A long sweep is drawn by
+    ``sweep_map`` instead.
 
     Parameters
     ----------
@@ -47,6 +48,13 @@ def comparison(study: Study, ax: Axes | None = None, *, score: str | None = None
     table, ranks = study.table, rank_grid(study.table)
     numeric = table.select_dtypes("number").columns
     name = study.score if score is None else str(find_column(score, numeric))
+    if (
+        ranks.shape[1] > _MOST_COLUMNS
+        and name in (sweep := study.sweep)
+        and sweep.columns[1] != study.score
+    ):
+        mapped: Axes = sweep_map(study, ax, scores=[name])[0]
+        return mapped
     scores = np.append(table[name].to_numpy(np.float64, na_value=np.nan), np.nan)[ranks.to_numpy()]
     height, width = scores.shape
     ax = axes_or_new(ax, 2.4 + 1.15 * width, 1.2 + 0.3 * max(height, 2))
@@ -69,7 +77,7 @@ def comparison(study: Study, ax: Axes | None = None, *, score: str | None = None
         )
         if marked and rank == 0:
             corner = column - 0.5, row - 0.5
-            ax.add_patch(Rectangle(corner, 1, 1, fill=False, ec="#e69f00", lw=2, clip_on=False))
+            ax.add_patch(Rectangle(corner, 1, 1, fill=False, ec=BEST, lw=2, clip_on=False))
     tidy(ax, spines=())
     if marked:
         stars = "    * tied with the best" if table["tied_with_best"].iloc[1:].any() else ""
@@ -95,13 +103,6 @@ def rank_grid(table: pd.DataFrame) -> pd.DataFrame:
     ranks = np.full((len(row_names), len(column_names)), -1)
     ranks[rows, columns] = np.arange(len(table))
     return pd.DataFrame(ranks, row_names, column_names)
-
-
-def heat_scale(scores: Any) -> Normalize:
-    """Span the scores, but never so narrowly that a trifle looks like a large difference."""
-    finite = np.asarray(scores)[np.isfinite(scores)]
-    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
-    return Normalize(min(low, high - max(abs(high), 0.1) / 8), high)
 
 
 def _stacked(methods: Any) -> str:

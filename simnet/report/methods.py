@@ -22,7 +22,7 @@ _CRITERIA = {
     "agreement": "how well the others reproduced their communities, without using categories",
 }
 # More methods than this are counted, and left to the table of results.
-_MOST_NAMED = 5
+_MOST_NAMED = 3
 
 
 def methods_paragraph(study: Study) -> str:
@@ -85,10 +85,10 @@ def _choices(study: Study) -> Iterator[str]:
         f"We compared {counted(pairs, 'combination')} of a normalization "
         f"({methods('normalization', 'normalizations')}) and a similarity "
         f"({methods('similarity', 'similarities')}), following Benatti and Costa (2024), each on "
-        f"{methods('sparsifier', 'kinds of graph')}, found by an {study.settings['search']} search."
+        f"{methods('sparsifier', 'graphs')}, found by an {study.settings['search']} search."
     )
     if skipped := len(study.skipped):
-        yield f"Another {skipped:,} could not be applied to these data."
+        yield f"{counted(skipped, 'choice')} gave no edges or could not be applied to these data."
     yield f"They were ranked by {_CRITERIA.get(study.score, study.score)}."
     yield from (remark for remark in study.remarks if "compared on a sample" in remark)
     if study.design.get("scored_rows") != study.design.get("rows"):

@@ -14,7 +14,8 @@ from simnet.core.network import Network
 from simnet.core.partition import Partition
 from simnet.plot.canvas import number_texts, shortened
 from simnet.plot.coloring import CategoryColoring, label_coloring
-from simnet.plot.comparisons import DARK, HEAT, heat_scale, rank_grid
+from simnet.plot.comparisons import rank_grid
+from simnet.plot.heat import DARK, HEAT, heat_scale
 from simnet.study.compare.result import Study
 
 #: The most categories or rows that a table lists.

@@ -13,14 +13,15 @@ from scipy.sparse import csr_array
 
 from simnet.core.errors import SimnetError
 from simnet.core.types import Array, Ints, Matrix
-from simnet.engine import Engine, FeaturePairs, Neighbours, Pairs, StoredPairs, tie_rank
+from simnet.engine import Engine, FeaturePairs, Neighbours, Pairs, StoredPairs
 from simnet.normalization import Chain, Normalization, Unchanged
 from simnet.normalization.base import Columns
 from simnet.similarity import Precomputed, Similarity
 
 #: A row's fold is its turn modulo 9, and its half is its turn modulo 2.
 TURNS = 18
-_MOST_TEACHERS = 10_000
+# More rows than this teach little more.
+_MOST_ROWS = 10_000
 # A rule that may keep any pair needs them all at once.
 _MOST_ROWS_FOR_ALL_PAIRS = 3000
 
@@ -48,7 +49,7 @@ class Learner:
         chosen = np.flatnonzero(teachers)
         if len(chosen) < 2:
             return self.values[rows]
-        chosen = chosen[:: 1 + len(chosen) // _MOST_TEACHERS]
+        chosen = chosen[:: 1 + len(chosen) // _MOST_ROWS]
         columns = Columns(self.features, categories=self.codes[chosen])
         return self.steps.fit(self.values[chosen], columns).transform(self.values[rows])
 
@@ -62,8 +63,11 @@ class Learner:
         self, half: int, k: int, queries: Ints, similarity: Similarity, engine: Engine
     ) -> Ints:
         """The neighbours of some rows of one half, by what the other half teaches."""
-        pairs = self._pairs(self.turns % 2 != half, np.arange(len(self.codes)), similarity, engine)
-        return pairs.top_k(min(k, pairs.count - 1), queries).rows
+        # Among a few thousand rows, the test has all the power that it needs.
+        rows = np.union1d(queries, np.arange(0, len(self.codes), 1 + len(self.codes) // _MOST_ROWS))
+        pairs = self._pairs(self.turns % 2 != half, rows, similarity, engine)
+        near = pairs.top_k(min(k, len(rows) - 1), rows.searchsorted(queries)).rows
+        return np.where(near >= 0, rows[near], -1)
 
     def nearest(self, k: int, queries: Ints, similarity: Similarity, engine: Engine) -> Neighbours:
         """The k best rows of each query, over the four lines that it lies on."""
@@ -85,8 +89,7 @@ class Learner:
             found.append(rows)
             keys.append(best)
         rows, best = np.hstack(found), np.hstack(keys)
-        ties = tie_rank(np.repeat(queries, rows.shape[1]), rows.clip(0).ravel())
-        order = np.lexsort((ties.reshape(rows.shape), -best))[:, :k]
+        order = np.argsort(-best, axis=1, kind="stable")[:, :k]
         rows, best = (np.take_along_axis(own, order, axis=1) for own in (rows, best))
         return Neighbours(np.where(best > -np.inf, rows, -1), best)
 

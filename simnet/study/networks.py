@@ -86,6 +86,11 @@ class Recipe:
 
     def _part(self, table: Table, rows: Ints, normalization: Normalization) -> Part:
         """Every row shapes the normalization, with a category or without."""
+        if normalization.learns and self.turns is None:
+            raise SimnetError(
+                f"{normalization} learns from labels, so it would find only what it was told. Use "
+                "it in compare, with labels."
+            )
         if self.codes is None or self.turns is None:
             return Part(rows, Normalized.of(table, normalization, self.missing))
         first, rest = split(normalization) if normalization.learns else (normalization, None)
@@ -232,7 +237,8 @@ class Builder:
         (cell, sparsifier), recipe = choice, self.recipe
         scored = self.grid.cells.get(cell, cell)
         network = self._spaces(scored, recipe).network(sparsifier)
-        if recipe.codes is not None and (recipe.codes < 0).any():
+        placed = recipe.strata is None or recipe.strata >= 0
+        if recipe.codes is not None and ((recipe.codes < 0) & placed).any():
             network = self._with_unlabelled(network, scored, sparsifier, recipe.codes < 0)
         elif recipe.codes is not None and cell.normalization.learns and network.origin:
             # New rows are placed by what all the rows teach.
@@ -257,6 +263,9 @@ class Builder:
         self, scored: Network, cell: Cell, sparsifier: Sparsifier, unlabelled: Array
     ) -> Network:
         """Add the edges that the rows without a category have in the graph of all rows."""
+        if cell.normalization.learns and self.recipe.strata is not None:
+            # A stratum may hold one category, and so have nothing to teach.
+            cell = cell._replace(normalization=split(cell.normalization)[0])
         spaces = self._spaces(cell, replace(self.recipe, codes=None))
         whole = spaces.network(sparsifier)
         theirs = whole.adjacency.tocoo()

@@ -22,8 +22,8 @@ _SHARES = [("clr", "euclidean"), ("hellinger", "euclidean"), ("total", "bray-cur
 _DIAGNOSED_CELLS, _DIAGNOSED_ROWS = 2 * 10**5, 5000
 
 
-def kinds_and_cells(table: Table) -> tuple[tuple[str, ...], list[Cell]]:
-    """What kind the table is, and the cells to try on it beside the plain grid."""
+def suited_cells(table: Table) -> list[Cell]:
+    """The cells to try on a table beside the plain grid."""
     rows, width = table.values.shape
     found = diagnose_table(table[:: 1 + rows // max(_DIAGNOSED_ROWS, _DIAGNOSED_CELLS // width)])
     pairs = [*_ANY, (found.normalization, found.similarity)]
@@ -37,8 +37,7 @@ def kinds_and_cells(table: Table) -> tuple[tuple[str, ...], list[Cell]]:
             (f"{scaling}variable:{kept}+standard", "euclidean"),
             (f"{scaling}variable:{min(width, 2000)}+pca:{components}", "euclidean"),
         ]
-    cells = [Cell(NORMALIZATIONS.parse(one), SIMILARITIES.parse(other)) for one, other in pairs]
-    return found.kinds, cells
+    return [Cell(NORMALIZATIONS.parse(one), SIMILARITIES.parse(other)) for one, other in pairs]
 
 
 def widened(

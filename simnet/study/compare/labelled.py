@@ -37,8 +37,8 @@ from simnet.study.runner import Skipped, run_grid, sort_out
 #: Up to this many rows, every graph's communities are scored by default. Past it, finding them
 #: would take most of the time, and they play no part in the ranking.
 ALL_COMMUNITIES_ROWS = 2000
-#: Past twice this many rows, this many are scored. Their interval is then within 0.01 either way.
-SCORED_ROWS = 10_000
+#: Past the first number of rows, the second are scored, for an interval of about 0.01 either way.
+ALL_SCORED_ROWS, SCORED_ROWS = 20_000, 5000
 _NOT_THINNED = Skipped(
     "The totals differ between the categories, and a matrix cannot be drawn down to one depth. "
     "Compute it from rarefied counts, and give depth='none'."
@@ -78,6 +78,8 @@ def study_with_labels(
         is_best = usual is ranking.best.estimate
         networks[USUAL] = best if is_best else builder.network((USUAL, shown))
     leaders_only = communities is True and len(table) > ALL_COMMUNITIES_ROWS
+    # Dividing two such large graphs would take as long as all the rest.
+    leaders_only &= scorer.design.sample is None
     if scorer.score == "separation":
         leaders = {(one, rule): networks[one] for one in networks if one == cell or shown == rule}
         ranking = _completed(ranking, leaders, plan, leaders_only)
@@ -123,7 +125,7 @@ def _scorer(
     method = communities if isinstance(communities, CommunityMethod) else None
     # Only a row's own nearest neighbours can be found without those of all other rows.
     by_lists = method is None and all(type(rule) is KNN and not rule.least_weight for rule in rules)
-    if by_lists and design.labelled.sum() > 2 * SCORED_ROWS:
+    if by_lists and design.labelled.sum() > ALL_SCORED_ROWS:
         design = design.scoring(design.drawn(SCORED_ROWS, np.random.default_rng(seed)))
     if communities is True and len(builder.table) <= ALL_COMMUNITIES_ROWS:
         method = Auto()

@@ -77,7 +77,8 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
         yield (
             f"The choices were scored on {design.sample.sum():,} rows, drawn evenly from the "
             "categories, each by its own nearest neighbours among all rows. More would not narrow "
-            "the intervals usefully. The categories and drivers come from whole graphs."
+            "the intervals usefully. The categories and drivers come from whole graphs, and "
+            "communities were not sought."
         )
     if lone := sum(not own.can_win for own in ranking.measured.values()):
         graphs = counted(lone, "graph is", "graphs are")

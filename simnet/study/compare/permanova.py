@@ -139,7 +139,7 @@ class _Distances:
 
     def __init__(self, values: Matrix, similarity: Similarity, engine: Engine) -> None:
         self._values, self._pairs = values, None
-        self._is_distance = similarity.is_distance
+        self._is_distance, self._exponent = similarity.is_distance, similarity.constants.d
         if isinstance(similarity, NamedMatrix):
             self._top = max(1.0, float(values.max()))
         else:
@@ -148,7 +148,12 @@ class _Distances:
 
     def of(self, sources: Ints, targets: Ints) -> Floats:
         if self._pairs is not None:
-            return self._top - self._pairs.keys(sources, targets)
+            keys = self._pairs.keys(sources, targets)
+            # A pair that cannot be an edge has no key, and its similarity is 0 or less.
+            if len(keyless := np.flatnonzero(keys == -np.inf)):
+                weights = self._pairs.weights(sources[keyless], targets[keyless])
+                keys[keyless] = -(np.abs(weights) ** (1 / self._exponent))
+            return self._top - keys
         entries = np.asarray(self._values[sources, targets])
         return entries if self._is_distance else self._top - entries
 

@@ -14,6 +14,7 @@ from simnet.study.compare.design import Design
 from simnet.study.compare.replicates import ReplicateKey, replicate_key
 from simnet.study.compare.runs import find_runs
 from simnet.study.compare.variance import Tested
+from simnet.study.diagnose.kinds import holds_counts
 from simnet.study.matrices import NamedMatrix
 from simnet.study.networks import Builder, rarefies
 from simnet.tables import take_column
@@ -53,21 +54,16 @@ class Plan:
     shallow: int = 0
 
     @classmethod
-    def of(
-        cls,
-        builder: Builder,
-        settings: dict[str, Any],
-        kinds: tuple[str, ...],
-        own: NamedMatrix | None,
-    ) -> "Plan":
-        """``kinds`` are those of the table, and ``own`` is the table itself if it is a matrix."""
+    def of(cls, builder: Builder, settings: dict[str, Any], own: NamedMatrix | None) -> "Plan":
+        """``own`` is the table itself, if it is a precomputed matrix."""
         table, recipe = builder.table, builder.recipe
+        counts = own is None and holds_counts(table)
         assert table.labels is not None
         plan = cls(builder, Design.of(table.labels, recipe.replicates, recipe.strata))
         if settings["group"] != NONE:
-            plan = plan._with_replicates(bool({"counts", "compositions"} & set(kinds)), own)
+            plan = plan._with_replicates(counts, own)
         depth = settings["depth"]
-        if depth != NONE and (depth is not None or "counts" in kinds):
+        if depth != NONE and (depth is not None or counts):
             plan = plan._at_depth(depth, settings["permutations"])
         rng = np.random.default_rng(builder.engine.seed)
         return plan._with(codes=plan.design.codes, turns=plan.shuffled.turns(rng))

@@ -14,7 +14,7 @@ from simnet.engine import Engine
 from simnet.normalization import NORMALIZATIONS, Unchanged
 from simnet.normalization.missing import way_to_fill
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
-from simnet.study.compare.defaults import kinds_and_cells, widened
+from simnet.study.compare.defaults import suited_cells, widened
 from simnet.study.compare.plan import NONE, Plan
 from simnet.study.grid import Cell, MethodGrid, parse_axis
 from simnet.study.matrices import NamedMatrix, named_matrix, rival_matrices
@@ -83,12 +83,13 @@ class Start:
 
     def plan(self) -> Plan:
         """For a table with categories: widen the grid to suit it, and settle the design."""
-        builder, settings, kinds = self.builder, self.settings, tuple[str, ...]()
-        if self.own is None:
-            kinds, cells = kinds_and_cells(builder.table)
-            free = settings["normalizations"] is None, settings["similarities"] is None
-            builder = replace(builder, grid=widened(builder.grid, cells, *free))
-        return Plan.of(builder, settings, kinds, self.own)
+        builder, settings = self.builder, self.settings
+        free = settings["normalizations"] is None, settings["similarities"] is None
+        if self.own is None and any(free):
+            builder = replace(
+                builder, grid=widened(builder.grid, suited_cells(builder.table), *free)
+            )
+        return Plan.of(builder, settings, self.own)
 
 
 def _with_matrices(grid: MethodGrid, matrices: list[Similarity], table: Table) -> MethodGrid:
