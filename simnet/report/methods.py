@@ -101,7 +101,7 @@ def _choices(study: Study) -> Iterator[str]:
     if _learns(study):
         yield (
             "Where features were weighted by their relevance (η²), each pair of rows was measured "
-            "with weights learnt from two thirds of the data, which held neither row."
+            "with weights learnt from a part of the data that held neither row."
         )
 
 

@@ -69,6 +69,22 @@ class Learner:
         near = pairs.top_k(min(k, len(rows) - 1), rows.searchsorted(queries)).rows
         return np.where(near >= 0, rows[near], -1)
 
+    def nearest_among_many(
+        self, k: int, queries: Ints, similarity: Similarity, engine: Engine
+    ) -> Ints:
+        """The neighbours of a sample of a large table, which can spare the few rows that teach."""
+        count = len(self.codes)
+        spared = np.random.default_rng(0).random(count) < min(2 * _MOST_ROWS / count, 0.2)
+        found = np.full((len(queries), k), -1)
+        for half in range(2):
+            teachers, asking = spared & (self.turns % 2 != half), self.turns[queries] % 2 == half
+            rows = np.flatnonzero(~teachers)
+            if asking.any() and len(rows) > 1:
+                pairs = self._pairs(teachers, rows, similarity, engine)
+                near = pairs.top_k(min(k, len(rows) - 1), rows.searchsorted(queries[asking])).rows
+                found[asking, : near.shape[1]] = np.where(near >= 0, rows[near], -1)
+        return found
+
     def nearest(self, k: int, queries: Ints, similarity: Similarity, engine: Engine) -> Neighbours:
         """The k best rows of each query, over the four lines that it lies on."""
         folds, k = self.turns % 9, min(k, len(self.codes) - 1)

@@ -176,7 +176,7 @@ class Spaces:
             if part.learner is None:
                 near = space.pairs.top_k(min(k, len(present) - 1), own).rows
             elif half is None:
-                near = part.learner.nearest(k, own, *how).rows
+                near = part.learner.nearest_among_many(k, own, *how)
             else:
                 near = part.learner.nearest_for_half(half, k, own, *how)
             places = queries.searchsorted(present[own])

@@ -25,7 +25,7 @@ from simnet.study.networks import Builder, Prepared, Recipe, Spaces
 T = TypeVar("T")
 
 # Up to this many pair-features, one thread finishes a cell soon enough to answer Ctrl-C.
-_SMALL_WORK = 4e9
+_SMALL_WORK = 1e10
 # Up to this many values, every normalization of a table can be held at once.
 _SMALL_TABLE = 2e6
 # Past this many rows, a graph without a bound on its edges gets the memory to itself.
@@ -55,19 +55,26 @@ Work: TypeAlias = Callable[[Spaces, list[Sparsifier]], dict[Sparsifier, T | Skip
 
 
 def run_grid(
-    builder: Builder, sparsifiers: list[Sparsifier], work: Work[T], description: str
+    builder: Builder,
+    sparsifiers: list[Sparsifier],
+    work: Work[T],
+    description: str,
+    queries: int | None = None,
 ) -> dict[Choice, T | Skipped]:
     """Call ``work(spaces, sparsifiers)`` on each distinct cell, and give every choice its result.
 
     Cells that give the same graph share their results. A cell that raises SimnetError gets a
     ``Skipped``. ``work`` may run on several threads at once, or on the engine's Dask cluster, so
-    it should return something small. ``description`` labels the progress bar.
+    it should return something small. ``description`` labels the progress bar, and ``queries``
+    is the number of rows whose neighbours ``work`` seeks, if not all.
     """
     visit = partial(_visit, builder.recipe, sparsifiers, work)
     if builder.engine.client is not None:
         results = _on_cluster(builder, visit, description)
     else:
-        results = _on_threads(builder, visit, description, _side_by_side(builder, sparsifiers))
+        results = _on_threads(
+            builder, visit, description, _side_by_side(builder, sparsifiers, queries)
+        )
     by_cell = dict(zip(builder.grid.distinct, results, strict=True))
     return {
         (cell, sparsifier): result if isinstance(result, Skipped) else result[sparsifier]
@@ -103,10 +110,10 @@ def _visit(
     return work(Spaces(prepared, cell.similarity, engine, recipe.replicates), sparsifiers)
 
 
-def _side_by_side(builder: Builder, sparsifiers: list[Sparsifier]) -> bool:
+def _side_by_side(builder: Builder, sparsifiers: list[Sparsifier], queries: int | None) -> bool:
     """Whether cells are small enough to run several at once, each on its share of the cores."""
     rows, width = builder.table.values.shape
-    small = rows * rows * width <= _SMALL_WORK and rows * width <= _SMALL_TABLE
+    small = (queries or rows) * rows * width <= _SMALL_WORK and rows * width <= _SMALL_TABLE
     bounded = rows <= _SHARED_MEMORY_ROWS or all(isinstance(one, KNN) for one in sparsifiers)
     return small and bounded and builder.engine.device == "cpu"
 

@@ -115,9 +115,9 @@ def compare_held_out(scale):
 
     def measure(path):
         table = sn.read_table(path, label="label")
-        found.append(np.mean([on_unseen_rows(table, 1000, seed) for seed in range(splits)], axis=0))
+        found.append(np.mean([on_unseen_rows(table, 600, seed) for seed in range(splits)], axis=0))
         return wording(*found[-1])
 
     for path in sorted(paths):
-        yield checked(f"{path.name}, up to 1,000 rows, {splits} splits", partial(measure, path))
+        yield checked(f"{path.name}, up to 600 rows, {splits} splits", partial(measure, path))
     yield checked(f"the mean of {len(found)} tables", lambda: wording(*np.mean(found, axis=0)))

@@ -58,7 +58,9 @@ def study_with_labels(
     # The usual choice is measured whether or not it is in the grid, and ranked only if it is.
     every = replace(builder, grid=builder.grid.including(USUAL)) if has_features else builder
     scorer = _scorer(plan, sparsifiers, communities, settings["permutations"])
-    results = run_grid(every, sparsifiers, scorer.measure, "Comparing")
+    results = run_grid(
+        every, sparsifiers, scorer.measure, "Comparing", int(scorer.design.asking.sum())
+    )
     if plan.depth is not None:
         results |= {c: _NOT_THINNED for c in results if isinstance(c[0].similarity, NamedMatrix)}
     measured, skipped = sort_out({c: r for c, r in results.items() if c[0] in builder.grid.cells})
