@@ -29,6 +29,8 @@ _REPLICATES = 0.3
 _THREE_SETS, _LARGE = 0.2, 20
 # By so many standard errors, the mean must first fall short of a half, and then still.
 _SURELY, _STILL = 2.5, 2.0
+# The nearness of near-equal rows, and how far from chance to always a class must repeat.
+_TWINS, _IN_RUNS = 0.07, 0.25
 _OTHERS, _LAGS, _LONGEST = 16, 8, 1000
 _MOST_REPEATS = 12
 # A column that holds this many rows for each value and category marks batches, not subjects.
@@ -88,7 +90,9 @@ def find_runs(
         # One error more, since several periods are tried.
         if _errors(nearness) > _SURELY + 1 and nearness.mean() < _REPLICATES:
             return found(everyone % period, True)
-    if not is_alike:
+    # A mild likeness misleads only where the categories come in runs too.
+    are_twins = is_alike and nearnesses[least].mean() < _TWINS
+    if not (are_replicates or are_twins or (is_alike and _come_in_runs(classes))):
         return None
     order = _Order.of(pairs if len(tried) == len(rows) else pairs_of(everyone), divisions[least])
     if are_replicates:
@@ -96,6 +100,12 @@ def find_runs(
         if mean < _THREE_SETS or np.median(np.bincount(sets)[sets]) < _LARGE:
             return found(sets, True)
     return found(order.joined(everyone, _LAGS), False)
+
+
+def _come_in_runs(classes: Ints) -> bool:
+    """Whether a row has the class of the next clearly more often than by chance."""
+    chance = float(np.square(np.bincount(classes) / len(classes)).sum())
+    return bool(np.mean(classes[1:] == classes[:-1]) > chance + _IN_RUNS * (1 - chance))
 
 
 def _errors(nearness: Floats) -> float:

@@ -98,3 +98,10 @@ def test_equal_totals_are_left_alone_and_counts_bring_their_own_choices(counts):
     tried = set(map(tuple, study.table[["normalization", "similarity"]].to_numpy()))
     assert {("clr", "euclidean"), ("hellinger", "euclidean"), ("total", "bray-curtis")} <= tried
     assert study.table["normalization"].str.contains(r"variable:\d+\+pca").any()
+
+
+def test_labels_dealt_to_single_rows_are_shuffled_singly_however_alike_their_neighbours():
+    wine = sn.datasets.wine()
+    dealt = np.random.default_rng(0).permutation(wine.labels)
+    assert sn.compare(wine, **USUAL).design["shuffled_units"] < 178
+    assert sn.compare(wine, dealt, **USUAL).design["shuffled_units"] == 178
