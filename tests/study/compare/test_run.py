@@ -204,7 +204,7 @@ def test_sparse_input_gives_the_same_study():
 
 def test_without_labels_the_ranking_is_that_of_discover():
     values = sn.datasets.wine().values
-    axes = {"normalizations": ["none", "spn", "standard", "total"]}
+    axes = {"normalizations": ["none", "spn", "standard", "total"], "sparsifiers": "knn:13"}
     axes["similarities"] = ["coincidence:d=5,e=1", "modified-jaccard:d=5"]
     study, found = sn.compare(values, **axes), sn.discover(values, **axes)
     assert study.table[[*ROLES, "agreement"]].values.tolist() == found.ranking.values.tolist()
