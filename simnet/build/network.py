@@ -110,11 +110,10 @@ def build_network(
     engine = Engine(search, recall, as_seed(rng), n_jobs, device, client, max_edges)
     if nodes not in ("rows", "features"):
         raise unknown_name("choice of nodes", nodes, ["rows", "features"])
-    table = (
-        square_table(data, labels, measure)
-        if isinstance(measure, Precomputed)
-        else to_table(data, labels)
-    )
+    if isinstance(measure, Precomputed):
+        table = square_table(data, labels, measure)
+    else:
+        table = to_table(data, labels)
     if group is not None and nodes == "features":
         raise SimnetError("group applies to rows. Leave it out of a network of features.")
     table, replicates = take_replicates(table, group)

@@ -39,10 +39,8 @@ def graph_remarks(adjacency: Sparse, pairs: Pairs) -> list[str]:
     if pairs.n_pairs <= _SAMPLED_PAIRS:
         which, weights = "The similarities", pairs.weights(*np.triu_indices(pairs.count, 1))
     else:
-        which, weights = (
-            "In a sample, the similarities",
-            pairs.weights(*pairs.sample(_SAMPLED_PAIRS)[:2]),
-        )
+        which = "In a sample, the similarities"
+        weights = pairs.weights(*pairs.sample(_SAMPLED_PAIRS)[:2])
     low, middle, high = np.quantile(weights, [0, 0.5, 1])
     return [
         f"{problem} {which} run from {low:.3g} to {high:.3g}, with a median of {middle:.3g}. "

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simnet.core.types import Floats, Ints, Matrix, Sparse
+from simnet.core.types import Array, Floats, Ints, Matrix, Sparse
 
 _LONG_ROW = 512
 
@@ -29,6 +29,20 @@ def missing_per_row(values: Matrix) -> Ints:
 def largest_magnitude(values: Matrix) -> float:
     """The largest absolute value, found with no temporary."""
     return float(max(stored(values).max(initial=0), -stored(values).min(initial=0)))
+
+
+def unit_for(magnitude: Any) -> Any:
+    """A power of two near a size. Dividing by it is exact, and then no square overflows."""
+    return np.ldexp(0.5, np.frexp(magnitude)[1])
+
+
+def some_columns(values: Matrix, columns: Any) -> Matrix:
+    """Take columns in any order. A sparse row's entries stay sorted, as the engine needs them."""
+    if isinstance(values, np.ndarray):
+        return values[:, columns]
+    chosen: Sparse = values[:, columns]
+    chosen.sort_indices()
+    return chosen
 
 
 def as_dense(values: Matrix) -> Floats:
@@ -59,26 +73,27 @@ def side_by_side(pieces: list[Matrix], order: Ints) -> Matrix:
         return np.hstack([as_dense(piece) for piece in pieces]).take(order, axis=1)
     from scipy.sparse import csr_array, hstack
 
-    joined: Sparse = hstack([csr_array(piece) for piece in pieces], format="csr")[:, order]
-    return joined.sorted_indices()
+    return some_columns(hstack([csr_array(piece) for piece in pieces], format="csr"), order)
 
 
 def extremes(values: Matrix) -> tuple[Floats, Floats]:
     """Each column's minimum and maximum. Every column of a sparse table counts as holding a 0."""
-    return _fold(values, np.minimum, np.inf), _fold(values, np.maximum, -np.inf)
+    if isinstance(values, np.ndarray):
+        return fold_rows(values, np.minimum, np.inf), fold_rows(values, np.maximum, -np.inf)
+    low, high = np.zeros((2, values.shape[1]))
+    np.minimum.at(low, values.indices, values.data)
+    np.maximum.at(high, values.indices, values.data)
+    return low, high
 
 
-def _fold(values: Matrix, combine: np.ufunc, start: float) -> Floats:
+def fold_rows(values: Array, combine: np.ufunc, start: float | None = None) -> Floats:
+    """Reduce an array to one row."""
     count, width = values.shape
-    totals: Floats = np.zeros(width)
-    if not isinstance(values, np.ndarray):
-        combine.at(totals, values.indices, values.data)
-        return totals
     # NumPy pays for each row, so many short ones are first reduced as a few long ones.
     abreast = _LONG_ROW // max(width, 1)
     if abreast > 1 and count >= 4 * abreast and values.flags.c_contiguous:
         whole = count // abreast * abreast
-        long = combine.reduce(values[:whole].reshape(whole // abreast, abreast * width))
+        long = values[:whole].reshape(whole // abreast, abreast * width)
+        long = combine.reduce(long, dtype=np.float64)
         values = np.concatenate([long.reshape(abreast, width), values[whole:]])
-    combine.reduce(values, initial=start, out=totals)
-    return totals
+    return np.asarray(combine.reduce(values, dtype=np.float64, initial=start))

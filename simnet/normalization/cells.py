@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simnet.core.matrices import stored, with_entries
+from simnet.core.matrices import fold_rows, stored, with_entries
 from simnet.core.memory import require_memory
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints, Matrix
@@ -16,7 +16,7 @@ from simnet.core.types import Array, Floats, Ints, Matrix
 BLOCK_CELLS = 2**15
 #: About so many cells, in whole columns, are sorted at a time.
 SORT_CELLS = 2**18
-_LONG_ROW, _FEWEST_ROWS = 512, 4
+_FEWEST_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,7 @@ class Cells:
 
     def gather(self, combine: np.ufunc, terms: Array, totals: Floats) -> None:
         """Fold the terms into their columns' totals."""
-        count, width = terms.shape
-        # NumPy pays for each row, so many short ones are first reduced as a few long ones.
-        if (abreast := _LONG_ROW // width) > 1 and count >= 4 * abreast:
-            whole = count // abreast * abreast
-            long = combine.reduce(terms[:whole].reshape(-1, abreast * width), dtype=np.float64)
-            terms = np.concatenate([long.reshape(abreast, width), terms[whole:]])
-        combine(totals, combine.reduce(terms, dtype=np.float64), out=totals)
+        combine(totals, fold_rows(terms, combine), out=totals)
 
 
 @dataclass(frozen=True)

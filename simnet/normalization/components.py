@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import as_dense, largest_magnitude
+from simnet.core.matrices import as_dense, largest_magnitude, stored, unit_for
 from simnet.core.parameters import Number, parameter
 from simnet.core.threads import blocks
 from simnet.core.types import Floats, Matrix
@@ -17,6 +17,7 @@ from simnet.normalization.family import NORMALIZATIONS
 _BLOCK_CELLS = 2**22
 # Up to so many rows or features, a square of them is decomposed sooner than ARPACK converges.
 _LARGEST_SQUARE = 4096
+_ROUNDING = 1e-10
 
 
 @NORMALIZATIONS.register
@@ -26,6 +27,7 @@ class PCA(Normalization):
 
     ``(x - mean) · W``, where the columns of W are the covariance's leading eigenvectors, each with
     its largest entry positive, as in scikit-learn. A sparse table is never made dense whole.
+    Components past the table's rank are 0.
 
     Parameters
     ----------
@@ -52,14 +54,15 @@ class PCA(Normalization):
                 f"{self} asks for more components than a table of {counted(rows, 'row')} and "
                 f"{counted(width, 'feature')} has. Choose at most {min(rows, width):,}."
             )
-        # In this unit, no square overflows.
-        unit = float(np.ldexp(1.0, np.frexp(largest_magnitude(values))[1] - 1))
-        scaled: Any = (
-            np.divide(values, unit, order="C") if isinstance(values, np.ndarray) else values / unit
-        )
+        unit = float(unit_for(largest_magnitude(values)))
+        is_dense = isinstance(values, np.ndarray)
+        scaled: Any = np.divide(stored(values), unit, order="C") if is_dense else values / unit
         mean = np.asarray(scaled.mean(axis=0))
         axes = _axes(scaled, mean, count)
         axes *= np.where(axes[np.abs(axes).argmax(axis=0), range(count)] < 0, -1, 1)
+        # Past the table's rank there is only rounding, which a later step would scale up.
+        spreads = np.ptp(scaled @ axes, axis=0)
+        axes[:, spreads <= _ROUNDING * spreads.max()] = 0
         names = [f"PC{number + 1}" for number in range(count)]
         return Step(PCA(count), names, partial(_projected, mean * unit, np.ascontiguousarray(axes)))
 
@@ -78,9 +81,9 @@ def _axes(values: Matrix, mean: Floats, count: int) -> Floats:
     # The smaller of the two squares of the centred table has the same leading eigenvalues.
     side = min(rows, width)
     spans = blocks(max(rows, width), 1 + _BLOCK_CELLS // side)
-    wide = (
-        None if width <= rows else values.T if isinstance(values, np.ndarray) else values.T.tocsr()
-    )
+    wide: Any = None
+    if width > rows:
+        wide = values.T if isinstance(values, np.ndarray) else values.T.tocsr()
 
     def block(start: int, stop: int) -> Floats:
         if wide is None:

@@ -74,13 +74,10 @@ class FittedNormalization:
     def copy_of(self, table: Table) -> Table:
         """A copy of the fitted table. Where its rows are kept here anyway, it shares them."""
         rows = None if self._donors is None else self._donors.rows
-        if (
-            rows is None
-            or not isinstance(table.values, np.ndarray)
-            or rows.shape != table.values.shape
-        ):
-            return table.copy()
-        return replace(table, values=rows)
+        is_dense = isinstance(table.values, np.ndarray)
+        if rows is not None and is_dense and rows.shape == table.values.shape:
+            return replace(table, values=rows)
+        return table.copy()
 
     def read(self, data: Any) -> Table:
         """Some rows as a Table in which the fitted columns are features, coded as they were."""
@@ -172,14 +169,12 @@ def fit_normalization(
         values, blank = _without_blank_rows(values[:, columns.kept] if len(empty) else values)
     if 0 in values.shape:
         raise SimnetError("The table has no values to normalize. Check how it was read.")
-    donors = donors_of(table, values) if way == "neighbours" else None
-    medians = (
-        Medians.of(donors.rows, copy=False)
-        if donors
-        else Medians.of(values)
-        if way == "median"
-        else None
-    )
+    donors, medians = None, None
+    if way == "neighbours":
+        donors = donors_of(table, values)
+        medians = Medians.of(donors.rows, copy=False)
+    elif way == "median":
+        medians = Medians.of(values)
     if incomplete:
         values, _ = _fill(values, columns, donors, medians, n_jobs)
     not_features = frozenset([*table.attributes, table.label_name, table.id_name])

@@ -25,9 +25,8 @@ def fit_step(method: Normalization, values: Matrix, columns: Columns) -> Step:
     step = method.fit(values[:, others], columns.renamed([columns.names[at] for at in others]))
     low, high = extremes(step.transform(values[:, others]))
     varying = np.count_nonzero(np.not_equal(*extremes(values[:, others])))
-    stretch = (
-        LEVEL * ((high - low).sum() / max(varying, 1) or 1.0) / (values[:, levels].max() or 1.0)
-    )
+    mean_range = (high - low).sum() / max(varying, 1) or 1.0
+    stretch = LEVEL * mean_range / (values[:, levels].max() or 1.0)
     place = {name: at for at, name in enumerate(columns.names)}
     features = [*step.features, *(columns.names[at] for at in levels)]
     order = np.argsort([place.get(name, len(place)) for name in features], kind="stable")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from simnet.core.coding import sources
 from simnet.core.errors import SimnetError, counted, quoted
+from simnet.core.matrices import some_columns
 from simnet.core.table import Table
 from simnet.normalization.base import Columns
 from simnet.tables.assembly import announced
@@ -30,11 +31,8 @@ def new_rows(data: Any, columns: Columns) -> Table:
         table = to_table(data)
         present = {*table.features, *table.attributes}
     codings = tuple(coding for coding in columns.codings if coding.name in present)
-    if (
-        isinstance(table, Table)
-        and not codings
-        and present.intersection(wanted) <= set(table.features)
-    ):
+    needed = present.intersection(wanted)
+    if isinstance(table, Table) and not codings and needed <= set(table.features):
         return table
     features = ("*", *(name for name in wanted if name in present))
     result = to_table(table, options=Options(features=features, codings=codings, new_rows=True))
@@ -71,7 +69,7 @@ def matched(table: Table, columns: Columns, not_features: frozenset[object]) -> 
 
 def _are_names(features: list[str]) -> bool:
     """Whether these are the user's names, and not those that a bare array is given."""
-    return features != array_features(len(features))
+    return tuple(features) != array_features(len(features))
 
 
 def _by_name(table: Table, columns: Columns, not_features: frozenset[object]) -> Table:
@@ -86,5 +84,5 @@ def _by_name(table: Table, columns: Columns, not_features: frozenset[object]) ->
             f"The features are not those that were fitted: these rows {' and '.join(faults)}. "
             "Give the same columns, in any order."
         )
-    values = table.values[:, [position[name] for name in columns.names]]
+    values = some_columns(table.values, [position[name] for name in columns.names])
     return replace(table, values=values, features=columns.names)

@@ -25,11 +25,8 @@ def way_to_fill(missing: str | None, table: Table) -> str:
     way = "neighbours" if missing is None else str(missing).lower().replace("bors", "bours")
     if way not in MISSING_CHOICES:
         raise SimnetError(f"missing must be one of {listing(MISSING_CHOICES)}; got {missing!r}.")
-    too_large = (
-        not isinstance(table.values, np.ndarray)
-        and len(table) * len(table.features) > MOST_DENSE_CELLS
-    )
-    return "median" if way == "neighbours" and too_large else way
+    is_sparse, cells = not isinstance(table.values, np.ndarray), len(table) * len(table.features)
+    return "median" if way == "neighbours" and is_sparse and cells > MOST_DENSE_CELLS else way
 
 
 def donors_of(table: Table, values: Matrix) -> Donors:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from simnet.core.matrices import unit_for
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats, Ints
 
@@ -44,7 +45,7 @@ class Donors:
     def _scales(self) -> tuple[Floats, Floats, Floats]:
         """A unit in which no square overflows, and in it each column's mean and deviation."""
         low, high = np.nanmin(self.rows, axis=0), np.nanmax(self.rows, axis=0)
-        unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+        unit = unit_for(np.maximum(-low, high))
         scaled = self.rows / unit
         spread = np.where(low < high, np.nanstd(scaled, axis=0), np.inf)
         return unit, np.nanmean(scaled, axis=0), spread

@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from simnet.core.errors import SimnetError
-from simnet.core.matrices import largest_magnitude
+from simnet.core.matrices import largest_magnitude, unit_for
 from simnet.core.parameters import Number, parameter
 from simnet.core.types import Floats, Ints, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import column_sums, over_columns
+from simnet.normalization.cells import Cells, column_sums, over_columns
 from simnet.normalization.family import NORMALIZATIONS
 
 _MOST_BINS, _FEWEST_IN_BIN = 20, 50
@@ -120,13 +120,14 @@ class Variable(Selection):
 
 def _moments(values: Matrix) -> tuple[Floats, Floats]:
     """Each column's mean magnitude and variance, in a unit in which no square overflows."""
-    count, unit = values.shape[0], np.ldexp(1.0, np.frexp(largest_magnitude(values))[1] - 1)
+    count, unit = values.shape[0], unit_for(largest_magnitude(values))
     sums, sizes = column_sums(values, lambda cells: (cells.x / unit, np.abs(cells.x) / unit))
     means = sums / count
-    squares, seen = column_sums(
-        values,
-        lambda cells: (np.square(cells.x / unit - cells.by_column(means)), cells.x == cells.x),
-    )
+
+    def deviations(cells: Cells) -> tuple[Floats, Floats]:
+        return np.square(cells.x / unit - cells.by_column(means)), np.ones_like(cells.x)
+
+    squares, seen = column_sums(values, deviations)  # A sparse table's zeros are not seen.
     variances = (squares + (count - seen) * means**2) / count
     # What is left of a constant column is the rounding of its mean.
     return sizes / count, np.where(variances > (1e-14 * means) ** 2, variances, 0.0)

@@ -8,17 +8,11 @@ import numpy as np
 
 from simnet.core.columns import distinct, object_array
 from simnet.core.errors import SimnetError, counted
-from simnet.core.matrices import extremes, stored
+from simnet.core.matrices import extremes, stored, unit_for
 from simnet.core.parameters import Numbers, parameter
 from simnet.core.types import Floats, Matrix
 from simnet.normalization.base import Columns, Normalization, Step
-from simnet.normalization.cells import (
-    SORT_CELLS,
-    CellFormula,
-    Cells,
-    column_sums,
-    over_columns,
-)
+from simnet.normalization.cells import SORT_CELLS, CellFormula, Cells, column_sums, over_columns
 from simnet.normalization.family import NORMALIZATIONS
 
 
@@ -47,12 +41,8 @@ def _unchanged(values: Matrix) -> Matrix:
 
 
 def _units(low: Floats, high: Floats) -> Floats:
-    """A power of two near each column's size: dividing by it is exact, and averts overflow.
-
-    A constant column gets infinity, which takes every value to 0.
-    """
-    _, exponent = np.frexp(np.maximum(-low, high))
-    return np.where(low == high, np.inf, np.ldexp(0.5, exponent))
+    """A unit for each column. A constant one gets infinity, which takes every value to 0."""
+    return np.where(low == high, np.inf, unit_for(np.maximum(-low, high)))
 
 
 @dataclass(frozen=True)

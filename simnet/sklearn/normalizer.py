@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, spmatrix
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from simnet.core.matrices import stored
+from simnet.core.matrices import shares_memory
 from simnet.core.types import Array
 from simnet.normalization import NORMALIZATIONS, NormalizationLike, fit_normalization
 from simnet.sklearn.base import TableEstimator
@@ -58,7 +58,7 @@ class Normalizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # typ
         """Normalize the rows of ``X``, into a new float64 array."""
         table = self._new_rows(X)
         values = self.normalization_.apply(table).values
-        if np.may_share_memory(stored(values), stored(table.values)):
+        if shares_memory(values, table.values):
             values = values.copy()
         if isinstance(X, spmatrix) and not isinstance(values, np.ndarray):
             return csr_matrix(values)

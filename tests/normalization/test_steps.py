@@ -1,5 +1,7 @@
 """The steps for counts and wide tables, against outside references."""
 
+from dataclasses import replace
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -7,10 +9,10 @@ import pytest
 import scanpy
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
 
-from simnet import SimnetError, fit_normalization, normalize
+from simnet import SimnetError, as_table, build_network, fit_normalization, normalize
 from simnet.core.matrices import as_dense
 from simnet.normalization import NORMALIZATIONS, components
 
@@ -43,12 +45,36 @@ def test_pca_in_any_unit_and_far_from_zero(unit, offset):
 
 
 @both_storages
+@pytest.mark.parametrize(("shape", "method"), [((6, 40), "pca"), ((40, 6), "total+pca")])
+def test_a_component_of_nothing_but_rounding_is_not_scaled_up(storage, shape, method):
+    result = normalize(storage(counts(*shape)), f"{method}+standard")
+    assert_allclose(result.std(axis=0, ddof=1), [1, 1, 1, 1, 1, 0])
+
+
+def test_sparse_rows_whose_columns_are_in_another_order():
+    values, names = counts(20, 8), list("abcdefgh")
+    own = replace(as_table(csr_array(values)), features=names)
+    mirrored = replace(own, values=csr_array(values[:, ::-1]), features=names[::-1])
+    fitted = fit_normalization(own, "rarefy")
+    assert_array_equal(as_dense(fitted.apply(mirrored).values), as_dense(fitted.apply(own).values))
+    assert fit_normalization(own, "spn").apply(mirrored).values.has_sorted_indices
+
+
+def test_a_sparse_table_whose_entries_are_out_of_order_gives_the_same_weights():
+    values = counts(20, 8)
+    own = as_table(csr_array(values[:, ::-1]))
+    unsorted = replace(own, values=csr_array(values)[:, np.arange(8)[::-1]])
+    found, expected = (build_network(t, None, "none", "jaccard").adjacency for t in (unsorted, own))
+    assert_array_equal(found.toarray(), expected.toarray())
+
+
+@both_storages
 def test_total_and_log1p_equal_scanpys(storage):
-    cells = anndata.AnnData(csr_matrix(counts(30, 50)))
-    result = normalize(storage(cells.X.toarray()), "total:10000+log1p")
+    cells = anndata.AnnData(counts(30, 50))  # Dense, for which scanpy compiles nothing.
+    result = normalize(storage(cells.X), "total:10000+log1p")
     scanpy.pp.normalize_total(cells, target_sum=1e4)
     scanpy.pp.log1p(cells)
-    assert_allclose(as_dense(result), cells.X.toarray(), rtol=1e-12)
+    assert_allclose(as_dense(result), cells.X, rtol=1e-12)
 
 
 @both_storages

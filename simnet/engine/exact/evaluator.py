@@ -20,6 +20,8 @@ class Evaluator:
     """A similarity on prepared rows, dense or sparse. It gives keys unless asked for weights."""
 
     def __init__(self, values: Matrix, similarity: Similarity) -> None:
+        if not isinstance(values, np.ndarray) and not values.has_sorted_indices:
+            values = values.sorted_indices()  # Two rows are merged in the order of their features.
         self.values, self.similarity = values, similarity
         self.finishing = Finishing.of(similarity)
         self.count, self.width = map(int, values.shape)

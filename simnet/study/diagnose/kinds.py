@@ -45,18 +45,16 @@ def holds_compositions(table: Table) -> bool:
         return False
     totals = np.asarray(values.sum(axis=1))
     complete = np.flatnonzero(np.isfinite(totals) & (totals > 0))
-    if (
-        len(complete) < max(3, len(table) / 10)
-        or np.ptp(totals[complete]) > 0.05 * totals[complete].min()
-    ):
+    if len(complete) < max(3, len(table) / 10):
+        return False
+    if np.ptp(totals[complete]) > 0.05 * totals[complete].min():
         return False
     # A large constant in every row steadies the totals too, but the parts do not make up for
     # each other.
     unit = totals[complete].max()
     parts: Matrix = values[complete[:: 1 + len(complete) * values.shape[1] // 10**6]]
-    return bool(
-        np.var(totals[complete] / unit) < 0.05 * np.var(as_dense(parts) / unit, axis=0).sum()
-    )
+    of_parts = np.var(as_dense(parts) / unit, axis=0).sum()
+    return bool(np.var(totals[complete] / unit) < 0.05 * of_parts)
 
 
 def is_wide(table: Table) -> bool:
