@@ -20,7 +20,7 @@ def no_columns(rows: int) -> pd.DataFrame:
     return pd.DataFrame(np.empty((rows, 0)))
 
 
-def find_column(name: Hashable, columns: Iterable[Hashable]) -> Hashable:
+def find_column(name: Hashable, columns: Iterable[Hashable], kind: str = "column") -> Hashable:
     """Find a column by name. Letter case and outer spaces matter only to settle a tie."""
     known = list(columns)
     if name in known:
@@ -28,9 +28,9 @@ def find_column(name: Hashable, columns: Iterable[Hashable]) -> Hashable:
     folded = str(name).strip().casefold()
     matches = [column for column in known if str(column).strip().casefold() == folded]
     if len(matches) > 1:
-        raise SimnetError(f"{name!r} matches the columns {listing(matches)}. Spell one exactly.")
+        raise SimnetError(f"{name!r} matches the {kind}s {listing(matches)}. Spell one exactly.")
     if not matches:
-        raise unknown_name("column", name, known)
+        raise unknown_name(kind, name, known)
     return matches[0]
 
 

@@ -1,5 +1,6 @@
 """Arrays, nested lists and sparse matrices as float64 values."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def matrix_table(data: Any, features: Any = None) -> Table:
     """Make a Table in which every column is a feature, and the rows are numbered."""
     values = as_matrix(data)
     rows, columns = values.shape
-    names = array_features(columns) if features is None else column_names(features)[0]
+    names = list(array_features(columns)) if features is None else column_names(features)[0]
     require_finite(values, names, "row {}".format)
     return Table(np.arange(rows), None, None, no_columns(rows), values, names)
 
@@ -81,11 +82,7 @@ def _dense(data: Any) -> Floats:
             "None where a value is missing."
         ) from None
     if array.ndim == 0:
-        hint = (
-            " To read a file, use read_table."
-            if hasattr(data, "__fspath__") or isinstance(data, str)
-            else ""
-        )
+        hint = " To read a file, use read_table." if isinstance(data, str | os.PathLike) else ""
         raise SimnetError(
             "The data must be a Table, an array, a nested list, a sparse array, a data frame, an "
             f"AnnData or a graph with numeric node attributes; got {type(data).__name__}.{hint}"

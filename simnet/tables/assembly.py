@@ -18,6 +18,7 @@ from simnet.tables.features import read_features
 from simnet.tables.options import Options
 from simnet.tables.roles import EMPTY, TEXT, Roles, asks_for_row_numbers, choose_roles
 from simnet.tables.sheet import INDEX, Sheet, matrix_sheet, number_column
+from simnet.tables.spreadsheet.spelling import without_codes
 
 _NUMBERS_LEFT_OUT = "Numeric, but left out of the features as"
 # Thousands of unused features are not worth a look at how each was typed, or a dense copy.
@@ -26,6 +27,7 @@ _MOST_ATTRIBUTES = 200
 
 def make_table(sheet: Sheet, options: Options, label: int | None = None) -> Table:
     """Make the Table. The column ``label`` becomes an attribute, to be named as the label next."""
+    sheet = replace(sheet, numbers=without_codes(sheet.numbers, options.gaps))
     roles = choose_roles(sheet, options, label)
     remarks = [*sheet.remarks, *role_remarks(sheet, roles, options.features is None)]
     if not roles.features:
@@ -70,9 +72,8 @@ def reassigned(table: Table, options: Options) -> Table:
     if table.codings:
         origins = np.array(sources(names, table.codings))
         for coding in table.codings:
-            others[coding.name] = coding.decode(
-                as_dense(values[:, np.flatnonzero(origins == coding.name)])
-            )
+            coded = values[:, np.flatnonzero(origins == coding.name)]
+            others[coding.name] = coding.decode(as_dense(coded))
         plain = np.flatnonzero(~np.isin(origins, list(others)))
         values, names = values[:, plain], [names[at] for at in plain]
         own = tuple(dict.fromkeys(origins.tolist()))
@@ -95,16 +96,17 @@ def reassigned(table: Table, options: Options) -> Table:
 
 def role_remarks(sheet: Sheet, roles: Roles, advise: bool) -> list[str]:
     """Say why columns are not features, and which features may be keys."""
-    names: dict[str, list[str]] = {}
+    reasons: dict[str, list[str]] = {}
     for column, why in roles.left_out.items():
         # Text that became the id needs no word; numbers that did might be missed.
         if column != roles.id or why != TEXT:
-            names.setdefault(why, []).append(sheet.names[column])
-    remarks = [left_out_remark(why, columns) for why, columns in names.items()]
-    if TEXT in names and advise:
-        both = ["*", names[TEXT][0]]
-        way = f" To use one, name it: features={both} (--features {shlex.quote(','.join(both))})."
-        remarks[list(names).index(TEXT)] += way
+            reasons.setdefault(why, []).append(sheet.names[column])
+    remarks = []
+    for why, names in reasons.items():
+        remarks.append(left_out_remark(why, names))
+        if why == TEXT and advise:
+            flag = f"--features {shlex.quote(f'*,{names[0]}')}"
+            remarks[-1] += f" To use one, name it: features={['*', names[0]]} ({flag})."
     if roles.doubtful and advise:
         doubtful = quoted(sheet.names[column] for column in roles.doubtful)
         remarks.append(
@@ -137,13 +139,11 @@ def _attributes(
         excluded = set(sheet.find_all(options.exclude or ()))
         dropped = plain - excluded if len(excluded) <= _MOST_ATTRIBUTES else plain
         columns, plain = [column for column in columns if column not in dropped], set()
-    as_numbers = plain if len(plain) > _MOST_ATTRIBUTES else ()
-    attributes = {
-        sheet.names[at]: number_column(sheet.numbers[:, at])
-        if at in as_numbers
-        else sheet.column(at)
-        for at in columns
-    }
+    attributes = {}
+    for column in columns:
+        quick = column in plain and len(plain) > _MOST_ATTRIBUTES
+        values = number_column(sheet.numbers[:, column]) if quick else sheet.column(column)
+        attributes[sheet.names[column]] = values
     return pd.DataFrame(attributes, index=pd.RangeIndex(len(sheet)))
 
 

@@ -24,13 +24,13 @@ def require_numbers(sheet: Sheet, column: int, options: Options) -> None:
     if column in sheet.words:
         rows = np.flatnonzero(sheet.words[column])
         more = f" (and {counted(len(rows) - 1, 'more cell')} like it)" if len(rows) > 1 else ""
+        way = "exclude_rows= (--exclude-rows)" if options.transpose else "exclude= (--exclude)"
+        few = len(set(sheet.typed(column))) <= min(10, len(sheet) / 2)
         raise SimnetError(
             f"Column {sheet.names[column]!r} should hold numbers, but {sheet.place(rows[0])} has "
             f"{str(sheet.typed(column)[rows[0]])[:60]!r}{more}. Correct or empty the cell, add its "
-            "text to gaps= (--gaps) if it marks a missing value, or add the column to "
-            + ("exclude_rows= (--exclude-rows)." if options.transpose else "exclude= (--exclude).")
-            + " If the column holds grades, list them in order= (--order)."
-            * (len(set(sheet.typed(column))) <= min(10, len(sheet) / 2))
+            f"text to gaps= (--gaps) if it marks a missing value, or add the column to {way}."
+            + (" If the column holds grades, list them in order= (--order)." if few else "")
         )
 
 

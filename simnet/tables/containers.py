@@ -17,9 +17,8 @@ from simnet.tables.assembly import announced, left_out_remark, make_table, reass
 from simnet.tables.formats.h5ad import anndata_sheet
 from simnet.tables.frames import frame_sheet
 from simnet.tables.labels import by_position, is_shuffle, recodes, with_labels
-from simnet.tables.options import Names, Options, Spellings, orders, spellings, texts
+from simnet.tables.options import Names, Options, Spellings, checked_options
 from simnet.tables.sheet import INDEX, Sheet
-from simnet.tables.spreadsheet.spelling import without_codes
 
 
 def as_table(
@@ -57,27 +56,18 @@ def as_table(
     >>> sn.as_table(frame, "kind")
     <Table: 2 rows, 2 features, label 'kind' (2 categories), id 'index', 0 missing values>
     """
-    options = Options(
-        None, id, texts(features), texts(exclude), spellings(gaps), spellings(numbers)
-    )
-    table = to_table(data, labels, replace(options, codings=orders(order)))
+    table = to_table(data, labels, checked_options(locals()))
     return table if isinstance(data, Table) else announced(table)
 
 
 def to_table(data: Any, labels: Any = None, options: Options = Options()) -> Table:  # noqa: B008
     """``as_table`` for a caller that passes the remarks on itself."""
     if is_from(data, "anndata", "AnnData"):
-        sheet = anndata_sheet(data)
-        sheet = replace(sheet, numbers=without_codes(sheet.numbers, options.gaps))
-        return with_labels(make_table(sheet, options), labels)
+        return with_labels(make_table(anndata_sheet(data), options), labels)
     if not isinstance(data, Table) and (frame := as_frame(data)) is not None:
         return _frame_table(data, frame, labels, options)
     table = data if isinstance(data, Table) else matrix_table(data)
-    if options != Options():
-        table = reassigned(
-            replace(table, values=without_codes(table.values, options.gaps)), options
-        )
-    return with_labels(table, labels)
+    return with_labels(table if options == Options() else reassigned(table, options), labels)
 
 
 def is_from(data: Any, module: str, *names: str) -> bool:
@@ -117,7 +107,6 @@ def as_frame(data: Any) -> pd.DataFrame | None:
 @np.errstate(all="ignore")
 def _frame_table(data: Any, frame: pd.DataFrame, labels: Any, options: Options) -> Table:
     sheet = frame_sheet(frame, options)
-    sheet = replace(sheet, numbers=without_codes(sheet.numbers, options.gaps))
     if is_graph(data):
         if not sheet.names:
             raise SimnetError("The graph's nodes carry no attributes. Give them numeric ones.")

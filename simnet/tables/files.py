@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simnet.core.errors import SimnetError
-from simnet.core.files import SAVED_SUFFIX
-from simnet.core.parameters import OneOf, checked
+from simnet.core.files import SAVED_SUFFIX, as_path
 from simnet.core.table import Table
 from simnet.core.threads import require_a_thread
 from simnet.tables.assembly import announced, make_table
@@ -30,25 +29,14 @@ from simnet.tables.formats import (
 from simnet.tables.frames import frame_sheet
 from simnet.tables.labels import with_labels
 from simnet.tables.metadata import shared_key, with_metadata
-from simnet.tables.options import (
-    Names,
-    Options,
-    Spellings,
-    checked_decimal,
-    checked_header,
-    checked_separator,
-    orders,
-    spellings,
-    texts,
-)
+from simnet.tables.options import Names, Options, Spellings, checked_options, texts
 from simnet.tables.provenance import with_provenance
 from simnet.tables.roles import unnamed_categories
-from simnet.tables.sheet import Sheet, matrix_sheet
+from simnet.tables.sheet import Sheet, find_all
 from simnet.tables.source import local_path, read_bytes, utf8
 from simnet.tables.spreadsheet import workbooks
 from simnet.tables.spreadsheet.body import grid_sheet
 from simnet.tables.spreadsheet.delimited import delimited_grid
-from simnet.tables.spreadsheet.spelling import without_codes
 from simnet.tables.transposition import transposed
 
 # Each module has a pattern for how its files START, and a function to ``read`` them.
@@ -56,10 +44,10 @@ _BINARY: list[Any] = [workbooks, parquet, npy, h5ad, mtx]
 _MATRICES_IN_TEXT: list[Any] = [gct, biom, mothur, featurecounts]
 # GEXF, GraphML, and a table with no other columns than those of edges.
 _GRAPH = re.compile(
-    rb"(\xef\xbb\xbf)?(\s*(<[?!][^>]*>\s*){0,9}<(gexf|graphml)\b"
-    rb"|source[,;\t]target([,;\t](type|id|label|timeset|(exact )?weight))*\r?\n)",
-    re.IGNORECASE,
+    rb"(?i)(\xef\xbb\xbf)?(\s*(<[?!][^>]*>\s*){0,9}<(gexf|graphml)\b"
+    rb"|source[,;\t]target([,;\t](type|id|label|timeset|(exact )?weight))*\r?\n)"
 )
+_DOCUMENT = re.compile(rb'\s*(<[!?a-zA-Z][^>\n]*>\s*<|\[?\s*\{\s*"|%PDF)')
 
 
 # Infinity gets its own error, after the rules have done arithmetic on it.
@@ -138,24 +126,15 @@ def read_table(
     <Table: 2 rows, 2 features, label 'Kind' (2 categories), id 'No', 1 missing value>
     """
     given = dict(locals())
-    options = Options(
-        *(label, id, texts(features), texts(exclude), spellings(gaps), spellings(numbers)),
-        transpose=True if transpose else None,
-        sheet=sheet,
-        header=checked_header(header),
-        separator=checked_separator(separator),
-        decimal=checked_decimal(decimal),
-        encoding=encoding,
-        lookalikes=lookalikes and checked("lookalikes", OneOf(("merge", "apart")), lookalikes),
-        codings=orders(order),
-    )
+    options = checked_options(given)
     try:
         if str(path) != "-" and local_path(path).is_dir():
             # The format says that the cells are its columns, whether the user does or not.
             content, options = tenx.read(local_path(path)), replace(options, transpose=True)
         else:
-            content = _read(path, options, _MATRICES_IN_TEXT)
-        content = replace(content, numbers=without_codes(content.numbers, options.gaps))
+            # These options say that a file no longer keeps to its format.
+            edited = (header, separator, decimal) != (None, None, None)
+            content = _read(path, options, [] if edited else _MATRICES_IN_TEXT)
         if options.transpose:
             content = transposed(content, options)
             options = replace(options, features=None, exclude=texts(exclude_rows))
@@ -165,9 +144,7 @@ def read_table(
             "The table does not fit in the memory that this process may use. Read a part of it."
         ) from None
     if exclude_rows is not None and not options.transpose:
-        rows = matrix_sheet(np.empty((0, len(table))), table.ids).find_all(
-            texts(exclude_rows) or ()
-        )
+        rows = find_all(texts(exclude_rows) or (), list(map(str, table.ids)), "row")
         table = table[np.delete(np.arange(len(table)), rows)]
     return announced(with_provenance(table, content, read_table, given))
 
@@ -185,37 +162,27 @@ def _read(path: Any, options: Options, matrices: list[Any]) -> Sheet:
             f"{str(path)!r} is a graph file, not a table of features. simnet communities finds and "
             "describes its communities, and sn.read_graph reads it."
         )
-    reader = next((format for format in _BINARY if format.START.match(data)), None)
-    if reader is None:
+    if not any(format.START.match(data) for format in _BINARY):
         data = utf8(data, options.encoding)
-        # These options say that the file no longer keeps to its format.
-        edited = (options.header, options.separator, options.decimal) != (None, None, None)
-        formats = [arff] if edited else [arff, *matrices]
-        reader = next((format for format in formats if format.START.match(data)), None)
+    reader = next((own for own in [*_BINARY, arff, *matrices] if own.START.match(data)), None)
     if options.sheet is not None and reader not in (workbooks, mothur):
         raise SimnetError(f"{str(path)!r} is not a workbook, so it has no sheet to choose.")
-    if reader is not None and reader in matrices:
-        try:
-            return cast(Sheet, reader.read(data, options))
-        except SimnetError as error:
-            raise SimnetError(
-                f"{error} To read an edited file as a spreadsheet, name its mark between cells "
-                "with separator= (--separator)."
-            ) from None
-    if reader is not None:
+    if _DOCUMENT.match(data):
+        raise SimnetError(f"{str(path)!r} holds a web page, XML, JSON or PDF. Save it as CSV.")
+    if reader is None:
+        grid = delimited_grid(data, options)
+        del data  # The grid has the cells now, and a large file should not be held twice.
+        return grid_sheet(grid, options)
+    try:
         sheet: Sheet = reader.read(data, options)
-        return (
-            tenx.with_names_beside(sheet, local_path(path))
-            if reader is mtx and str(path) != "-"
-            else sheet
-        )
-    if re.match(rb'\s*(<[!?a-zA-Z][^>\n]*>\s*<|\[?\s*\{\s*"|%PDF)', data):
+    except SimnetError as error:
+        if reader not in matrices:
+            raise
         raise SimnetError(
-            f"{str(path)!r} holds a web page, XML, JSON or PDF. Save the table as CSV."
-        )
-    grid = delimited_grid(data, options)
-    del data
-    return grid_sheet(grid, options)
+            f"{error} To read an edited file as a spreadsheet, name its mark between cells "
+            "with separator= (--separator)."
+        ) from None
+    return tenx.with_names_beside(sheet, as_path(path)) if reader is mtx else sheet
 
 
 def _metadata(metadata: Any, options: Options) -> Sheet:

@@ -24,10 +24,8 @@ def frame_sheet(frame: pd.DataFrame, options: Options, typed: bool = False) -> S
     frame, index = _spread_vectors(frame), frame.index
     names, unnamed, remarks = column_names(frame.columns)
     # The levels of a MultiIndex serve as categories or replicates, so they stay as attributes.
-    levels: list[Any] = [
-        name for name in index.names if name is not None and str(name) not in names
-    ]
-    levels = levels if index.nlevels > 1 else []
+    level_names: list[Any] = list(index.names) if index.nlevels > 1 else []
+    levels = [name for name in level_names if name is not None and str(name) not in names]
 
     def column(position: int) -> "pd.Series[Any]":
         if position < len(names):
@@ -49,7 +47,8 @@ def frame_sheet(frame: pd.DataFrame, options: Options, typed: bool = False) -> S
         texts[position] = _as_text(series)
         # Beside columns of numbers, bare digits are text on purpose: codes, not amounts.
         digits = len(others) < len(names) and pc.all(pc.ascii_is_decimal(texts[position])).as_py()
-        nominal |= {position} if typed or digits else set()
+        if typed or digits:
+            nominal.add(position)
     doubts, undetected = {}, {}
     if texts and len(frame):
         at = list(texts)
@@ -92,9 +91,9 @@ def _spread_vectors(frame: pd.DataFrame) -> pd.DataFrame:
             continue
         try:
             vectors = np.array(series[known].tolist())
-            vectors = vectors.astype(
-                np.float64, casting="unsafe" if vectors.dtype == object else "safe"
-            )
+            if vectors.dtype.kind not in "biufO":
+                continue
+            vectors = vectors.astype(np.float64)
         except (TypeError, ValueError):  # They differ in length, or hold text.
             continue
         if vectors.ndim == 2 and vectors.size:
@@ -102,9 +101,8 @@ def _spread_vectors(frame: pd.DataFrame) -> pd.DataFrame:
             values[known] = vectors
             names = [f"{series.name}[{at}]" for at in range(vectors.shape[1])]
             spread = pd.DataFrame(values, frame.index, names)
-            frame = pd.concat(
-                [frame.iloc[:, :position], spread, frame.iloc[:, position + 1 :]], axis=1
-            )
+            before, after = frame.iloc[:, :position], frame.iloc[:, position + 1 :]
+            frame = pd.concat([before, spread, after], axis=1)
     return frame
 
 

@@ -49,9 +49,8 @@ def with_labels(table: Table, labels: Any, lookalikes: str | None = "apart") -> 
         attributes = attributes.drop(columns=name)
     old = table.labels
     if old is not None and not (name == table.label_name and _same(old, values)):
-        attributes = attributes.assign(
-            **{free_name(str(table.label_name), [name, *attributes]): old}
-        )
+        old_name = free_name(str(table.label_name), [name, *attributes])
+        attributes = attributes.assign(**{old_name: old})
     elif by_name and old is None:
         if len(values) and pd.isna(values).all():
             raise SimnetError(f"The label column {name!r} is empty. Fill it, or name another.")

@@ -16,9 +16,8 @@ def settled(
         return column  # Numbers, or categories that their source declares.
     spellings: dict[str, list[str]] = {}
     counts = column.value_counts()
-    for text in sorted(
-        (t for t in counts.index if isinstance(t, str)), key=lambda t: (-counts[t], t)
-    ):
+    known = [text for text in counts.index if isinstance(text, str)]
+    for text in sorted(known, key=lambda text: (-counts[text], text)):
         folded = unicodedata.normalize("NFKC", text).casefold().strip(" .")
         spellings.setdefault(folded, []).append(text)
     alike = [texts for texts in spellings.values() if len(texts) > 1]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from os.path import commonprefix
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,17 +16,26 @@ from simnet.tables.roles import is_text, named_as_key
 from simnet.tables.sheet import Sheet
 from simnet.tables.spreadsheet.grid import cell_text
 
+Texts: TypeAlias = "pd.Index[str]"
+
+
+class _Merits(NamedTuple):
+    """What speaks for a column as the key, the weightiest first."""
+
+    is_text: bool
+    is_no_counter: bool
+    has_shared_name: bool
+    is_unique: bool
+    matches: int
+
 
 def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
-    """The table's column whose values a column of the metadata lists.
-
-    Text is a surer key than numbers, and any numbers are surer than those that count the rows.
-    """
+    """The table's column whose values a column of the metadata lists."""
     names, keys = _columns(metadata)
     keys = [key for key in keys if 2 * key.nunique() > len(key) or len(key) < 3]
     shared = {name.casefold() for name in names}
     counters = [_texts(np.arange(start, start + len(metadata))) for start in (0, 1)]
-    ranks = {}
+    merits = {}
     for at, name in enumerate(sheet.names):
         text = at in sheet.nominal or (at in sheet.words and is_text(sheet, at))
         named = at not in sheet.unnamed and not name.startswith("Unnamed: ")
@@ -35,16 +45,15 @@ def shared_key(sheet: Sheet, metadata: Sheet) -> str | None:
                 (own.isin(key.dropna()).sum(), not any(map(key.equals, counters))) for key in keys
             ]
             matches, telling = max(found, default=(0, False))
-            ranks[name] = (matches, text, telling, name.casefold() in shared, own.is_unique)
-    most = max((rank[0] for rank in ranks.values()), default=0)
-    if most:
-        fair = [name for name, rank in ranks.items() if 2 * rank[0] >= most]
-        return max(fair, key=lambda name: (*ranks[name][1:], ranks[name][0]))
+            merits[name] = _Merits(text, telling, name.casefold() in shared, own.is_unique, matches)
+    if most := max((own.matches for own in merits.values()), default=0):
+        fair = [name for name in merits if 2 * merits[name].matches >= most]
+        return max(fair, key=merits.__getitem__)
     # Names that match nothing must lead to an error, and not to a join by row number.
-    return next((name for name, rank in ranks.items() if rank[1] and rank[4]), None)
+    return next((name for name, own in merits.items() if own.is_text and own.is_unique), None)
 
 
-def _columns(metadata: Sheet) -> tuple[list[str], list["pd.Index[str]"]]:
+def _columns(metadata: Sheet) -> tuple[list[str], list[Texts]]:
     """The names and the cells of the metadata's columns, with its index last if it has one."""
     names, columns = metadata.names, list(map(metadata.typed, range(len(metadata.names))))
     if metadata.ids is not None:
@@ -90,13 +99,8 @@ def with_metadata(table: Table, metadata: Sheet, options: Options, in_order: boo
     return replace(table, attributes=attributes, remarks=(*table.remarks, *remarks))
 
 
-def _key(
-    ids: "pd.Index[str]",
-    id_name: str,
-    keys: list["pd.Index[str]"],
-    names: list[str],
-    options: Options,
-) -> int:
+def _key(ids: Texts, id_name: str, keys: list[Texts], names: list[str], options: Options) -> int:
+    """The metadata's column that has the ids' own name, or else the one that matches most."""
     matches = [int(ids.dropna().isin(column).sum()) for column in keys]
     for at, name in enumerate(names):
         if matches[at] and name.casefold() == id_name.casefold() and not name.startswith("column "):
@@ -119,7 +123,7 @@ def _key(
     return key
 
 
-def _without_shared_words(names: "pd.Index[str]") -> "pd.Index[str]":
+def _without_shared_words(names: Texts) -> Texts:
     """Take off the words that all names open or close with, as in "LFQ intensity a"."""
     words = [str(name).split(" ") for name in names]
     start, end = (len(commonprefix([own[::step] for own in words])) for step in (1, -1))  # noqa: RUF071
@@ -135,7 +139,7 @@ def _advice(options: Options) -> str:
     )
 
 
-def _unmatched(own: "pd.Index[str]", others: "pd.Index[str]", options: Options) -> list[str]:
+def _unmatched(own: Texts, others: Texts, options: Options) -> list[str]:
     remarks = []
     if len(own) and options.transpose:
         remarks.append(
@@ -151,14 +155,12 @@ def _unmatched(own: "pd.Index[str]", others: "pd.Index[str]", options: Options) 
     return remarks
 
 
-def _texts(cells: Array) -> "pd.Index[str]":
-    return pd.Index(
-        [None if no else cell_text(cell) for cell, no in zip(cells, pd.isna(cells), strict=True)],
-        dtype=object,
-    )
+def _texts(cells: Array) -> Texts:
+    pairs = zip(cells, pd.isna(cells), strict=True)
+    return pd.Index([None if empty else cell_text(cell) for cell, empty in pairs], dtype=object)
 
 
-def _rows(ids: "pd.Index[str]", columns: list["pd.Index[str]"], key: int) -> Ints:
+def _rows(ids: Texts, columns: list[Texts], key: int) -> Ints:
     """The metadata's row for each id, or -1."""
     records = pd.DataFrame(dict(enumerate(columns))).drop_duplicates()
     keys = records[key][records[key].isin(ids.dropna())]

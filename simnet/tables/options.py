@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from simnet.core.coding import Coding
 from simnet.core.errors import SimnetError
+from simnet.core.parameters import OneOf, checked
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
 Spellings: TypeAlias = str | float | Iterable[str | float] | None
@@ -59,13 +60,28 @@ def texts(items: Any) -> tuple[str, ...] | None:
     return tuple(map(str, items if many else [items]))
 
 
-def spellings(items: Spellings) -> tuple[str, ...]:
-    """The cells that ``gaps`` or ``numbers`` lists."""
-    return tuple(text.strip() for text in texts(items) or ())
+def checked_options(given: Mapping[str, Any]) -> Options:
+    """Check the arguments of ``read_table`` or of ``as_table``, which has fewer."""
+    lookalikes = given.get("lookalikes", "apart")
+    return Options(
+        label=given.get("label"),
+        id=given["id"],
+        features=texts(given["features"]),
+        exclude=texts(given["exclude"]),
+        gaps=tuple(map(str.strip, texts(given["gaps"]) or ())),
+        numbers=tuple(map(str.strip, texts(given["numbers"]) or ())),
+        transpose=True if given.get("transpose") else None,
+        sheet=given.get("sheet"),
+        header=_header(given.get("header")),
+        separator=_separator(given.get("separator")),
+        decimal=_decimal(given.get("decimal")),
+        encoding=given.get("encoding"),
+        lookalikes=lookalikes and checked("lookalikes", OneOf(("merge", "apart")), lookalikes),
+        codings=_orders(given["order"]),
+    )
 
 
-def orders(order: Mapping[str, Iterable[Any]] | None) -> tuple[Coding, ...]:
-    """The codings of the columns whose levels the user has put in order."""
+def _orders(order: Mapping[str, Iterable[Any]] | None) -> tuple[Coding, ...]:
     if order is not None and not isinstance(order, Mapping):
         raise SimnetError(
             f"order lists levels by column, as {{'pain': ['mild', 'severe']}}; got {order!r}."
@@ -75,7 +91,7 @@ def orders(order: Mapping[str, Iterable[Any]] | None) -> tuple[Coding, ...]:
     )
 
 
-def checked_separator(separator: Any) -> str | None:
+def _separator(separator: Any) -> str | None:
     """One character, from itself or its name."""
     text = _SEPARATORS.get(str(separator).lower(), str(separator))
     if separator is not None and not re.fullmatch(r"[\t -!#-/:-@\[-`{-~]", text):
@@ -86,7 +102,7 @@ def checked_separator(separator: Any) -> str | None:
     return None if separator is None else text
 
 
-def checked_decimal(decimal: Any) -> str | None:
+def _decimal(decimal: Any) -> str | None:
     """A point or a comma, from itself or its name."""
     mark = {".": ".", ",": ",", "point": ".", "comma": ","}.get(str(decimal).lower())
     if decimal is not None and mark is None:
@@ -94,7 +110,7 @@ def checked_decimal(decimal: Any) -> str | None:
     return mark
 
 
-def checked_header(header: Any) -> int | None:
+def _header(header: Any) -> int | None:
     """The header's row from 1, or 0 for none."""
     if header is None or isinstance(header, bool):
         return header if header is None else int(header)

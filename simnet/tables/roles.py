@@ -28,11 +28,9 @@ _UNITS = (
 )
 _CATEGORIES = "labels?|class|target|cluster|group|category|batch|community|code"
 _NUMBERS = "no|nr|num|number|#"
-_IDS, _NAMES, _DATES = (
-    "ids?|uu?id|identifier|seqn",
-    "index|key|barcode|name",
-    "date(time)?|timestamp",
-)
+_IDS = "ids?|uu?id|identifier|seqn"
+_NAMES = "index|key|barcode|name"
+_DATES = "date(time)?|timestamp"
 _ANY_WORD = re.compile("|".join([_UNITS, _CATEGORIES, _NUMBERS, _IDS, _NAMES, _DATES]))
 
 _ID = re.compile(rf"(.* )?({_IDS})|id [^\W\d].*|({_UNITS}|cell|gene|otu|item)id")
@@ -66,16 +64,13 @@ def choose_roles(sheet: Sheet, options: Options, label: int | None = None) -> Ro
     asked = [*asked, *(column for column in ordered if column not in asked)]
     # A pattern chooses among the features. Only a column's own name overrides the rule.
     names = set(sheet.names)
-    insisted = set(
-        sheet.find_all(n for n in options.features or () if n in names or not is_pattern(n))
-    )
-    insisted.update(ordered)
+    by_name = [name for name in options.features or () if name in names or not is_pattern(name)]
+    insisted = {*sheet.find_all(by_name), *ordered}
     left_out = {} if sheet.declares_features else _left_out(sheet, sorted(set(free) - insisted))
     allowed = (set(free) - set(left_out) | insisted) - taken
     # Rankings number the rows too, but not merely so if there is nothing else.
-    features = [c for c in asked if c in allowed] or [
-        c for c in asked if left_out.get(c) == COUNTER
-    ]
+    features = [column for column in asked if column in allowed]
+    features = features or [column for column in asked if left_out.get(column) == COUNTER]
     left_out = {c: left_out[c] for c in sorted(left_out.keys() - set(features))}
     if id is None and sheet.ids is None and not numbered:
         id = _choose_id(sheet, left_out)
@@ -115,12 +110,13 @@ def _left_out(sheet: Sheet, columns: list[int]) -> dict[int, str]:
     long_enough = rows >= max(10, 5 + math.log(len(sheet.names) or 1))
     for column in numeric:
         low, high = lowest[column], highest[column]
+        spans_the_rows = low >= 0 and abs(high - low + 1 - rows) <= rows / 4
         if low > high:
             reasons[column] = EMPTY
         elif why := _by_name_and_values(sheet, column):
             reasons[column] = why
-        elif long_enough and low >= 0 and abs(high - low + 1 - rows) <= rows / 4:
-            reasons |= {column: COUNTER} if _are_crowded(sheet.numbers[:, column]) else {}
+        elif spans_the_rows and long_enough and _are_crowded(sheet.numbers[:, column]):
+            reasons[column] = COUNTER
     others = [column for column in numeric if column not in reasons]
     return reasons | dict.fromkeys(totals(sheet.numbers, sheet.names, others), TOTAL)
 
@@ -248,14 +244,9 @@ def _choose_id(sheet: Sheet, left_out: dict[int, str]) -> int | None:
         differ = plain and cells[:100].is_unique and cells.is_unique and not cells.hasnans
         if differ and left_out[column] == TEXT:
             differ, length = _are_names(sheet.column(column)), cells.astype(str).str.len().mean()
-        if differ or is_key or _KEY.fullmatch(name):
-            ranks[column] = (
-                not differ,
-                not _KEY.fullmatch(name),
-                not named_as_key(name),
-                length,
-                name,
-            )
+        sure_key = bool(_KEY.fullmatch(name))
+        if differ or is_key or sure_key:
+            ranks[column] = (not differ, not sure_key, not named_as_key(name), length, name)
     return min(ranks, key=ranks.__getitem__, default=None)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from simnet.core.columns import distinct, find_column, free_name, object_array
 from simnet.core.errors import SimnetError, listing
-from simnet.core.matrices import as_dense
+from simnet.core.matrices import as_dense, some_columns
 from simnet.core.types import Array, Floats, Matrix
 
 #: The ``id_name`` of a table whose ids came from an index without a name, or from a graph.
@@ -75,39 +75,20 @@ class Sheet:
         return self.row is None
 
     def find(self, name: object) -> int:
-        """Find a column by its name. One without a name also answers to its number, from 1."""
-        text = str(name)
-        if text not in self.names and f"column {text}" in self.names:
-            text = f"column {text}"
-        return self.names.index(str(find_column(text, self.names)))
+        """Find a column by its name."""
+        return _find(str(name), self.names, "column")
 
     def find_all(self, patterns: Iterable[str]) -> list[int]:
-        """Find columns by name or by pattern, in which ``*`` is any text and ``?`` any letter."""
-        exact = {name: column for column, name in enumerate(self.names)}
-        found: list[int] = []
-        for pattern in patterns:
-            found += [exact[pattern]] if pattern in exact else self._matching(pattern)
-        return list(dict.fromkeys(found))
-
-    def _matching(self, pattern: str) -> list[int]:
-        if not is_pattern(pattern):
-            return [self.find(pattern)]
-        # Unlike in fnmatch, brackets are themselves, as in "weight [kDa]".
-        rule = re.escape(pattern.strip()).replace(r"\*", ".*").replace(r"\?", ".")
-        fits = re.compile(rule, re.IGNORECASE | re.DOTALL).fullmatch
-        if found := [column for column, name in enumerate(self.names) if fits(name)]:
-            return found
-        raise SimnetError(f"No column matches {pattern!r}. They are: {listing(self.names, 30)}.")
+        """Find columns by name or by pattern."""
+        return find_all(patterns, self.names, "column")
 
     def block(self, columns: list[int]) -> Any:
         """The numbers of some columns, without a copy if they lie side by side."""
         first, stop = columns[0], columns[0] + len(columns)
         if columns != list(range(first, stop)):
-            block = self.numbers[:, columns]
-            return block if isinstance(block, np.ndarray) else block.sorted_indices()
-        return (
-            self.numbers if len(columns) == self.numbers.shape[1] else self.numbers[:, first:stop]
-        )
+            return some_columns(self.numbers, columns)
+        is_all = len(columns) == self.numbers.shape[1]
+        return self.numbers if is_all else self.numbers[:, first:stop]
 
 
 def matrix_sheet(
@@ -144,18 +125,38 @@ def matrix_sheet(
     )
 
 
+def find_all(patterns: Iterable[str], names: list[str], kind: str) -> list[int]:
+    """Find rows or columns by name or pattern, in which ``*`` is any text and ``?`` any letter."""
+    exact = {name: at for at, name in enumerate(names)}
+    found: list[int] = []
+    for pattern in patterns:
+        if pattern in exact or not is_pattern(pattern):
+            found.append(exact[pattern] if pattern in exact else _find(pattern, names, kind))
+            continue
+        # Unlike in fnmatch, brackets are themselves, as in "weight [kDa]".
+        rule = re.escape(pattern.strip()).replace(r"\*", ".*").replace(r"\?", ".")
+        fits = re.compile(rule, re.IGNORECASE | re.DOTALL).fullmatch
+        if not (matches := [at for at, name in enumerate(names) if fits(name)]):
+            raise SimnetError(f"No {kind} matches {pattern!r}. They are: {listing(names, 30)}.")
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def _find(name: str, names: list[str], kind: str) -> int:
+    """A column without a name also answers to its number, from 1."""
+    if name not in names and f"column {name}" in names:
+        name = f"column {name}"
+    return names.index(str(find_column(name, names, kind)))
+
+
 def is_pattern(name: str) -> bool:
     """Whether a name has a wildcard."""
     return "*" in name or "?" in name
 
 
-def array_features(count: int) -> list[str]:
-    """The names that the columns of a bare array get."""
-    return list(_array_features(count))
-
-
 @lru_cache(maxsize=4)
-def _array_features(count: int) -> tuple[str, ...]:
+def array_features(count: int) -> tuple[str, ...]:
+    """The names that the columns of a bare array get."""
     return tuple(f"x{column}" for column in range(count))
 
 

@@ -19,7 +19,7 @@ from simnet.tables.options import Options
 from simnet.tables.roles import SUMMARY, choose_roles, words_of
 from simnet.tables.sheet import Sheet, column_names, matrix_sheet
 from simnet.tables.spreadsheet.grid import cell_text
-from simnet.tables.spreadsheet.spelling import text_column
+from simnet.tables.spreadsheet.spelling import text_column, without_codes
 
 _FEATURE = re.compile(r"(otu|asv|gene|probe|tax(on)?|feature|wave\w*|m ?z|ppm|time|year)s?( \D*)?")
 _ANNOTATION = re.compile(rf"{SUMMARY.pattern}|chr\w*|start|end|length|(row )?(m/?z|rt|retention.*)")
@@ -27,6 +27,7 @@ _ANNOTATION = re.compile(rf"{SUMMARY.pattern}|chr\w*|start|end|length|(row )?(m/
 
 def transposed(sheet: Sheet, options: Options) -> Sheet:
     """Make a row of each column that the roles leave as a feature. Its name becomes the id."""
+    sheet = replace(sheet, numbers=without_codes(sheet.numbers, options.gaps))
     # A row of text, such as the samples' categories, does not make their columns text.
     numbers = {column: np.isfinite(sheet.numbers[:, column]).sum() for column in sheet.words}
     words = {c: mask for c, mask in sheet.words.items() if mask.sum() > 2 * numbers[c]}
@@ -62,10 +63,8 @@ def _naming_column(sheet: Sheet) -> int | None:
     if 0 in sheet.unnamed and 0 not in sheet.words and 1 in sheet.words:
         return 1  # After the row numbers that pandas and R write.
     steps, last = np.diff(sheet.numbers[:, 0]), np.diff(sheet.numbers[:, -1])
-    # Wavelengths or times.
-    is_axis = (
-        len(steps) >= 10 and abs(np.sign(steps).sum()) == len(steps) > (steps * last > 0).sum()
-    )
+    # Wavelengths or times rise or fall throughout, and the last column does not.
+    is_axis = 10 <= len(steps) == abs(np.sign(steps).sum()) and not (steps * last > 0).all()
     cornered = 0 in sheet.unnamed and len(sheet.unnamed) < len(sheet.names)
     before_text = 1 in sheet.words and len(sheet.names) > 2
     if is_axis or cornered or before_text or _FEATURE.fullmatch(words_of(sheet.names[0])):

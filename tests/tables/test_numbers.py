@@ -147,3 +147,14 @@ def test_missing_values_of_the_users_own_in_formats_without_text(read):
     market = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -999\n2 1 2\n"
     for content in file.getvalue(), market:
         assert read(content, gaps=-999).gaps.tolist() == [1, 0]
+
+
+def test_a_missing_value_of_the_users_own_with_a_decimal_comma(read):
+    table = read("a;b\n1,5;2\n-1,5;3\n2,5;7\n", decimal=",", gaps="-1,5")
+    np.testing.assert_array_equal(table.values[:, 0], [1.5, np.nan, 2.5])
+
+
+def test_the_zeros_of_a_sparse_table_cannot_be_missing(read):
+    market = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 5\n2 1 2\n"
+    with pytest.raises(SimnetError, match="stores no zeros"):
+        read(market, gaps=0)

@@ -138,3 +138,16 @@ def test_grades_among_numbers_can_be_put_in_order(read):
         read(text)
     table = read(text, order={"stage": ["1", "2a", "3"]})
     assert table.values[:4, 1].tolist() == [1, 2, 3, 1]
+
+
+@pytest.mark.parametrize("blank", ["NA", ""])
+def test_a_sample_without_values_does_not_hide_those_after_it(read, blank):
+    table = read(f"#OTU ID\ta\tb\tc\nx\t1\t{blank}\t3\ny\t0\t{blank}\t4\n", transpose=True)
+    assert (list(table.ids), table.values.tolist()) == (["a", "c"], [[1, 0], [3, 4]])
+    assert "'b'" in table.remarks[0]
+
+
+def test_numbers_after_the_taxonomy_are_not_left_out_in_silence(read, caplog):
+    table = read("#OTU ID\ta\tb\tTaxon\tScore\nx\t1\t2\tk__A\t0.9\ny\t0\t4\tk__B\t0.7\n")
+    assert table.features == ["a", "b"]
+    assert "'Score'" in caplog.text

@@ -145,6 +145,8 @@ def test_features_and_exclude_name_the_files_own_columns_when_transposing(read):
     with pytest.raises(SimnetError, match=r"Unknown column 'g1'.*exclude_rows="):
         read(text, transpose=True, exclude="g1")
     assert list(read(text, id="gene", exclude_rows="g1").ids) == ["g2"]
+    with pytest.raises(SimnetError, match="Unknown row 'g3'"):
+        read(text, id="gene", exclude_rows="g3")
 
 
 def test_metadata_is_joined_by_id_and_misses_are_reported(read, tmp_path):

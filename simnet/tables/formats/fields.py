@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simnet.core.errors import SimnetError, quoted
+from simnet.core.errors import SimnetError
 from simnet.core.types import Array, Floats
+from simnet.tables.assembly import left_out_remark
 from simnet.tables.limits import require_shape
 from simnet.tables.options import Options
 from simnet.tables.roles import totals
@@ -19,6 +20,7 @@ from simnet.tables.spreadsheet.grid import strings
 from simnet.tables.spreadsheet.spelling import text_column
 
 MISSING = ("", "NA", "NaN", "nan", "na", "N/A", "#N/A", "NULL", "None")
+_ANY_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 
 
 class Fields(NamedTuple):
@@ -32,34 +34,35 @@ class Fields(NamedTuple):
         """A column as typed, with None where it is empty."""
         return strings(pa.chunked_array([self.cells[column :: len(self.names)]]))
 
-    def is_text(self, column: int) -> bool:
-        """Whether a column holds no number at all, however it is written."""
-        cells = self.cells[column :: len(self.names)]
-        return not pc.any(
-            pc.match_substring_regex(cells, r"^ *[-+]?[\d.,]+([eE][-+]?\d+)? *$")
-        ).as_py()
+    def is_text(self, column: int, options: Options) -> bool:
+        """Whether a column holds words, and no number at all, however it is written."""
+        cells = set(self.texts(column)) - {None, *MISSING, *options.gaps}
+        return bool(cells) and not any(map(_ANY_NUMBER.fullmatch, cells))
 
     def counts(self, first: int, options: Options) -> Sheet:
         """The first run of columns of numbers from ``first`` on. The others describe the rows."""
         width = len(self.names)
         maybe = np.flatnonzero(pc.invert(_is_number(self.cells[:width]))).tolist()
-        texts = [at for at in maybe if at >= first and self.is_text(at)]
+        texts = [at for at in maybe if at >= first and self.is_text(at, options)]
         while first in texts and first < width - 1:
             first += 1
         stop = min((at for at in texts if at > first), default=width)
         values = self.numbers(first, stop, options)
-        # A spreadsheet may have added a column of totals.
-        sums = totals(values, self.names[first:stop], range(stop - first))
-        samples = np.delete(range(first, stop), sums)
-        others = {self.names[at]: self.texts(at) for at in np.delete(range(width), samples)[1:]}
-        left_out = [self.names[first + at] for at in sums]
+        # A spreadsheet may have added a column of totals, or one that lacks every value.
+        unused = totals(values, self.names[first:stop], range(stop - first))
+        unused += np.flatnonzero(np.isnan(values).all(axis=0)).tolist()
+        samples = np.delete(range(first, stop), unused)
+        others = np.delete(range(width), samples)[1:]
+        left_out = [self.names[at] for at in others if at >= first and at not in texts]
         return matrix_sheet(
-            np.delete(values, sums, axis=1) if sums else values,
+            np.delete(values, unused, axis=1) if unused else values,
             [self.names[at] for at in samples],
             self.texts(0),
-            annotations(others),
+            annotations({self.names[at]: self.texts(at) for at in others}),
             id_name=self.names[0],
-            remarks=[f"Left out as totals: {quoted(left_out)}."] if sums else [],
+            remarks=[left_out_remark("totals, blanks or annotations", left_out)]
+            if left_out
+            else [],
         )
 
     def rows(self, start: int, stop: int | None = None) -> "Fields":
@@ -94,11 +97,7 @@ def _is_number(cells: Any) -> Any:
 
 def split(data: bytes, start: int, format: str, separator: str = "\t") -> Fields:
     """Split the lines from the byte ``start`` on, where the header is. Blank ones are skipped."""
-    lines = (
-        re.split("\r\n|\r|\n", data[start:].decode())
-        if b"\r" in data
-        else data[start:].decode().split("\n")
-    )
+    lines = data[start:].replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode().split("\n")
     names = [name.strip(' "') for name in lines[0].rstrip(separator + " ").split(separator)]
     first = len(data[:start].splitlines()) + 1
     kept = [at for at, line in enumerate(lines) if at and line.strip(separator + " ")]
@@ -108,10 +107,8 @@ def split(data: bytes, start: int, format: str, separator: str = "\t") -> Fields
     rows = pc.split_pattern(pa.array([lines[at] for at in kept], pa.large_string()), separator)
     # Spreadsheets pad lines with separators, which is harmless.
     beyond = pc.binary_join(pc.list_slice(rows, len(names)), pa.scalar("", pa.large_string()))
-    wrong = (np.asarray(pc.list_value_length(rows)) < len(names)) | (
-        np.asarray(pc.binary_length(beyond)) > 0
-    )
-    if wrong.any():
+    short = np.asarray(pc.list_value_length(rows)) < len(names)
+    if (wrong := short | (np.asarray(pc.binary_length(beyond)) > 0)).any():
         at = int(wrong.argmax())
         raise SimnetError(
             f"Line {first + kept[at]} of the {format} file has {len(rows[at])} fields, and its "
@@ -125,11 +122,7 @@ def annotations(columns: dict[str, Array], missing: Sequence[str] = MISSING) -> 
     """Columns of text as attributes, each as numbers if that loses nothing."""
     frame = pd.DataFrame(columns, dtype=object)
     frame = frame.mask(frame.isin(missing), None)
-    return pd.DataFrame(
-        {
-            name: text_column(
-                objects(texts), pd.to_numeric(texts, errors="coerce").to_numpy(float), ()
-            )
-            for name, texts in frame.items()
-        }
-    )
+    for name, texts in list(frame.items()):
+        numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)
+        frame[name] = text_column(objects(texts), numbers, ())
+    return frame

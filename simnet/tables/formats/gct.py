@@ -5,6 +5,8 @@ The second line counts the rows and columns of numbers, and in 1.3 the annotatio
 
 import re
 
+import numpy as np
+
 from simnet.core.errors import SimnetError
 from simnet.tables.formats.fields import MISSING, annotations, split
 from simnet.tables.options import Options
@@ -31,16 +33,13 @@ def read(data: bytes, options: Options) -> Sheet:
             f"{found[0]:,} x {found[1]:,}. If it is cut short or was edited, save it again."
         )
     body = fields.rows(of_columns)
-    above = (
-        fields.rows(row, row + 1).cells.to_numpy(zero_copy_only=False) for row in range(of_columns)
-    )
+    above = np.asarray(fields.rows(0, of_columns).cells).reshape(-1, first + columns)
+    about_columns = annotations({row[0]: row[first:] for row in above}, _NO_ANNOTATION)
     return matrix_sheet(
         body.numbers(first, first + columns, options),
         fields.names[first:],
         body.texts(0),
         annotations({fields.names[at]: body.texts(at) for at in range(1, first)}, _NO_ANNOTATION),
         id_name=fields.names[0],
-        about_columns=annotations({row[0]: row[first:] for row in above}, _NO_ANNOTATION)
-        if of_columns
-        else None,
+        about_columns=about_columns if of_columns else None,
     )

@@ -22,15 +22,11 @@ def read(data: bytes, options: Options) -> Sheet:
     # SciPy stops without a word at what it doesn't know: at Fortran's 1.5D+02, or at R's 1e+05
     # in a matrix of integers. So every number is read as a real one, and anything else refused.
     body = data[head.end() if head else 0 :].translate(bytes.maketrans(b"dD", b"ee"))
-    if stray := re.sub(
-        rb"(?i)nan|inf(inity)?", b"", body.translate(None, b"0123456789+-.eE \t\r\n")
-    ):
-        raise SimnetError(
-            f"The Matrix Market file holds {stray[:20]!r} among its numbers. Save it again."
-        )
-    data = (
-        b"%%MatrixMarket" + banner[14:].lower().replace(b"integer", b"real") + b"\n" + body + b"\n"
-    )
+    letters = body.translate(None, b"0123456789+-.eE \t\r\n")
+    if stray := re.sub(rb"(?i)nan|inf(inity)?", b"", letters):
+        raise SimnetError(f"The matrix holds {stray[:20]!r} among its numbers. Save it again.")
+    kind = banner[14:].lower().replace(b"integer", b"real")
+    data = b"%%MatrixMarket" + kind + b"\n" + body + b"\n"
     with reading("Matrix Market"):
         rows, columns, entries, *_ = mminfo(io.BytesIO(data))
         # Each stored entry takes two bytes at least, and a symmetric array stores half.

@@ -18,12 +18,6 @@ START = re.compile(rb"\x93NUMPY")
 def read(data: bytes, options: Options) -> Sheet:
     """Read an array, without running any pickled code in it."""
     with reading("a .npy array of numbers"):
-        file = io.BytesIO(data)
-        old = np.lib.format.read_magic(file) == (1, 0)
-        header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-        shape, _, dtype = header(file)
-        if np.prod(shape, dtype=float) * max(dtype.itemsize, 1) > len(data):
-            raise ValueError("it is shorter than its header says")
         array = np.load(io.BytesIO(data), allow_pickle=False)
         if array.dtype.names:
             return frame_sheet(pd.DataFrame(array), options, typed=True)

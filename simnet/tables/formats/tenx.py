@@ -56,9 +56,8 @@ def _lines(folder: Path, stems: list[str], count: int, what: str) -> list[list[s
     files = (folder / f"{stem}.tsv{suffix}" for stem in stems for suffix in (".gz", ""))
     if (file := next((file for file in files if file.is_file()), None)) is None:
         return []
-    lines = [
-        line.decode().split("\t") for line in utf8(read_bytes(file), None).splitlines() if line
-    ]
+    text = utf8(read_bytes(file), None)
+    lines = [line.decode().split("\t") for line in text.splitlines() if line]
     if len(lines) != count:
         raise SimnetError(
             f"{file.name} has {counted(len(lines), 'line')}, but the matrix beside it has "

@@ -18,28 +18,25 @@ from simnet.tables.spreadsheet.spelling import text_column
 from simnet.tables.spreadsheet.totals import total_rows
 
 _NOTE = re.compile(r"(?i)[#*†!]|//|(notes?|sources?)\b")
+_NO_ROWS = "The file has a header but no rows. Give a row for each entity."
 
 
 def grid_sheet(grid: Grid, options: Options) -> Sheet:
     """Find the table in a grid, and read its cells."""
     header = find_header(grid, options)
-    titles = [] if header.row is None else [t for t in grid.texts(np.array([header.row]))[0] if t]
     body = grid.below(header.start)
     if not len(body):
-        raise SimnetError("The file has a header but no rows. Give a row for each entity.")
-    columns = body.cells.columns
-    cells = read_numbers(
-        columns, column_names(header.names)[0], body.place, options, grid.separator
-    )
-    keep, notes = _entities(body, cells, titles)
+        raise SimnetError(_NO_ROWS)
+    columns, names = body.cells.columns, column_names(header.names)[0]
+    cells = read_numbers(columns, names, body.place, options, grid.separator)
+    keep, notes = _entities(body, cells, header.cells)
     totals = total_rows(cells, columns, keep, bool(options.transpose))
     keep[totals] = False
     if not len(rows := np.flatnonzero(keep)):
-        raise SimnetError("The file has a header but no rows. Give a row for each entity.")
-    remarks = [*header.remarks, *cells.remarks]
-    remarks += _left_out(body, "notes", notes) + _left_out(
-        body, "totals or other summaries", totals
-    )
+        raise SimnetError(_NO_ROWS)
+    remarks = [*header.remarks, *cells.remarks, *_left_out(body, "notes", notes)]
+    remarks += _left_out(body, "totals or other summaries", totals)
+    # A slice copies nothing.
     chosen: Any = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
     numbers = cells.numbers[chosen]
     words = {at: mask[chosen] for at, mask in cells.words.items() if mask[chosen].any()}
@@ -53,10 +50,9 @@ def grid_sheet(grid: Grid, options: Options) -> Sheet:
     def attribute(column: int) -> "pd.Series[Any]":
         values, top = numbers[:, used[column]], numbers[:2000, used[column]]
         # So many different fractions are measurements, however each was typed.
-        measured = used[column] not in words and len(np.unique(top[top % 1 > 0])) > 200
-        return (
-            number_column(values) if measured else text_column(typed(column), values, options.gaps)
-        )
+        if used[column] not in words and len(np.unique(top[top % 1 > 0])) > 200:
+            return number_column(values)
+        return text_column(typed(column), values, options.gaps)
 
     def of_used(by_column: dict[int, Any]) -> dict[int, Any]:
         return {column: by_column[at] for column, at in enumerate(used) if at in by_column}
@@ -83,8 +79,12 @@ def _left_out(body: Grid, kind: str, rows: list[int]) -> list[str]:
     return [f"Left out as {kind}: {listing([*shown, *rows[4:]], 4)}."] if rows else []
 
 
-def _entities(body: Grid, cells: NumericCells, titles: list[str]) -> tuple[Array, list[int]]:
-    """A mask of the rows that stand for entities, and the other rows that are not blank."""
+def _entities(body: Grid, cells: NumericCells, header: list[str]) -> tuple[Array, list[int]]:
+    """A mask of the rows that stand for entities, and the other rows that are not blank.
+
+    A row is *odd* if it has another width than most, or a word in a column of numbers. It is
+    *slight* if it is no entity, or is odd and has under half the usual count of numbers.
+    """
     present, width = ~np.isnan(cells.numbers), int(np.bincount(body.widths).argmax())
     counts, stray = np.count_nonzero(present, axis=1), np.zeros(len(body), dtype=bool)
     for column, words in cells.words.items():  # Words in a column of numbers are strays.
@@ -99,10 +99,11 @@ def _entities(body: Grid, cells: NumericCells, titles: list[str]) -> tuple[Array
     slight = blank.copy()
     for row, texts in zip(rows.tolist(), body.texts(rows).tolist(), strict=True):
         filled = [text for text in texts if text]
-        rule = r"[-–—=_:+ ]+" if row == 0 and len(filled) > 1 else r"[-=_:+ ]{3,}"
+        line = r"[-–—=_:+ ]+" if row == 0 and len(filled) > 1 else r"[-=_:+ ]{3,}"
         marked = _NOTE.match(texts[0]) and (not counts[row] or texts[0][:2] in ("# ", "##", "//"))
         heading = filled == texts[:1] and odd[row] and not counts[row] and width > 1 + stray[row]
-        if filled == titles or marked or heading or all(re.fullmatch(rule, t) for t in filled):
+        ruled = all(re.fullmatch(line, text) for text in filled)
+        if marked or heading or ruled or filled == header:
             keep[row] = False
             notes += [row] if filled else []
         slight[row] = not keep[row] or (odd[row] and 2 * counts[row] <= typical > 0)
@@ -125,27 +126,26 @@ def _ragged(body: Grid, rows: Ints, names: list[str], options: Options) -> dict[
         return f"{body.place(row).capitalize()} has {cells}, but the table has {width} columns."
 
     long = rows[widths > width]
-    for row in long[body.texts(long)[:, width:].astype(bool).any(axis=1)]:
+    if len(overfull := long[body.texts(long)[:, width:].astype(bool).any(axis=1)]):
         raise SimnetError(
-            f"{fault(row)} Put quotes around any cell that holds the separator."
+            f"{fault(overfull[0])} Put quotes around any cell that holds the separator."
             + options.advice(separator="Or name the right one with separator= (--separator).")
         )
     advice = "Which are missing is unclear: write an empty cell or NA for each."
-    return {
-        c: f"{fault(rows[np.argmax(widths <= c)])} {advice}" for c in range(widths.min(), width)
-    }
+    lacking = range(widths.min(), width)
+    return {column: f"{fault(rows[np.argmax(widths <= column)])} {advice}" for column in lacking}
 
 
 def _used_columns(
     names: list[str], numbers: Floats, words: dict[int, Array], remarks: list[str]
 ) -> list[int]:
     """Leave out margins, and scribbles past an empty column to the right of the table."""
-    used = [
-        at for at, n in enumerate(names) if n or at in words or not np.isnan(numbers[:, at]).all()
-    ]
-    if not used:
+    blank = (at for at, name in enumerate(names) if not name and at not in words)
+    empty = {at for at in blank if np.isnan(numbers[:, at]).all()}
+    if not (used := [at for at in range(len(names)) if at not in empty]):
         raise SimnetError("The file has no numeric column. Give a table with columns of numbers.")
-    edge = min(set(range(max(np.flatnonzero(names), default=used[-1]), len(names) + 1)) - set(used))
+    last_named = max(np.flatnonzero(names), default=used[-1])
+    edge = min((at for at in empty if at > last_named), default=len(names))
     if used[-1] > edge:
         remarks.append("Left out the cells without a header to the right of the table.")
     return [at for at in used if at < edge]

@@ -24,15 +24,14 @@ def delimited_grid(data: bytes, options: Options) -> Grid:
     if data.find(b"\n", 0, 2**20) < 0:
         data = data.replace(b"\r", b"\n")
     # Excel's way to state the separator.
-    declared = re.match(rb'"?sep=([\t,;|])"?[,;]*(?=[\r\n])', data)
-    data = data[declared.end() :] if declared else data
+    separator = options.separator
+    if declared := re.match(rb'"?sep=([\t,;|])"?[,;]*(?=[\r\n])', data):
+        data, separator = data[declared.end() :], separator or declared[1].decode()
     if not (lines := sample_lines(data)):
         raise SimnetError("The file is empty. Give a table with a row for each entity.")
     n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
     with reading("delimited text"):
-        dialect = find_dialect(
-            lines, options.separator or (declared and declared[1].decode()) or None
-        )
+        dialect = find_dialect(lines, separator)
         counts = Counter(len(dialect.fields(line)) for line in lines)
         width = max(counts, key=lambda count: (counts[count], count))
         require_shape(n_lines, width)
@@ -112,10 +111,8 @@ def _put_back(cells: Any, odd: dict[int, list[str]], width: int) -> Any:
     cells = pa.table([*cells.columns, *blank], names=extra.column_names)
     rows = np.array(list(odd))
     if len(rows) * width > 10**5 or len(rows) > 1000:
-        order = np.empty(len(cells) + len(rows), dtype=np.int64)
-        order[np.delete(np.arange(len(order)), rows)] = np.arange(len(cells))
-        order[rows] = len(cells) + np.arange(len(rows))
-        return pa.concat_tables([cells, extra]).take(order)
+        places = np.concatenate([np.delete(np.arange(len(cells) + len(rows)), rows), rows])
+        return pa.concat_tables([cells, extra]).take(np.argsort(places))
     # A few titles and notes are slipped in between slices, so that the body is not copied.
     cuts = [0, *(rows - np.arange(len(rows))), len(cells)]
     parts = []
@@ -127,16 +124,13 @@ def _put_back(cells: Any, odd: dict[int, list[str]], width: int) -> Any:
 def _require_closed_quotes(grid: Grid, dialect: Dialect, width: int) -> None:
     """Refuse a cell that swallowed whole rows, which is what a stray quote does."""
     for column in grid.cells.columns:
-        broken = pc.match_substring(column, "\n").fill_null(False)
-        for row, cell in zip(
-            np.flatnonzero(broken), column.filter(broken).to_pylist(), strict=True
-        ):
-            rows = [line.split(dialect.separator) for line in cell.splitlines()[1:]]
-            numeric = [sum(bool(re.fullmatch(r"[-\d.,]+", f)) for f in fields) for fields in rows]
-            if any(
-                n and len(f) >= width and 3 * n >= width for f, n in zip(rows, numeric, strict=True)
-            ):
-                raise SimnetError(
-                    f"A quote ({dialect.quote}) opens in row {row + 1} and runs on into the next "
-                    f"rows: {cell[:40]!r}. Close or remove it."
-                )
+        for row in np.flatnonzero(pc.match_substring(column, "\n").fill_null(False)):
+            cell = column[row].as_py()
+            for line in cell.splitlines()[1:]:
+                fields = line.split(dialect.separator)
+                numbers = [field for field in fields if re.fullmatch(r"[-\d.,]+", field)]
+                if width <= min(len(fields), 3 * len(numbers)):
+                    raise SimnetError(
+                        f"A quote ({dialect.quote}) opens in row {row + 1} and runs on into the "
+                        f"next rows: {cell[:40]!r}. Close or remove it."
+                    )

@@ -6,8 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from simnet.core.errors import SimnetError
+
+_LONG_RUN = re.compile(r"\s{2,}")
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,11 @@ class Dialect:
         if self.separator != " ":
             return list(self._rows(text))
         # Where cells hold single spaces, as in "Owl monkey", only longer runs divide them.
-        narrow = Counter(len(self.fields(line)) for line in sample)
-        ((columns, agreeing),) = Counter(
-            len(re.split(r"\s{2,}", s.strip())) for s in sample
-        ).most_common(1)
-        if columns > 1 and agreeing > max(narrow.values()):
-            return [re.split(r"\s{2,}", line.strip()) for line in text.splitlines()]
+        by_any_run = Counter(len(self.fields(line)) for line in sample)
+        by_long_runs = Counter(len(_LONG_RUN.split(line.strip())) for line in sample)
+        columns, agreeing = by_long_runs.most_common(1)[0]
+        if columns > 1 and agreeing > max(by_any_run.values()):
+            return [_LONG_RUN.split(line.strip()) for line in text.splitlines()]
         return list(self._rows("\n".join(map(str.strip, text.replace("\t", " ").splitlines()))))
 
     def _rows(self, text: str) -> Iterator[list[str]]:
@@ -53,10 +55,9 @@ class Dialect:
 
 def sample_lines(data: bytes) -> list[str]:
     """Some whole lines, spread over the top of the file so that no preamble outvotes the table."""
-    end = data.find(b"\n", 2**18)
-    for _ in range(4):
-        end = data.find(b"\n", end + 1) if end >= 0 else end
-    lines = [line for line in (data if end < 0 else data[:end]).splitlines() if line.strip()]
+    file = io.BytesIO(data)
+    top = b"".join([*file.readlines(2**18), *islice(file, 4)])
+    lines = [line for line in top.splitlines() if line.strip()]
     lines = [line for line in lines if not line.startswith((b"#", b"!"))] or lines
     # Long lines are slow to judge, and a few of them tell as much as many short ones.
     count = min(40, max(3, 2**14 * len(lines) // max(1, sum(map(len, lines)))))

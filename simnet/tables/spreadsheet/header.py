@@ -23,10 +23,10 @@ _UNIT = re.compile(
 
 
 class Header(NamedTuple):
-    """The column names, empty where there is none; their row; and the first row of data."""
+    """The column names, empty where there is none; their row's cells; the first row of data."""
 
     names: list[str]
-    row: int | None
+    cells: list[str]
     start: int
     remarks: list[str]
 
@@ -44,7 +44,7 @@ def find_header(grid: Grid, options: Options) -> Header:
                 "Found no header, so the columns are named by number, from 1. If the first row "
                 "holds their names, say so with header= (--header)."
             )
-        return Header([""] * grid.cells.num_columns, None, start, _skipped(top, start) + remarks)
+        return Header([""] * grid.cells.num_columns, [], start, _skipped(top, start) + remarks)
     rows = [found]
     while options.header is None and len(rows) < 4 and top.heads(rows[0] - 1):
         rows.insert(0, rows[0] - 1)
@@ -65,19 +65,23 @@ def find_header(grid: Grid, options: Options) -> Header:
         )
     remarks += [f"Read {grid.place(row)} as headings over the column names." for row in rows[:-1]]
     names = _placed(top, grid, rows[-1], _joined(top, grid, rows), options)
-    return Header(names, rows[-1], start, _skipped(top, first) + remarks)
+    cells = [text for text in grid.texts(np.array(rows[-1:]))[0] if text]
+    return Header(names, cells, start, _skipped(top, first) + remarks)
 
 
 def _skipped(top: Top, start: int) -> list[str]:
     rows = np.flatnonzero(top.filled[:start].any(axis=1))
-    titles = [" ".join(filter(None, top.texts[row]))[:50] for row in rows[:1]]
-    return [f"Skipped {len(rows)} of the lines above the table, from {text!r}." for text in titles]
+    if not len(rows):
+        return []
+    title = " ".join(filter(None, top.texts[rows[0]]))[:50]
+    return [f"Skipped {len(rows)} of the lines above the table, from {title!r}."]
 
 
 def _last_row_of_names(top: Top, grid: Grid) -> int:
     """The last row of words above the data, or -1."""
     if not top.data.any():
-        return int(np.argmax(top.wanted & top.wide if (top.wanted & top.wide).any() else top.wide))
+        wanted = top.wanted & top.wide
+        return int(np.argmax(wanted if wanted.any() else top.wide))
     first = int(np.argmax(top.data))
     if not top.naming[:first].any():
         # Settings such as "Temperature,25" look like data, but a header comes soon after them.
@@ -87,14 +91,16 @@ def _last_row_of_names(top: Top, grid: Grid) -> int:
         if apart and top.data[:header].sum() < 5 and top.data[header:].any():
             first = header + int(np.argmax(top.data[header:]))
     named = np.flatnonzero(top.naming[:first])
-    if top.numbers_are_names(first, grid.place(first), titled=len(named) > 0):
+    # A column that the user named outweighs any words above it.
+    is_wanted = top.wanted[first] and not top.wanted[:first].any()
+    if (is_wanted or not len(named)) and top.numbers_are_names(first, grid.place(first)):
         return first
+    if len(named):
+        return int(named[-1])
     # Too few names, right above the data, are a header that does not fit rather than a title.
     fewest = 1 if top.width == 2 and grid.separator == "," else 2
     misfit = top.word[first - 1].sum() == top.widths[first - 1] >= fewest
-    return (
-        int(named[-1]) if len(named) else first - 1 if misfit and not top.comment[first - 1] else -1
-    )
+    return first - 1 if misfit and not top.comment[first - 1] else -1
 
 
 def _are_units(top: Top, row: int) -> bool:
@@ -137,7 +143,7 @@ def _placed(top: Top, grid: Grid, row: int, names: list[str], options: Options) 
     if names[0] == "#" and own == top.width + 1:
         return [*names[1:], ""]
     if top.numeric[0]:
-        names = [re.sub(r"^# (?!of )", "", names[0]), *names[1:]]
+        names = [re.sub(r"^# (?!of )", "", names[0]), *names[1:]]  # As numpy.savetxt writes.
     below = top.wide & (np.arange(len(top.wide)) > row)
     short = top.filled[below][:, (top.columns >= own) & (top.columns < top.width)].any()
     long = any(names[top.width :]) and (grid.separator == " " or top.width == 1)

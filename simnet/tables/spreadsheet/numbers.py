@@ -45,25 +45,18 @@ def read_numbers(
 ) -> NumericCells:
     """Read chunked arrays of Arrow strings."""
     cells = NumericCells(np.empty((len(columns[0]), len(columns)), order="F"))
-    gaps = pa.array([*MISSING, *options.gaps])
-
-    def convert(mark: str) -> list[Piece]:
-        def some(span: tuple[int, int]) -> list[Piece]:
-            return _convert_together(columns, range(*span), cells.numbers, gaps, mark)
-
-        spans = blocks(len(columns), 1 + _BATCH_CELLS // len(columns[0]))
-        with thread_map(thread_count(None) if len(columns[0]) > 10**4 else 1) as run:
-            return [piece for pieces in run(some, spans) for piece in pieces]
-
     decimal = options.decimal
-    rest = convert(decimal or ".")
+    rest = _convert(columns, cells.numbers, options.gaps, decimal or ".")
     if decimal is None and _opens_with_decimal_commas(columns, rest):
-        decimal, rest = ",", convert(",")
-    odd = _Odd(rest, options.gaps)
+        decimal, rest = ",", _convert(columns, cells.numbers, options.gaps, ",")
+    odd = _Odd(rest, options.gaps, len(columns))
     if decimal is None and (odd.has_commas() or _may_group_by_points(columns, separator)):
         # A point may now be a thousands mark, so the plain cells need a second look.
-        odd = _Odd([(at, 0, part) for at, part in enumerate(columns)], options.gaps)
-    commas = _choose_marks(odd, cells, names, place, decimal, separator)
+        whole = [(at, 0, column) for at, column in enumerate(columns)]
+        odd = _Odd(whole, options.gaps, len(columns))
+    commas = np.full(len(names), decimal == ",")
+    if decimal is None:
+        commas = _choose_marks(odd, cells, names, place, separator)
     _fill(odd, commas, cells, names)
     if options.decimal is None and commas.any():
         lists = {} if separator == ";" else _may_be_lists(odd, commas, names, place)
@@ -81,29 +74,32 @@ def read_numbers(
     return cells
 
 
-def _convert_together(
-    columns: list[Any], span: range, numbers: Floats, gaps: Any, mark: str
-) -> list[Piece]:
-    """Convert many short columns in one step if all are plain, and else each by itself."""
-    if len(span) > 10:
-        flat = pa.concat_arrays([chunk for at in span for chunk in columns[at].chunks])
-        if (values := _plain(flat, gaps, mark)) is not None:
-            numbers[:, span] = values.to_numpy(zero_copy_only=False).reshape(len(span), -1).T
-            return []
-    return [piece for at in span for piece in _convert_plain(columns[at], at, numbers, gaps, mark)]
+def _convert(columns: list[Any], numbers: Floats, gaps: tuple[str, ...], mark: str) -> list[Piece]:
+    """Fill in the chunks of nothing but plain numbers and missing values, and return the rest."""
+    missing = pa.array([*MISSING, *gaps])
 
+    def convert(bounds: tuple[int, int]) -> list[Piece]:
+        span, rest = range(*bounds), []
+        if len(span) > 10:  # Arrow pays for each call, so many short columns share one.
+            flat = pa.concat_arrays([chunk for at in span for chunk in columns[at].chunks])
+            if (values := _plain(flat, missing, mark)) is not None:
+                numbers[:, span] = np.asarray(values).reshape(len(span), -1).T
+                return []
+        for at in span:
+            start = 0
+            for chunk in columns[at].chunks:
+                # A failed cast costs as much for each cell as an error does, so try a few first.
+                promising = _plain(chunk[:8], missing, mark) is not None
+                if promising and (values := _plain(chunk, missing, mark)) is not None:
+                    numbers[start : start + len(chunk), at] = np.asarray(values)
+                else:
+                    rest.append((at, start, chunk))
+                start += len(chunk)
+        return rest
 
-def _convert_plain(column: Any, at: int, numbers: Floats, gaps: Any, mark: str) -> list[Piece]:
-    """Convert the chunks that hold only plain numbers and missing values, and return the others."""
-    rest, start = [], 0
-    for chunk in column.chunks:
-        # A failed cast costs as much for each cell as an error does, so try a few first.
-        if _plain(chunk[:8], gaps, mark) is None or (values := _plain(chunk, gaps, mark)) is None:
-            rest.append((at, start, chunk))
-        else:
-            numbers[start : start + len(chunk), at] = values.to_numpy(zero_copy_only=False)
-        start += len(chunk)
-    return rest
+    spans = blocks(len(columns), 1 + _BATCH_CELLS // len(numbers))
+    with thread_map(thread_count(None) if len(numbers) > _BATCH_CELLS else 1) as run:
+        return [piece for pieces in run(convert, spans) for piece in pieces]
 
 
 def _plain(chunk: Any, gaps: Any, mark: str) -> Any:
@@ -120,10 +116,14 @@ def _plain(chunk: Any, gaps: Any, mark: str) -> Any:
 
 
 class _Odd:
-    """The cells that are no plain numbers, each distinct spelling read once."""
+    """The cells that are no plain numbers, each distinct spelling read once.
 
-    def __init__(self, pieces: list[Piece], gaps: tuple[str, ...]) -> None:
-        sizes = [len(cells) for _, _, cells in pieces]
+    ``columns``, ``rows`` and ``codes`` have an entry for each cell, column after column. A code is
+    the place of its spelling in ``texts`` and ``read``.
+    """
+
+    def __init__(self, pieces: list[Piece], gaps: tuple[str, ...], width: int) -> None:
+        self._width, sizes = width, [len(cells) for _, _, cells in pieces]
         self.columns = np.repeat(np.array([at for at, _, _ in pieces], dtype=np.int32), sizes)
         self.rows = np.concatenate(
             [np.arange(0), *(np.arange(start, start + len(cells)) for _, start, cells in pieces)]
@@ -138,9 +138,9 @@ class _Odd:
         """Whether any cell could be a number with a decimal comma."""
         return bool((~np.isnan(self.read.comma) & (self.read.comma != self.read.point)).any())
 
-    def count(self, spellings: Array, columns: int) -> Array:
+    def count(self, spellings: Array) -> Array:
         """For each column, how many of its cells have one of the spellings in a mask."""
-        return np.bincount(self.columns[spellings[self.codes]], minlength=columns)
+        return np.bincount(self.columns[spellings[self.codes]], minlength=self._width)
 
     def matching(self, pattern: str) -> Array:
         """A mask of the spellings that match a pattern."""
@@ -166,7 +166,8 @@ def _opens_with_decimal_commas(columns: list[Any], rest: list[Piece]) -> bool:
         pc.any(pc.match_substring(part[:50], ",")).as_py() for _, _, part in rest
     ):
         return False
-    read = _Odd([(at, 0, column[:200]) for at, column in enumerate(columns[:200])], ()).read
+    corner = [part for column in columns[:200] for part in column[:200].chunks]
+    read = read_spellings(pc.unique(pa.chunked_array(corner)))
     by_point, by_comma = ~np.isnan(read.point), ~np.isnan(read.comma)
     return bool((by_comma & ~by_point).sum() >= 50 and not (by_point & ~by_comma).any())
 
@@ -175,36 +176,23 @@ def _may_group_by_points(columns: list[Any], separator: str) -> bool:
     """Whether a file with semicolons has points only where thousands marks would stand."""
     if separator != ";":
         return False
-    head = pa.chunked_array(
-        [part for column in columns for part in column[:1000].chunks], pa.string()
-    )
+    head = pa.chunked_array([part for column in columns for part in column[:1000].chunks])
     dotted = head.filter(pc.match_substring_regex(head, r"^\s*-?\d*\.\d+\s*$"))
     return bool(pc.all(pc.match_substring_regex(dotted, r"^\s*-?[1-9]\d?\d?\.\d{3}\s*$")).as_py())
 
 
 def _choose_marks(
-    odd: _Odd,
-    cells: NumericCells,
-    names: list[str],
-    place: Callable[[int], str],
-    decimal: str | None,
-    separator: str,
+    odd: _Odd, cells: NumericCells, names: list[str], place: Callable[[int], str], separator: str
 ) -> Array:
     """Decide for each column whether its decimal mark is the comma.
 
     A cell such as 1,5 or 1.234,5 settles its column, and such columns settle the others if they
     agree. 1,234 alone settles nothing.
     """
-    if decimal is not None:
-        return np.full(len(names), decimal == ",")
     point, comma = odd.read.point, odd.read.comma
     by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
-    points, commas = (
-        odd.count(by_point & ~by_comma, len(names)),
-        odd.count(by_comma & ~by_point, len(names)),
-    )
-    text = odd.count(~by_point & ~by_comma & ~odd.read.missing, len(names))
-    numeric = odd.count(by_point | by_comma, len(names)) > text
+    points, commas = odd.count(by_point & ~by_comma), odd.count(by_comma & ~by_point)
+    numeric = odd.count(by_point | by_comma) > odd.count(~by_point & ~by_comma & ~odd.read.missing)
     use_comma: Array = (commas > points) & numeric
     own = points + commas > 0
     marks = set(use_comma[own & numeric].tolist())
@@ -213,7 +201,7 @@ def _choose_marks(
     either = by_point & by_comma & (point != comma)
     # 1,234 and 1.234 are each a thousand times larger under the other mark.
     grouped_by_comma = np.abs(point) > np.abs(comma)
-    bare = odd.count(by_point & (point == comma) & (point != 0), len(names))
+    bare = odd.count(by_point & (point == comma) & (point != 0))
     for column, (row, cell) in odd.first(either).items():
         if "," in cell:
             settled = separator == "," and (bare[column] > 0 or (either & ~grouped_by_comma).any())
@@ -236,7 +224,7 @@ def _may_be_lists(
     halves = [text.strip().split(",") for text in odd.texts.filter(lists).to_pylist()]
     lists[lists] = [first != second for first, second in halves]
     shows_comma = ~np.isnan(odd.read.comma) & np.isnan(odd.read.point)
-    if odd.count(shows_comma & ~lists, len(names))[commas].any():
+    if odd.count(shows_comma & ~lists)[commas].any():
         return {}
     return {
         column: f"In column {names[column]!r}, {place(row)}, {text!r} may be the number "
@@ -269,7 +257,7 @@ def _fill(odd: _Odd, commas: Array, cells: NumericCells, names: list[str]) -> No
         span = odd.span(column)
         cells.words[column] = np.zeros(len(cells.numbers), dtype=bool)
         cells.words[column][odd.rows[span]] = is_word[span]
-    numeric = odd.count(np.isfinite(read.point) | np.isfinite(read.comma), len(names))
+    numeric = odd.count(np.isfinite(read.point) | np.isfinite(read.comma))
     among_numbers = (numeric > np.bincount(odd.columns[is_word], minlength=len(names)))[odd.columns]
     spelled = trimmed(odd.texts.take(np.unique(codes[read.missing[codes] & among_numbers])))
     if unusual := sorted(set(spelled.to_pylist()) - set(MISSING)):

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from simnet.core.errors import SimnetError
 from simnet.core.matrices import stored
 from simnet.core.types import Array, Floats, Matrix
 from simnet.tables.sheet import number_column
@@ -37,6 +38,7 @@ _PARTS = (
     rf"(?P<digits>[.,]?\d(?:[\d.,'’]|{_SPACE}\d)*)(?P<power>[eE][-+−]?\d+|[dD][-+]\d+|)"
     rf"{_SPACE}?(?P<after>%|{_MONEY}|{UNITS}|)(?P<close>[)-]?)$"
 )
+_INFINITY = r"(?i)^[-+−]?(inf|infinity|∞|1\.#inf)$"
 _PLAIN_NUMBER = r"^[-+]?(0|[1-9]\d{0,14})?([.,]\d+)?([eE][-+]?\d\d)?$"
 _CODE = re.compile("[A-Z]{2}")
 # A measurement with something attached: <0.05, 12 kg, 3.1 ± 0.2, 4.5*
@@ -63,20 +65,26 @@ class Readings:
 def are_nearly_numbers(texts: Array) -> bool:
     """Whether nine in ten texts are measurements with something attached."""
     others = (text for text in texts if not _NEARLY_A_NUMBER.fullmatch(str(text)))
-    return next(islice(others, len(texts) // 10, None), None) is None
+    allowed = len(texts) // 10
+    return len(list(islice(others, allowed + 1))) <= allowed
 
 
 def numbers_among(texts: tuple[str, ...]) -> Floats:
     """The values of the texts that are numbers, with NaN for the others."""
-    return read_spellings(pa.array(texts)).point if texts else np.empty(0)
+    if not texts:
+        return np.empty(0)
+    read = read_spellings(pa.array(texts))
+    return np.where(np.isnan(read.point), read.comma, read.point)
 
 
 def without_codes(values: Matrix, gaps: tuple[str, ...]) -> Matrix:
     """Copy a table with NaN wherever a number such as -999 stands for a missing value."""
     if not gaps:
         return values
-    result = values.copy()
-    stored(result)[np.isin(stored(result), numbers_among(gaps))] = np.nan
+    result, codes = values.copy(), numbers_among(gaps)
+    if 0 in codes and not isinstance(values, np.ndarray):
+        raise SimnetError("A sparse table stores no zeros to mark as missing. Give a dense one.")
+    stored(result)[np.isin(stored(result), codes)] = np.nan
     return result
 
 
@@ -88,9 +96,8 @@ def text_column(texts: Array, numbers: Floats, gaps: tuple[str, ...]) -> "pd.Ser
     codes = len(spelled) > 1 and all(map(_CODE.fullmatch, spelled))
     missing = (column.isna() | column.isin([*(() if codes else MISSING), *gaps])).to_numpy()
     known = np.isfinite(numbers) & ~missing
-    if known.any() and all(
-        re.fullmatch(r"[-–.]|#.*", cell) for cell in set(texts[~known & ~missing])
-    ):
+    others = set(texts[~known & ~missing])
+    if known.any() and all(re.fullmatch(r"[-–.]|#.*", cell) for cell in others):
         spellings = pc.unique(pa.array(texts[known], pa.string()))
         # 007 is not 7, and section 1.10 is not 1.1; but class 2.0 is class 2.
         plain = pc.all(pc.match_substring_regex(spellings, _PLAIN_NUMBER)).as_py()
@@ -111,9 +118,7 @@ def read_either_way(cells: Any, gaps: tuple[str, ...]) -> tuple[Array, Array]:
     others = pc.dictionary_encode(cells.filter(pc.invert(plain)))
     read, codes = read_spellings(others.dictionary, gaps), others.indices.to_numpy()
     odd, missing = ~np.asarray(plain), np.zeros(len(cells), dtype=bool)
-    truths = np.array(
-        [TRUTH.get(text.strip().lower(), np.nan) for text in others.dictionary.to_pylist()]
-    )
+    truths = [TRUTH.get(text.strip().lower(), np.nan) for text in others.dictionary.to_pylist()]
     values[odd] = np.fmin(np.where(np.isnan(read.point), read.comma, read.point), truths)[codes]
     missing[odd] = read.missing[codes]
     return values, missing
@@ -131,12 +136,9 @@ def read_spellings(cells: Any, gaps: tuple[str, ...] = ()) -> Readings:
         nothing = np.full(len(cells), np.nan)
         return Readings(nothing, nothing, pa.repeat("", len(cells)), np.asarray(missing))
     found = pc.extract_regex(cells, _PARTS)
-    part = {
-        field.name: pc.struct_field(found, field.name).cast(pa.string()) for field in found.type
-    }
-    signs = pc.binary_join_element_wise(
-        part["open"], part["sign"], part["late_sign"], part["close"], ""
-    )
+    part = {name: pc.struct_field(found, name).cast(pa.string()) for name in found.type.names}
+    around = (part[name] for name in ("open", "sign", "late_sign", "close"))
+    signs = pc.binary_join_element_wise(*around, "")
     # Accountants write a negative number in brackets, or with the sign last.
     negative = pc.is_in(signs, pa.array(["-", "−", "–", "()"]))
     valid = pc.and_not(pc.or_(negative, pc.is_in(signs, pa.array(["", "+"]))), missing)
@@ -145,21 +147,18 @@ def read_spellings(cells: Any, gaps: tuple[str, ...] = ()) -> Readings:
     valid = pc.and_not(valid, pc.and_not(percent, plain))
     # Moving the exponent, unlike dividing by 100, makes 7.1% the very number that 0.071 is.
     power = pc.if_else(plain, pc.if_else(percent, "-2", "0"), power)
-    infinite = np.asarray(pc.match_substring_regex(cells, r"(?i)^[-+−]?(inf|infinity|∞|1\.#inf)$"))
+    infinite = np.asarray(pc.and_not(pc.match_substring_regex(cells, _INFINITY), missing))
 
     def value(decimal: str, thousands: str) -> Floats:
         marks = rf"(?:[{thousands}'’]|{_SPACE})"
         lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
         whole = rf"\d*|[1-9]\d{{0,2}}(?:{marks}\d{{3}})+{lakhs}"
         fits = pc.match_substring_regex(part["digits"], rf"^(?:{whole})(?:[{decimal}]\d*)?$")
-        digits = pc.replace_substring_regex(
-            pc.if_else(pc.and_(fits, valid), part["digits"], None), marks, ""
-        )
+        digits = pc.if_else(pc.and_(fits, valid), part["digits"], None)
+        digits = pc.replace_substring_regex(digits, marks, "")
         text = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), power, "e")
         size = np.asarray(text.cast(pa.float64()))
-        return np.where(
-            infinite & ~np.asarray(missing), np.inf, np.where(np.asarray(negative), -size, size)
-        )
+        return np.where(infinite, np.inf, np.where(np.asarray(negative), -size, size))
 
     unit = pc.binary_join_element_wise(part["before"], part["after"], "").fill_null("")
     return Readings(value(".", ","), value(",", "."), unit, np.asarray(missing))

@@ -32,34 +32,34 @@ def total_rows(cells: NumericCells, columns: list[Any], keep: Array, transposed:
     if len(entities) < 2:
         return []
     # A few dozen columns are proof enough.
-    numbers = cells.numbers[
-        :, np.flatnonzero(np.isfinite(cells.numbers[entities[:50]]).any(axis=0))[:40]
-    ]
-    found, last = [], int(entities[-1])
-    nameless = not keep[last - 1] and not any(words[last] for words in cells.words.values())
+    numeric = np.flatnonzero(np.isfinite(cells.numbers[entities[:50]]).any(axis=0))
+    numbers, found, last = cells.numbers[:, numeric[:40]], [], int(entities[-1])
+    # The last row needs no name if it is the sum, or a statistic without text under a blank row.
+    set_apart = not keep[last - 1] and not any(words[last] for words in cells.words.values())
     if len(entities) > 4 and (
-        _is_sum(numbers, entities) or (nameless and _matches(numbers[last], numbers[entities[:-1]]))
+        _is_sum(numbers, entities)
+        or (set_apart and _matches(numbers[last], numbers[entities[:-1]]))
     ):
         found, entities = [last], entities[:-1]
-    section, start, closed = entities, 0, False
+    texts = [words for words in cells.words.values() if words[entities].any()]
+    # A subtotal sums up its section: the entities since the last summary.
+    section, start, table_has_ended = entities, 0, False
     for row, title in sorted(titles.items()):
-        if (end := int(np.searchsorted(entities, row))) > start + 1:
-            section, start = entities[start:end], end
+        above = int(np.searchsorted(entities, row))
+        if above > start + 1:
+            section, start = entities[start:above], above
         # Among the entities, a Max or an SD often has typical values, and so matches by chance.
-        if (
-            0 < end < len(entities)
-            and row - 1 not in found
-            and re.fullmatch(f"(?i){_UNSURE}", title)
-        ):
+        among = 0 < above < len(entities) and row - 1 not in found
+        if among and re.fullmatch(f"(?i){_UNSURE}", title):
             continue
         # An entity whose rating is "average" has a name too. "Total Recall" has ordinary values.
-        alone = sum(words[row] for words in cells.words.values() if words[entities].any()) <= 1
-        outgrows = (
-            "total" in title.lower() and (numbers[row] > np.fmax.reduce(numbers[entities])).any()
-        )
-        sure = alone and (outgrows or re.fullmatch(f"(?i)({_SURE}){_NOTE}", title))
-        closed = closed or bool(sure and end == len(entities) and not transposed)
-        if closed or any(_matches(numbers[row], numbers[rows]) for rows in (section, entities)):
+        if above == len(entities) and not transposed and sum(own[row] for own in texts) <= 1:
+            outgrows = (numbers[row] > np.fmax.reduce(numbers[entities])).any()
+            table_has_ended |= bool(re.fullmatch(f"(?i)({_SURE}){_NOTE}", title))
+            table_has_ended |= outgrows and "total" in title.lower()
+        if table_has_ended or any(
+            _matches(numbers[row], numbers[at]) for at in (section, entities)
+        ):
             found.append(row)
     return sorted(found)
 
@@ -70,14 +70,12 @@ def _titles(cells: NumericCells, columns: list[Any], keep: Array) -> dict[int, s
     for column, words in cells.words.items():
         spellings = pc.unique(columns[column]).drop_null()
         for text in spellings.filter(pc.match_substring_regex(trimmed(spellings), _SUMMARY))[:200]:
-            rows = np.flatnonzero(
-                np.asarray(pc.equal(columns[column], text).fill_null(False)) & keep & words
-            )
+            has_it = np.asarray(pc.equal(columns[column], text).fill_null(False))
+            rows, title = np.flatnonzero(has_it & keep & words), text.as_py().strip()
             # A word that many rows share, such as N or average, is a category.
-            most = min(keep.sum() / 3, 200) if re.search("(?i)total|sum|mean", text.as_py()) else 1
-            titles |= dict.fromkeys(
-                rows.tolist() if len(rows) <= max(most, 1) else [], text.as_py().strip()
-            )
+            most = min(keep.sum() / 3, 200) if re.search("(?i)total|sum|mean", title) else 1
+            if len(rows) <= max(most, 1):
+                titles |= dict.fromkeys(rows.tolist(), title)
     return titles
 
 

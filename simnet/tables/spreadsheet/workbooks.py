@@ -36,33 +36,30 @@ def read(data: bytes, options: Options) -> Sheet:
         return grid_sheet(_grid(book, _find(book.sheet_names, options.sheet), has_merges), options)
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     sheets: dict[str, Sheet | SimnetError] = {}
+    tables: list[str] = []
+    named: list[str] = []
     for name in visible:
         try:
-            sheets[name] = grid_sheet(_grid(book, name, has_merges), options)
+            sheets[name] = found = grid_sheet(_grid(book, name, has_merges), options)
         except SimnetError as error:
             if not re.search("is empty|no rows", str(error)):
                 sheets[name] = error
-    if not sheets:
+                tables.append(name)  # A table with a fault must not be passed over for another.
+            continue
+        if len(found) > 1 and np.isfinite(found.numbers).mean() > 0.2:
+            has_named_column = options.names.intersection(map(str.casefold, found.names))
+            (named if has_named_column else tables).append(name)
+    if not (choices := named or tables or list(sheets)):
         raise SimnetError("The workbook has no rows of data. Give one with a table.")
-    best = max(_promise(sheet, options) for sheet in sheets.values())
-    choices = [name for name, sheet in sheets.items() if _promise(sheet, options) == best]
     if len(choices) > 1:
         raise SimnetError(
             f"The workbook has several tables: {quoted(choices)}. Choose one with sheet= (--sheet)."
         )
-    sheet = sheets[choices[0]]
+    name, sheet = choices[0], sheets[choices[0]]
     if isinstance(sheet, SimnetError):
         raise sheet
-    remark = f"Read sheet {choices[0]!r} of {len(visible)}. Choose another with sheet= (--sheet)."
+    remark = f"Read sheet {name!r} of {len(visible)}. Choose another with sheet= (--sheet)."
     return replace(sheet, remarks=(remark, *sheet.remarks)) if len(visible) > 1 else sheet
-
-
-def _promise(sheet: Sheet | SimnetError, options: Options) -> int:
-    """2 for a table with a column that the user named, 1 for another or a faulty one, else 0."""
-    if isinstance(sheet, SimnetError):
-        return 1
-    is_table = (~np.isnan(sheet.numbers)).mean() > 0.2 and len(sheet) > 1
-    return int(is_table) * (1 + any(name.casefold() in options.names for name in sheet.names))
 
 
 def _find(names: list[str], sheet: str | int) -> str:
