@@ -4,9 +4,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.stats import spearmanr
 
 import simnet as sn
@@ -19,6 +21,32 @@ def command(*words):
         [sys.executable, "-m", "simnet", *map(str, words)], check=True, capture_output=True
     )
     return time.perf_counter() - started
+
+
+@benchmark
+def build_stages(scale):
+    """The whole command with a GEXF file, and then its stages, warm, in this process."""
+    values = clustered(max(500, int(200_000 * scale)), 24)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        file, gexf = Path(folder, "rows.csv"), Path(folder, "rows.gexf")
+        pd.DataFrame(values.round(5)).add_prefix("x").to_csv(file, index=False)
+        whole = min(command("build", file, "-o", gexf) for _ in range(2))
+        yield Result(f"simnet build, {len(values):,} x 24", whole)
+        stages = {
+            "read": lambda done: sn.read_table(file),
+            "build": lambda done: sn.build_network(done[0]),
+            "auto": lambda done: sn.find_communities(done[1]),
+            "layout": lambda done: sn.compute_layout(done[1]),
+            "describe": lambda done: sn.describe(done[1], done[2]),
+            "write": lambda done: sn.write_graph(
+                done[1], gexf, done[2].by_scale(), done[3], description=done[4]
+            ),
+        }
+        done = []
+        for name, stage in stages.items():
+            done.append(stage(done))
+            took = seconds(partial(stage, done), lambda: None, budget=1)
+            yield Result(name, took, note=f"{took / whole:.0%}")
 
 
 @benchmark

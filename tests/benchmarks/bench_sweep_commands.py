@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import partial
 
+import simnet as sn
 from tests.benchmarks.bench_process import SCANPY
 from tests.benchmarks.sweep import on_every_shape
 
@@ -25,6 +26,9 @@ def sweep_commands(case):
     scanpy = {"a scanpy script": script(SCANPY)}
     yield case.race("simnet inspect", simnet("inspect"), {"pandas' describe": script(DESCRIBE)})
     yield case.race("simnet build", simnet("build", "-o", "out.gexf"), (), scanpy)
+    sn.save(case.network, case.folder / "a.simnet", case.partition, case.positions)
+    yield case.race("simnet communities", python("-m", "simnet", "communities", "a.simnet"))
+    yield case.race("simnet assign", python("-m", "simnet", "assign", "a.simnet", case.csv))
     yield case.race("simnet discover", simnet("discover", "-o", "out.gexf"))
     yield case.race("simnet compare", simnet("compare", "-o", "out.html"))
     if case.rows == 150:
