@@ -1,5 +1,7 @@
 """Place new rows in the communities of an existing network."""
 
+import logging
+from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,10 @@ from scipy.sparse import csr_array
 from simnet.build.normalized import Normalized
 from simnet.build.votes import elect, nearest_voters
 from simnet.core.coding import counted_once
+from simnet.core.conversion import partition_of
 from simnet.core.errors import SimnetError
 from simnet.core.network import Network, Origin
-from simnet.core.partition import as_partition
+from simnet.core.table import Table
 from simnet.core.types import Floats, Matrix
 from simnet.sparsification import KNN
 
@@ -59,13 +62,11 @@ def assign(
     >>> placed["community"].tolist(), placed["confidence"].tolist()
     ([1, 0, -1], [1.0, 1.0, 0.0])
     """
-    origin = network.origin if isinstance(network, Network) else None
-    if origin is None:
-        raise SimnetError(
-            "New rows can be placed only in a network that build_network made from rows of "
-            "features. Build it again from its table."
-        )
-    found, table = as_partition(partition, network.ids), origin.fitted.read(data)
+    origin = origin_of(network)
+    found, table = partition_of(network, partition), origin.fitted.read(data)
+    for remark in table.remarks if isinstance(data, Table) else ():
+        if remark not in data.remarks:
+            logging.getLogger("simnet").warning("%s", remark)
     new = Normalized.by(origin.fitted, table)
     count = len(new.table)
     community, confidence, nearest = np.full(count, -1), np.zeros(count), np.zeros(count)
@@ -90,6 +91,22 @@ def assign(
     columns = {"community": community, "confidence": confidence, "similarity": nearest}
     index = pd.Index(new.table.ids, tupleize_cols=False)
     return pd.DataFrame(columns | ({"missing": new.missing} if new.missing.any() else {}), index)
+
+
+def origin_of(network: Any) -> Origin:
+    """The space in which new rows are placed. If there is none, the error says how to get one."""
+    if not isinstance(network, Network) or network.source is None:
+        cause = "this graph holds no table of features. Build it from its table"
+    elif network.origin is not None:
+        return network.origin
+    elif network.settings.get("nodes") == "features":
+        cause = "the nodes of this one are features. Build one of the rows"
+    else:
+        cause = (
+            "this one was made from a matrix, by strata or at one depth. Build one from the table, "
+            f"as with simnet build --normalization {quote(network.methods['normalization'])}"
+        )
+    raise SimnetError(f"New rows can be placed only in a network of rows of features; {cause}.")
 
 
 def _least_usual_similarity(origin: Origin, n_jobs: int | None) -> float:

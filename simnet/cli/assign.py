@@ -38,16 +38,13 @@ def assign(
     """
     outputs = Outputs.checked(files, [OutputKind.TABLE], [saved, *source.files])
 
+    from simnet.build.assignment import origin_of
     from simnet.export import write_csv
     from simnet.saved import network_of
 
     network = network_of(result := sn.load(saved))
-    if network.origin is None or network.source is None:
-        raise SimnetError(
-            f"New rows cannot be placed in {saved}: its network was not built from rows of "
-            "features as they are, but from a graph, a matrix, strata or counts at one depth. Save "
-            "one with simnet build or simnet discover."
-        )
+    origin = origin_of(network)
+    assert network.source is not None
     if network.partition is None:
         raise SimnetError(
             f"{saved} holds no communities. Add them: simnet communities {saved} -o y.simnet."
@@ -55,7 +52,8 @@ def assign(
     doubts = [] if getattr(result, "has_groups", True) else [result.verdict]
     terminal.remark(*doubts)
     explain_compilation()
-    table = _read_like(source, network.source)
+    table = origin.fitted.read(_read_like(source, network.source))
+    terminal.remark(*table.remarks)
     placed = sn.assign(network, network.partition, table, neighbours, n_jobs=jobs)
     rows = _with_own_columns(placed, table)
     outputs.write({OutputKind.TABLE: lambda path: write_csv(rows, path)})
@@ -70,9 +68,11 @@ def assign(
 
 
 def _read_like(source: Source, fitted: "sn.Table") -> "sn.Table":
-    """Give the columns the roles that they had when fitted: a few rows are too few to guess by."""
+    """Read as the fitted table was read, since a few rows are too few to guess by."""
     from simnet.core.coding import sources
 
+    if (read := fitted.provenance) is not None and not (source.gaps or source.numbers):
+        source = replace(source, gaps=list(read.gaps), numbers=list(read.measured))
     if source.features is None and not source.transpose and source.path != "-":
         names = dict.fromkeys(sources(fitted.features, fitted.codings))
         features = ['"{}"'.format(name.replace('"', '""')) for name in names]
@@ -103,6 +103,5 @@ def _show(placed: "pd.DataFrame") -> None:
     terminal.more(len(placed) - _SHOWN_ROWS, "more", "-o placed.csv has them all.")
     if len(unlike := placed.index[placed["community"] < 0]):
         rows = counted(len(unlike), "row is", "rows are")
-        terminal.paragraph(
-            f"{rows} unlike the saved ones, or empty, and in no community: {listing(unlike)}.", "  "
-        )
+        text = f"{rows} unlike the saved ones, or empty, and in no community."
+        terminal.paragraph(f"{text} By id: {listing(unlike)}.", "  ")

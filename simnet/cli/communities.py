@@ -1,6 +1,8 @@
 """``simnet communities``: the communities and the description of a graph that already exists."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
@@ -87,7 +89,8 @@ def communities(
     description = sn.describe(network, partition, rng=seed, n_jobs=jobs)
     terminal.remark(*compared.remarks, *description.remarks)
 
-    network, positions = _without_earlier_results(network, partition, description)
+    network = _without_earlier_results(network, partition, description)
+    positions: Any = network.positions
     if layout is not None or positions is None:
         positions = run.positions(network, placing)
     # A study or a discovery stays whole, unless the options have changed its network.
@@ -103,7 +106,9 @@ def communities(
         others=dict(list(compared.partitions.items())[1:]),
         description=description,
     )
-    outputs.write({**writers, **drawing.writers(network, partition, positions, context.obj, kept)})
+    title = f"{Path(graph).name}: its structure" if network.source is None else None
+    pictures = drawing.writers(network, partition, positions, context.obj, kept, title)
+    outputs.write({**writers, **pictures})
     scores = sn.evaluate(network, partition=partition)
     if as_json:
         terminal.print_json(
@@ -123,7 +128,8 @@ def communities(
     networks.show_network(network, scores)
     descriptions.show_graph(description)
     descriptions.show_comparison(compared)
-    networks.communities_heading(partition, f"Communities, {_called(name, given)}")
+    origin = "from the column" if name in given else "as" if name == _SAVED else "by"
+    networks.communities_heading(partition, f"Communities, {origin} {name}")
     descriptions.show_communities(description, partition)
     networks.show_the_rest(partition)
     if network.labels is not None and partition.n_groups:
@@ -134,16 +140,6 @@ def communities(
     networks.show_scores(scores)
     if whole:
         terminal.verdict(result.verdict)
-
-
-def _called(name: str, columns: dict[str, Any]) -> str:
-    return (
-        f"from the column {name}"
-        if name in columns
-        else "as saved"
-        if name == _SAVED
-        else f"by {name}"
-    )
 
 
 def _inputs(graph: str, node_table: str | None) -> list[str]:
@@ -196,24 +192,30 @@ def _compare(network: "sn.Network", chosen: dict[str, Any], run: RunOptions) -> 
 
 def _without_earlier_results(
     network: "sn.Network", partition: "sn.Partition", description: "sn.Description"
-) -> tuple["sn.Network", Any]:
-    """Take the positions out of the columns, and clear the names that new results will have."""
-    import numpy as np
+) -> "sn.Network":
+    """Drop a graph file's columns that are written again, and rename those that are outdated."""
+    from pandas.api.types import is_numeric_dtype
 
     from simnet.core.columns import free_name
 
-    attributes, positions = network.attributes, network.positions
     if network.source is not None:
-        return network, positions  # Its columns are the user's own.
-    places = attributes.reindex(columns=["x", "y"]).select_dtypes("number").to_numpy(float)
-    if places.shape[1] == 2 and np.isfinite(places).all() and np.ptp(places, axis=0).any():
-        attributes, positions = attributes.drop(columns=["x", "y"]), places
+        return network  # Its columns are the user's own.
+    attributes = network.attributes
     new = {str(name): values.to_numpy() for name, values in description.nodes.items()}
     new |= {name: scale.membership for name, scale in partition.by_scale().items()}
     new |= {} if partition.confidence is None else {"confidence": partition.confidence}
-    for name in attributes.columns.intersection(list(new)):
-        if attributes[name].tolist() == new[name].tolist():
-            attributes = attributes.drop(columns=name)
-        else:
-            attributes = attributes.rename(columns={name: free_name(f"earlier {name}", attributes)})
-    return replace(network, attributes=attributes), positions
+    new |= {} if network.positions is None else dict(zip("xy", network.positions.T, strict=True))
+    for name, values in new.items():
+        # Where the user had a column of that name, one of the two was numbered.
+        alike = [one for one in attributes if re.fullmatch(rf"{name}( \(\d+\))?", str(one))]
+        if same := [one for one in alike if attributes[one].tolist() == values.tolist()]:
+            attributes = attributes.drop(columns=same[-1])
+        elif alike and is_numeric_dtype(attributes[earlier := _result_among(alike, name)]):
+            title = free_name(f"earlier {name}", attributes)
+            attributes = attributes.rename(columns={earlier: title})
+    return replace(network, attributes=attributes)
+
+
+def _result_among(columns: list[Any], name: str) -> Any:
+    """Files have the communities before the user's columns, and the statistics after them."""
+    return columns[0 if name.startswith(("community", "confidence")) else -1]

@@ -109,9 +109,10 @@ def show_members(network: "Network", partition: "Partition", stabilities: bool =
     import pandas as pd
 
     numbers = shown(partition)
+    of_rows = network.source is not None and network.settings.get("nodes") != "features"
     columns: dict[str, Any] = {
         "community": numbers,
-        "rows": [f"{partition.sizes[number]:,}" for number in numbers],
+        "rows" if of_rows else "nodes": [f"{partition.sizes[number]:,}" for number in numbers],
     }
     if stabilities and partition.stabilities is not None:
         columns["stability"] = [f"{partition.stabilities[number]:.2f}" for number in numbers]

@@ -49,6 +49,7 @@ class Drawing:
         positions: "Positions | None",
         command: str,
         found: "sn.Discovery | sn.Study | None" = None,
+        title: str | None = None,
     ) -> Writers:
         """Draw a network, and write its report or that of the discovery or study that chose it."""
 
@@ -62,7 +63,7 @@ class Drawing:
                 return
             result, divided = (network, partition) if found is None else (found, None)
             sn.report.write_report(
-                result, path, partition=divided, positions=positions, command=command
+                result, path, partition=divided, positions=positions, command=command, title=title
             )
 
         return {OutputKind.PICTURE: as_picture, OutputKind.REPORT: as_report}

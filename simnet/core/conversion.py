@@ -15,6 +15,7 @@ from simnet.core.columns import distinct, object_array
 from simnet.core.errors import SimnetError
 from simnet.core.libraries import LABEL_KEY, PREFIX, plain
 from simnet.core.network import Network
+from simnet.core.partition import Partition, as_partition
 from simnet.core.types import Array, Floats, Ints, Sparse
 
 if TYPE_CHECKING:
@@ -153,6 +154,12 @@ def symmetric(count: int, sources: Ints, targets: Ints, weights: Floats) -> Spar
     rows = np.concatenate([sources, targets[back]], dtype=index_type)
     columns = np.concatenate([targets, sources[back]], dtype=index_type)
     return csr_array((np.append(weights, weights[back]), (rows, columns)), shape=(count, count))
+
+
+def partition_of(network: Network, partition: Any) -> Partition:
+    """A network's communities, from the name of its column or any form of ``as_partition``."""
+    given = network.column(partition, "partition") if isinstance(partition, str) else partition
+    return as_partition(given, network.ids)
 
 
 def assemble(

@@ -8,12 +8,13 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from simnet.core.matrices import as_dense
+from simnet.core.matrices import as_dense, stored
 from simnet.core.types import Array, Matrix
 
-# So that reading stays quick, a change is noticed only in so many columns, and in evenly spread
-# rows: this many of a feature, and this many of any other column.
+# So that reading stays quick, only the total of the features' bits covers every cell. A change of
+# order is noticed in so many columns, and so many evenly spread rows of a feature or other column.
 _CHECKED_COLUMNS, _CHECKED_NUMBERS, _CHECKED_TEXTS = 100, 2_500, 256
+_TOTAL = "total"
 
 
 class TableLike(Protocol):
@@ -46,6 +47,8 @@ class Provenance:
     row_numbers
         If the rows have no ids, each one's number in the file, as a spreadsheet shows it. Only the
         first is listed if the others follow it.
+    gaps, measured
+        The options ``gaps`` and ``numbers`` that it was read with, which hold for new rows too.
     """
 
     name: str
@@ -54,6 +57,8 @@ class Provenance:
     label_name: str | None
     checksums: dict[str, int]
     row_numbers: tuple[int, ...] = ()
+    gaps: tuple[str, ...] = ()
+    measured: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -73,6 +78,7 @@ class Provenance:
         moved = [name for name in taken if f"feature {name}" in self.checksums]
         checked = [f"feature {name}" for name in table.features[: _CHECKED_COLUMNS - len(moved)]]
         checked += [f"column {name}" for name in taken if name not in moved]
+        checked += [_TOTAL] * (not moved and _TOTAL in self.checksums)
         now = _checksums(table)
         same = all(now.get(name) == self.checksums.get(name, -1) for name in checked)
         return same and width + len(moved) == self.shape[1]
@@ -94,6 +100,8 @@ def _checksums(table: TableLike) -> dict[str, int]:
         f"feature {name}": crc32(column.tobytes())
         for name, column in zip(table.features, corner, strict=False)
     }
+    bits = stored(values).view(f"u{values.dtype.itemsize}").sum(dtype=np.uint64)
+    sums[_TOTAL] = crc32(bits.tobytes())
     others = dict(table.attributes.iloc[rows, :_CHECKED_COLUMNS].items())
     if table.labels is not None:
         others[table.label_name] = table.labels[rows]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simnet.core.conversion import as_network
+from simnet.core.conversion import as_network, partition_of
 from simnet.core.network import Network
 from simnet.core.parameters import Number, checked
-from simnet.core.partition import Partition, as_partition, largest_first
+from simnet.core.partition import Partition, largest_first
 from simnet.core.seeds import as_seed
 from simnet.core.threads import thread_count
 from simnet.core.types import Array, Seed
@@ -84,9 +84,9 @@ def describe(
 
     network, seed, threads = as_network(graph, weight), as_seed(rng), thread_count(n_jobs)
     count, ids = network.n_nodes, network.ids
-    if isinstance(partition, str):
-        partition = network.column(partition, "partition")
-    found = Partition(np.arange(count), ids) if partition is None else as_partition(partition, ids)
+    found = (
+        Partition(np.arange(count), ids) if partition is None else partition_of(network, partition)
+    )
     if sources is None:
         sources = max(FEWEST_SOURCES, MOST_STEPS // max(network.n_edges, 1))
     sources = min(count, checked("sources", Number(at_least=1, whole=True), sources))

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from simnet.core.columns import category_codes
-from simnet.core.conversion import as_network
-from simnet.core.partition import as_partition
+from simnet.core.conversion import as_network, partition_of
 from simnet.core.types import Ints
 from simnet.evaluation.contingency import agreement
 from simnet.evaluation.structure import modularity, separation
@@ -66,9 +65,7 @@ def evaluate(
         scores["separation"] = separation(adjacency, codes)
         scores["category_modularity"] = modularity(adjacency, codes) if comparable else np.nan
     if partition is not None:
-        if isinstance(partition, str):
-            partition = network.column(partition, "partition")
-        found = as_partition(partition, network.ids)
+        found = partition_of(network, partition)
         scores["modularity"] = modularity(adjacency, found.membership)
         if column is not None:
             scores |= against_categories(codes, found.membership)

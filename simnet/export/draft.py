@@ -127,7 +127,16 @@ class Draft:
             remarks += [
                 f"Every edge weighs 1. If {listing(others)} holds the weights, rename it to Weight."
             ]
-        return replace(network, remarks=tuple(remarks))
+        return replace(network, remarks=tuple(remarks), positions=self._positions())
+
+    def _positions(self) -> Floats | None:
+        """The last columns that the file itself calls x and y, if they place every node."""
+        axes = {column.title: column for column in self.fields if column.title in ("x", "y")}
+        cells = [axes[axis].values(len(self.rows)) for axis in sorted(axes)]
+        if len(cells) < 2 or not {type(cell) for cell in chain(*cells)} <= {int, float}:
+            return None
+        places = np.array(cells, np.float64).T
+        return places if np.isfinite(places).all() and (places != places[:1]).any() else None
 
     def _ids(self, names: list[str]) -> Array:
         if self.facts.get(IDS_KEY) != "string" and all(map(INTEGER.fullmatch, names)):

@@ -154,8 +154,9 @@ def write_graph(
 def read_graph(path: PathLike, nodes: PathLike | None = None) -> Network:
     """Read an undirected graph that simnet, Gephi or another program saved.
 
-    The node columns become attributes, and the positions the attributes ``x`` and ``y``. From
-    simnet's own GEXF and GraphML the label, the methods and the columns' names come back too.
+    The node columns become attributes. The layout becomes ``positions``, and also the attributes
+    ``x`` and ``y``. From simnet's own GEXF and GraphML the label, the methods and the columns'
+    names come back too.
 
     Parameters
     ----------

@@ -17,12 +17,13 @@ from simnet.core.columns import (
     free_name,
     object_array,
 )
+from simnet.core.conversion import partition_of
 from simnet.core.errors import SimnetError, listing
 from simnet.core.libraries import LABEL_KEY, PREFIX, named_columns
 from simnet.core.memory import require_memory
 from simnet.core.network import Network
 from simnet.core.palette import colors_of
-from simnet.core.partition import Partition, as_partition
+from simnet.core.partition import Partition
 from simnet.core.table import Table
 from simnet.core.threads import blocks
 from simnet.core.types import Array, Floats
@@ -193,9 +194,7 @@ def named_partitions(network: Network, partition: Any, name: str) -> dict[Hashab
         pd.api.types.is_scalar(value) or isinstance(value, Set) for value in partition.values()
     )
     return {
-        title: as_partition(
-            network.column(value, "partition") if isinstance(value, str) else value, network.ids
-        )
+        title: partition_of(network, value)
         for title, value in (partition if several else {name: partition}).items()
     }
 

@@ -110,7 +110,7 @@ class FittedNormalization:
         if blank is not None and blank.any():
             values = with_blank_rows(values, blank)
             rows = counted(int(blank.sum()), "row has", "rows have")
-            remarks += [f"{rows} no value at all: {listing(table.ids[blank], 5)}."]
+            remarks += [f"{rows} no value at all. By id: {listing(table.ids[blank], 5)}."]
         return replace(
             table,
             values=values,

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from numbers import Integral
+from operator import itemgetter
 from textwrap import fill
 from typing import Any
 
@@ -26,7 +27,12 @@ _MOST_TRIED, _LINE_LENGTH, _MOST_LETTERS = 300, 32, 300
 _SIZES, _MARGIN = (FONT_SIZE - 2, FONT_SIZE - 3, FONT_SIZE - 4), 0.8
 # Every name first tries the places that touch its node, and then those further and further off:
 # how far in points, how many places, and how far it must stay from nodes, lest it seem theirs.
-_ROUNDS = ((10, 12, 0), (40, 400, 2), (100, 1200, 5), (600, 5000, 0))
+_Rounds = list[tuple[float, int, float]]
+_ROUNDS: _Rounds = [(10, 12, 0), (40, 400, 2), (100, 1200, 3)]
+# Only here may a line cross a name or a node.
+_LAST_ROUNDS: _Rounds = [(40, 400, 2), (100, 1200, 5), (600, 5000, 0)]
+# Starting afresh helps only where a small share of the names found no place.
+_ATTEMPTS, _MOST_WALLED_IN = 6, 0.2
 _MOST_OBSTACLES = 400
 _AT_SPACES: dict[str, Any] = {"break_on_hyphens": False, "break_long_words": False}
 
@@ -125,7 +131,7 @@ class Names(Artist):
             text.set_visible(node in boxes)
             if node in boxes:
                 text.set_position(tuple(boxes[node][:2] - spots[node]))
-                lines += [_leader(spots[node], self._radii[node], boxes[node])]
+                lines += [_leaders(spots[node], self._radii[node], boxes[node][None])]
         ends = np.reshape(lines, (-1, 2)) * pixels + ax.bbox.min
         self._lines.set_segments(list(ax.transData.inverted().transform(ends).reshape(-1, 2, 2)))
         if len(wanted) > len(boxes) and not self._hidden:
@@ -133,52 +139,81 @@ class Names(Artist):
             _remark(f"The picture has no room for {self._hidden} of its {len(wanted)} names.")
 
 
-def _leader(spot: Floats, radius: float, box: Floats) -> Floats:
-    """The line from the rim of a node to the nearest point of its name."""
-    reach = np.clip(spot, box[:2], box[2:]) - spot
-    return np.array([spot + reach * radius / np.hypot(*reach), spot + reach])
+def _leaders(spot: Floats, radius: float, boxes: Floats) -> Floats:
+    """The lines from the rim of a node to the nearest point of each box, as x, y, x and y."""
+    reach = np.clip(spot, boxes[:, :2], boxes[:, 2:]) - spot
+    rim = reach * radius / np.hypot(*reach.T)[:, None]
+    return np.hstack([spot + rim, spot + reach])
 
 
 def _allocated(
     extents: dict[int, Floats], spots: Floats, radii: Floats, room: Floats
 ) -> dict[int, Floats]:
     """Find each name a box, as left, bottom, right and top, that is clear of names and nodes."""
-    from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
-
-    # Among very many nodes no place is free, so only the named ones are kept clear.
-    clear = np.arange(len(spots)) if len(spots) <= _MOST_OBSTACLES else np.array([*extents], int)
-    boxes: dict[int, Floats] = {}
-    leaders = np.empty((0, 4))
-    width, height = room
     # A name in a crowd has the fewest places to go, so it chooses first.
     near = spots[[*extents]]
     crowd = np.exp(-np.square(near[:, None] - near).sum(axis=2) / 30**2).sum(axis=1)
-    order = [[*extents][at] for at in np.argsort(-crowd, kind="stable")]
-    for reach, places, distance in _ROUNDS:
-        around = radii[clear, None] + distance
-        dots = np.hstack([spots[clear] - around, spots[clear] + around])
-        for node in order:
-            if node in boxes:
-                continue
-            found, _ = get_non_overlapping_boxes(
-                [(*spots[node], *extents[node], "")],
-                xlims=(0, width),
-                ylims=(0, height),
-                aspect_ratio=width / height,
-                margin=_MARGIN / width,
-                min_distance=1.1 * _MARGIN / width,
-                max_distance=min(reach, max(room)) / width,
-                nbr_candidates=places,
-                scatter_plot_bbs=np.vstack([dots, *boxes.values()]),
-                lines_xyxy=leaders if len(leaders) and reach < _ROUNDS[-1][0] else None,
-                text_scatter_sizes=radii[[node]],
-                **dict.fromkeys(["scatter_xy", "scatter_sizes", "direction", "priority_strategy"]),
-                **dict.fromkeys(["avoid_label_lines_overlap", "avoid_crossing_label_lines"], False),
-                **dict.fromkeys(["verbose", "draw_all", "draw_lines"], False),
-            )
-            for x, y, across, up, *_ in found:
-                boxes[node] = np.array([x, y, x + across, y + up])
-                leaders = np.vstack(
-                    [leaders, _leader(spots[node], radii[node], boxes[node]).ravel()]
-                )
-    return boxes
+    waiting = [[*extents][at] for at in np.argsort(-crowd, kind="stable")]
+    first: list[int] = []
+    attempts = []
+    for _ in range(_ATTEMPTS):
+        page = _Page(extents, spots, radii, room)
+        for node in first:
+            page.place([node], _ROUNDS)
+        walled_in = page.place(waiting, _ROUNDS)
+        attempts.append((len(walled_in), page))
+        if not 0 < len(walled_in) <= _MOST_WALLED_IN * len(waiting):
+            break
+        # Next time, these go before the names that stood in their way.
+        first = [*dict.fromkeys([*walled_in, *first])]
+    page = min(attempts, key=itemgetter(0))[1]
+    page.place(waiting, _LAST_ROUNDS, crossing=True)
+    return page.boxes
+
+
+class _Page:
+    """The names that have a place so far, and their lines. All lengths are in points."""
+
+    def __init__(
+        self, extents: dict[int, Floats], spots: Floats, radii: Floats, room: Floats
+    ) -> None:
+        self._extents, self._spots, self._radii, self._room = extents, spots, radii, room
+        self.boxes: dict[int, Floats] = {}
+        self._taken, self._lines = np.empty((0, 4)), np.empty((0, 4))
+        # Among very many nodes no place is free, so only the named ones are kept clear.
+        clear = np.arange(len(spots)) if len(spots) <= _MOST_OBSTACLES else [*extents]
+        self._dots = np.hstack([spots - radii[:, None], spots + radii[:, None]])[clear]
+
+    def place(self, nodes: list[int], rounds: _Rounds, crossing: bool = False) -> list[int]:
+        """Give each name the nearest free place. Return those that found none."""
+        for reach, count, distance in rounds:
+            for node in nodes:
+                if node not in self.boxes:
+                    self._try(node, min(reach, self._room.max()), count, distance, crossing)
+        return [node for node in nodes if node not in self.boxes]
+
+    def _try(self, node: int, reach: float, count: int, distance: float, crossing: bool) -> None:
+        from textalloc.candidates import generate_candidates
+        from textalloc.overlap_functions import (
+            inside_plot,
+            non_overlapping_with_boxes,
+            non_overlapping_with_lines,
+        )
+
+        spot, radius, least = self._spots[node], self._radii[node], 1.1 * _MARGIN
+        places = generate_candidates(
+            *self._extents[node], *spot, least, least, reach, reach, count, radius, None
+        )
+        places = places[inside_plot(0, 0, *self._room, places)]
+        for obstacles, margin in (self._taken, _MARGIN), (self._dots, _MARGIN + distance):
+            places = places[non_overlapping_with_boxes(obstacles, places, margin, margin)]
+        if len(places) and not crossing:
+            places = places[non_overlapping_with_lines(self._lines, places, _MARGIN, _MARGIN)]
+            # A line through another node would seem to start there.
+            others = non_overlapping_with_boxes(np.tile(spot, (1, 2)), self._dots, radius, radius)
+            lines, walls = _leaders(spot, radius, places), [self._taken, self._dots[others]]
+            places = places[non_overlapping_with_lines(lines, np.vstack(walls), 0, 0, axis=0)]
+        if len(places):
+            self.boxes[node] = places[0]
+            self._taken = np.vstack([self._taken, places[0]])
+            self._lines = np.vstack([self._lines, _leaders(spot, radius, places[:1])])

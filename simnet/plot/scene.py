@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from simnet.core.columns import find_column
+from simnet.core.conversion import partition_of
 from simnet.core.errors import SimnetError
 from simnet.core.matrices import as_dense
 from simnet.core.network import Network
 from simnet.core.palette import palette_places
-from simnet.core.partition import Partition, as_partition
+from simnet.core.partition import Partition
 from simnet.core.table import Table
 from simnet.core.types import Floats, Ints, Seed
 from simnet.export.nodes import coordinates
@@ -78,7 +79,7 @@ def visible_edges(network: Network, most: int) -> tuple[Ints, Ints, Floats]:
 
 def community_coloring(network: Network, partition: Any) -> CategoryColoring:
     """Colour the nodes by a partition in any usual form. One that is alone has no community."""
-    divided = as_partition(partition, network.ids)
+    divided = partition_of(network, partition)
     shared = divided.sizes > 1
     codes = np.where(shared, np.cumsum(shared) - 1, -1)[divided.membership]
     numbers = np.flatnonzero(shared).tolist()
@@ -122,7 +123,7 @@ def node_values(network: Network, partition: Any, given: Any, role: str) -> tupl
     """
     if not isinstance(given, str):
         return str(getattr(given, "name", None) or ""), network.column(given, role), "column"
-    divided = None if partition is None else as_partition(partition, network.ids)
+    divided = None if partition is None else partition_of(network, partition)
     scales, table = {} if divided is None else divided.by_scale(), node_features(network)
     label = [] if network.labels is None else [network.label_name or "label"]
     confident = divided is not None and divided.confidence is not None

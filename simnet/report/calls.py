@@ -10,7 +10,7 @@ from simnet.core.matrices import as_dense
 from simnet.core.network import Network
 from simnet.core.partition import Partition
 from simnet.core.table import Table
-from simnet.report.phrases import parsed
+from simnet.report.phrases import steps_of
 from simnet.study.compare.result import Study
 from simnet.study.discover.result import Discovery
 
@@ -54,7 +54,8 @@ def python_call(
     lines, notes = _table(table, keys)
     for role, axis in _ROLES.items():
         names = [settings[role]] if role in settings else settings.get(axis) or []
-        notes += [f"Put your own {role} in place of {n!r}." for n in names if not parsed(role, n)]
+        own = [name for name in names if not steps_of(role, name)]
+        notes += [f"Put your own {role} in place of {name!r}." for name in own]
     if matrices := settings.pop("matrices", None):
         notes += [f"Add your own matrices, as matrices={{{next(iter(matrices))!r}: ...}}."]
     arguments = [_argument(name, value) for name, value in settings.items() if value is not None]

@@ -2,15 +2,13 @@
 
 import platform
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib.metadata import version
-from typing import Any
 
 from simnet import __version__
-from simnet.core.errors import SimnetError, counted
-from simnet.core.methods import Family, Method
+from simnet.core.errors import counted
+from simnet.core.methods import Method
 from simnet.core.table import Table
-from simnet.report.phrases import in_words, phrase
+from simnet.report.phrases import cited, in_words, measurements, phrase, steps_of
 from simnet.report.tables import cell, present
 from simnet.study.compare.result import Study
 
@@ -25,28 +23,14 @@ _CRITERIA = {
 _MOST_NAMED = 3
 
 
-def methods_paragraph(study: Study) -> str:
-    """Describe a study and its result in a paragraph that can be pasted into a paper.
-
-    Parameters
-    ----------
-    study
-        What ``compare`` returned.
-
-    Examples
-    --------
-    >>> import simnet as sn
-    >>> study = sn.compare(sn.datasets.wine(), normalizations="spn")
-    >>> print(sn.report.methods_paragraph(study))
-    Similarity networks were built with simnet ... from 178 rows of 13 features, in 3 categories...
-    """
-    parts = [*_sample(study), *_choices(study), *_inference(study), *_results(study)]
-    return " ".join(parts)
+def sentences(study: Study) -> list[str]:
+    """A study's methods paragraph."""
+    return [*_sample(study), *_choices(study), *_inference(study), *_results(study)]
 
 
 def _sample(study: Study) -> Iterator[str]:
     source, settings, design = study.source, study.settings, study.design
-    size = f"{counted(len(source), 'row')} of {counted(len(source.features), 'feature')}"
+    size = f"{counted(len(source), 'row')} of {measurements(source)}"
     if count := len(study.per_category):
         size += f", in {count:,} categories"
     yield f"Similarity networks were built with simnet {__version__} from {size}."
@@ -80,11 +64,13 @@ def _choices(study: Study) -> Iterator[str]:
             return f"{len(names):,} {plural}"
         return in_words([phrase(role, name) for name in names])
 
+    tried = [phrase(role, n) for role in ("normalization", "similarity") for n in study.tried(role)]
+    credit = ", following Benatti and Costa (2024)" * any(cited(one) != one for one in tried)
     pairs = len(study.table.drop_duplicates(["normalization", "similarity"]))
     yield (
         f"We compared {counted(pairs, 'combination')} of a normalization "
         f"({methods('normalization', 'normalizations')}) and a similarity "
-        f"({methods('similarity', 'similarities')}), following Benatti and Costa (2024), each on "
+        f"({methods('similarity', 'similarities')}){credit}, each on "
         f"{methods('sparsifier', 'graphs')}, found by an {study.settings['search']} search."
     )
     if skipped := len(study.skipped):
@@ -141,7 +127,7 @@ def _results(study: Study) -> Iterator[str]:
     score = cell(best[study.score])
     if study.p_value is not None:
         score += f" (95% CI {cell(best['low'])} to {cell(best['high'])}; p = {study.p_value:.2g})"
-    text = f"The highest {name}, {score}, was that of {choice}"
+    text = f"Their highest {name}, {score}, was that of {choice}"
     usual = study.design.get("usual_score")
     if usual is not None and study.usual != 0:
         text += f"; Euclidean distance after standardization gave {cell(usual)}"
@@ -184,9 +170,7 @@ def missing_values(source: Table, missing: str) -> Iterator[str]:
 
 def glossary(study: Study) -> dict[str, str]:
     """Say what each of a study's method strings means, in the first sentence of its summary."""
-    from simnet.normalization import NORMALIZATIONS
     from simnet.similarity import SIMILARITIES
-    from simnet.sparsification import SPARSIFIERS
 
     eponyms = {similarity.name for similarity in SIMILARITIES}
 
@@ -196,16 +180,9 @@ def glossary(study: Study) -> dict[str, str]:
             text += " with d = 1"
         return text if text.partition(" ")[0].lower() in eponyms else text[:1].lower() + text[1:]
 
-    families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS]
-    meanings = {}
-    for family in families:
-        for name in study.tried(family.role):
-            # A user's own function has a name, and no method string.
-            with suppress(SimnetError):
-                method = family.parse(name)
-                steps = getattr(method, "steps", None) or getattr(method, "parts", [method])
-                meanings[name] = "; then ".join(map(meaning, steps))
-    return meanings
+    roles = ("normalization", "similarity", "sparsifier")
+    tried = {name: steps_of(role, name) for role in roles for name in study.tried(role)}
+    return {name: "; then ".join(map(meaning, steps)) for name, steps in tried.items() if steps}
 
 
 def _named(column: object) -> str:

@@ -12,10 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from simnet import __version__
-from simnet.core.conversion import as_network
+from simnet.core.conversion import as_network, partition_of
 from simnet.core.errors import SimnetError, counted
 from simnet.core.files import PathLike, check_output, whole_file
-from simnet.core.partition import as_partition
 from simnet.core.scale_tree import nested_lines
 from simnet.core.table import Table
 from simnet.export.text import legible
@@ -92,7 +91,7 @@ def write_report(
         raise SimnetError("Expected the result of compare, discover or build_network; got a table.")
     else:
         result = as_network(result)
-        partition = result.partition if partition is None else as_partition(partition, result.ids)
+        partition = result.partition if partition is None else partition_of(result, partition)
         shown = contents.of_network(result, partition, positions)
     more = list(galleries)
     others = [panel for gallery in more for panel in gallery.panels]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from simnet import __version__
-from simnet.core.conversion import as_network
+from simnet.core.conversion import as_network, partition_of
 from simnet.core.errors import counted
 from simnet.core.network import Network
-from simnet.core.partition import Partition, as_partition
+from simnet.core.partition import Partition
 from simnet.evaluation import evaluate
 from simnet.report import methods
-from simnet.report.phrases import in_words, phrase
+from simnet.report.phrases import cited, in_words, measurements, phrase
 from simnet.report.tables import cell
 from simnet.study.compare.result import Study
 from simnet.study.discover.result import Discovery
@@ -36,12 +36,12 @@ def methods_paragraph(result: Any, partition: Any = None) -> str:
     separate proportional normalization, rows were compared by the coincidence index (d = 5, ...
     """
     if isinstance(result, Study):
-        return methods.methods_paragraph(result)
+        return " ".join(methods.sentences(result))
     if isinstance(result, Discovery):
         return " ".join([*_discovery(result), *_division(result.network, result.partition)])
     network = as_network(result)
     partition = network.partition if partition is None else partition
-    divided = None if partition is None else as_partition(partition, network.ids)
+    divided = None if partition is None else partition_of(network, partition)
     sentences = [*_data(network, "built a similarity network from", network.settings)]
     sentences += _construction(network)
     if divided is not None:
@@ -56,9 +56,7 @@ def _data(network: Network, aim: str, settings: dict[str, Any]) -> Iterator[str]
         yield f"We analysed a network with simnet (version {__version__})."
         return
     matrix = network.methods["similarity"].startswith("precomputed")
-    size = counted(len(table), "row") + f" of {counted(len(table.features), 'feature')}" * (
-        not matrix
-    )
+    size = counted(len(table), "row") + f" of {measurements(table)}" * (not matrix)
     yield f"We {aim} {size} with simnet (version {__version__})."
     if settings and table.gaps.any() and not matrix:
         yield from methods.missing_values(table, way_to_fill(settings["missing"], table))
@@ -76,11 +74,10 @@ def _construction(network: Network) -> Iterator[str]:
         return
     scaling, measure, rule = (phrase(role, made[role]) for role in roles)
     scaled = "With" if made["normalization"] == "none" else "After"
-    nodes = "features" if network.settings.get("nodes") == "features" else "rows"
-    cited = " (Benatti and Costa 2024)" * any(
-        w in scaling + measure for w in ("proportional", "index")
-    )
-    yield f"{scaled} {scaling}, {nodes} were compared by {measure}{cited}.".replace(") (B", "; B")
+    nodes = network.settings.get("nodes", "nodes" if network.source is None else "rows")
+    if cited(measure) == measure:
+        scaling = cited(scaling)
+    yield f"{scaled} {scaling}, {nodes} were compared by {cited(measure)}."
     search = f"an {made['search']} search"
     search += f" with an estimated recall of {made['recall']}" if "recall" in made else ""
     yield f"We kept {rule}, found by {search} and weighted by similarity; it had {size}."

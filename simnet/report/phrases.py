@@ -3,9 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from simnet.core.errors import SimnetError
+from simnet.core.coding import sources
+from simnet.core.errors import SimnetError, counted
 from simnet.core.methods import Family, Method
 from simnet.core.parameters import spelled
+from simnet.core.table import Table
 
 # Parameters that a phrase does not take in follow it in brackets, unless they are at their default.
 _PHRASES = {
@@ -72,11 +74,10 @@ _PHRASES = {
         "agglomerative": "agglomerative clustering with {linkage} linkage",
     },
 }
-_JOINS = {"normalization": " followed by ", "sparsifier": " joined with "}
 
 
-def parsed(role: str, name: str) -> Method | None:
-    """The method that a string spells; None for a user's own function, which has only a name."""
+def steps_of(role: str, name: str) -> list[Method]:
+    """The steps that a string spells; none for a user's own function, which has only a name."""
     from simnet.community import COMMUNITIES
     from simnet.normalization import NORMALIZATIONS
     from simnet.similarity import SIMILARITIES
@@ -84,9 +85,9 @@ def parsed(role: str, name: str) -> Method | None:
 
     families: list[Family[Any]] = [NORMALIZATIONS, SIMILARITIES, SPARSIFIERS, COMMUNITIES]
     with suppress(SimnetError):
-        method: Method = dict(zip(_PHRASES, families, strict=True))[role].parse(name)
-        return method
-    return None
+        method = dict(zip(_PHRASES, families, strict=True))[role].parse(name)
+        return list(getattr(method, "steps", None) or getattr(method, "parts", [method]))
+    return []
 
 
 def phrase(role: str, name: str) -> str:
@@ -99,11 +100,25 @@ def phrase(role: str, name: str) -> str:
     >>> phrase("similarity", "jaccard:d=3"), phrase("sparsifier", "knn:15")
     ('the real-valued Jaccard index (d = 3)', 'the 15-nearest-neighbour graph')
     """
-    method = parsed(role, name)
-    steps: Any = getattr(method, "steps", None) or getattr(method, "parts", [method])
-    if method is None or any(step.name not in _PHRASES[role] for step in steps):
+    steps = steps_of(role, name)
+    if not steps or any(step.name not in _PHRASES[role] for step in steps):
         return f"the {role.replace('communities', 'method')} “{name}”"
-    return _JOINS.get(role, "").join(_step(_PHRASES[role][step.name], step) for step in steps)
+    first, *later = (_step(_PHRASES[role][step.name], step) for step in steps)
+    join = "joined with" if role == "sparsifier" else "followed by"
+    return f"{first} {join} {in_words(later)}" if later else first
+
+
+def cited(words: str) -> str:
+    """Credit a phrase's proportional normalization or index, where it names one."""
+    if not any(word in words for word in ("proportional", " index")):
+        return words
+    return f"{words} (Benatti and Costa 2024)".replace(") (Benatti", "; Benatti")
+
+
+def measurements(table: Table) -> str:
+    """Count a table's features as they were measured: a coded column is one."""
+    text = counted(len(set(sources(table.features, table.codings))), "feature")
+    return text + f" ({len(table.codings):,} categorical)" * bool(table.codings)
 
 
 def _step(words: str, step: Method) -> str:
@@ -118,5 +133,7 @@ def _step(words: str, step: Method) -> str:
 
 
 def in_words(items: list[str]) -> str:
-    """Join items as a sentence does: ``a, b and c``."""
+    """Join items as a sentence does: ``a, b and c``, or with semicolons if they hold lists."""
+    if len(items) > 1 and any(" and " in item or " followed by " in item for item in items):
+        return f"{'; '.join(items[:-1])}; and {items[-1]}"
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

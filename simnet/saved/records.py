@@ -80,7 +80,7 @@ RECORDS = {
             "shape": tuple,
             "label_name": object,
             "checksums": dict,
-            "row_numbers": tuple,
+            **dict.fromkeys(["row_numbers", "gaps", "measured"], tuple),
         },
     ),
     "space": Record(

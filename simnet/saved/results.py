@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from simnet.core.conversion import as_network
+from simnet.core.conversion import as_network, partition_of
 from simnet.core.errors import SimnetError, listing
 from simnet.core.files import GRAPH_SUFFIXES, SAVED_SUFFIX, PathLike, as_path, whole_file
 from simnet.core.network import Network
-from simnet.core.partition import as_partition
 from simnet.export.nodes import coordinates
 from simnet.saved.archive import ArchiveReader, ArchiveWriter
 from simnet.saved.arrays import READERS, ArrayWriter, Entry
@@ -140,10 +139,8 @@ def _with_extras(result: Any, partition: Any, positions: Any) -> Any:
     """The result as it is saved, with the communities and the layout on its network."""
     kind = kind_of(result)
     network = result.network if kind == "discovery" else network_of(result)
-    if isinstance(partition, str):
-        partition = network.column(partition, "partition")
     if partition is not None:
-        network = replace(network, partition=as_partition(partition, network.ids))
+        network = replace(network, partition=partition_of(network, partition))
     if positions is not None:
         network = replace(network, positions=coordinates(positions, network.ids))
     if kind == "study":

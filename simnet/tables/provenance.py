@@ -9,6 +9,7 @@ from typing import Any
 
 from simnet.core.provenance import Provenance
 from simnet.core.table import Table
+from simnet.tables.options import texts
 from simnet.tables.sheet import Sheet
 from simnet.tables.source import local_path
 
@@ -23,7 +24,9 @@ def with_provenance(
     stays = path != "-" and (local_path(path).is_file() or local_path(path).is_dir())
     call = _call(reader.__name__, arguments) if stays else None
     numbers = _row_numbers(sheet) if table.id_name is None and not sheet.declares_features else ()
-    return replace(table, provenance=Provenance.of(table, name, call, numbers))
+    read = Provenance.of(table, name, call, numbers)
+    gaps, measured = (texts(arguments[name]) or () for name in ("gaps", "numbers"))
+    return replace(table, provenance=replace(read, gaps=gaps, measured=measured))
 
 
 def _call(function: str, arguments: dict[str, Any]) -> str | None:

@@ -110,7 +110,7 @@ def test_messages(simnet):
         "communities a.edges.csv -o a.nodes.csv": "would replace the input",
         "communities a.gexf --with-features": "holds no table",
         "assign a.simnet wine.csv": "holds no communities",
-        "assign graph.simnet wine.csv": "not built from rows of features",
+        "assign graph.simnet wine.csv": "holds no table of features",
         "assign wine.csv a.simnet": "not a saved result",
         "assign a.simnet wine.csv -o wine.csv": "would replace the input",
     }.items():
@@ -121,3 +121,34 @@ def test_a_refused_file_does_not_cost_the_others(simnet):
     pd.read_csv("wine.csv").assign(day=["1d", "7d"] * 89).to_csv("t.csv", index=False)
     assert "Write a .gexf" in simnet("build t.csv -o a.edges.csv -o a.simnet").refusal
     assert sorted(path.name for path in Path().glob("a.*")) == ["a.simnet"]
+
+
+def test_new_rows_keep_the_codes_for_missing_values_and_say_what_is_unseen(simnet):
+    table = pd.read_csv("wine.csv").assign(dose=["5", "20", "high"] * 59 + ["5"])
+    table.loc[0, "hue"] = 77
+    table.to_csv("t.csv", index=False)
+    simnet("build t.csv --gaps 77 --order dose=5,20,high --communities leiden -o a.simnet")
+    table.head(2).to_csv("new.csv", index=False)
+    rows = simnet("assign a.simnet new.csv --json").json["rows"]
+    assert [row["missing"] for row in rows] == [1, 0]
+    assert rows[1]["similarity"] == pytest.approx(1)
+    table.head(2).assign(dose="none at all").to_csv("new.csv", index=False)
+    assert "none at all" in " ".join(simnet("assign a.simnet new.csv --json").json["remarks"])
+
+
+@pytest.mark.parametrize(("file", "layout"), [("a.gexf", True), ("a.graphml", None)])
+def test_own_columns_named_like_results_stay(simnet, file, layout):
+    graph = nx.karate_club_graph()
+    own = {"x": np.arange(34.0), "y": np.arange(34.0) ** 2, "degree": ["BA", "MA"] * 17}
+    own["participation"] = np.linspace(5, 6, 34)
+    positions = layout and nx.circular_layout(graph)
+    description = sn.describe(graph, "club")
+    sn.write_graph(graph, file, "club", positions, columns=own, description=description)
+    simnet(f"communities {file} --communities leiden -o b.gexf -o b.html")
+    after = sn.read_graph("b.gexf")
+    for name, values in own.items():
+        assert after.column(name).tolist() == list(values)
+    assert not [name for name in after.attributes if "(3)" in name or name == "earlier degree"]
+    if layout:
+        np.testing.assert_allclose(after.positions, 300 * np.array([*positions.values()]), atol=0.1)
+    assert f"<h1>{file}: its structure" in Path("b.html").read_text(encoding="utf-8")

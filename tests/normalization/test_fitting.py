@@ -29,7 +29,7 @@ def test_missing_values_are_reported():
     assert result.remarks[-3:] == (
         "Left out 1 column with no value: 'void'.",
         "Filled 2 missing values with the column's median.",
-        "1 row has no value at all: 2.",
+        "1 row has no value at all. By id: 2.",
     )
     assert_array_equal(fitted.apply(pd.DataFrame({"b": [7.0], "a": [8.0]})).values, [[8, 7]])
 

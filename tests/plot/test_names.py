@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pytest
+from matplotlib.path import Path
 
 import simnet as sn
 from simnet.plot import fonts
@@ -35,6 +36,16 @@ def test_every_mammal_is_named_whole_and_clear_of_the_others(shared):
     ax.figure.draw_without_rendering()
     assert words(ax) == sorted(network.ids)
     assert_apart(ax)
+
+
+def test_no_line_crosses_a_name():
+    graph = nx.les_miserables_graph()
+    ax = sn.plot.network(graph, positions=nx.kamada_kawai_layout(graph, weight=None))
+    (leaders,) = [lines for lines in ax.collections if lines.get_gid() == "leaders"]
+    lines = [Path(ax.transData.transform(ends)) for ends in leaders.get_segments()]
+    boxes = [text.get_window_extent().padded(-1) for text in written(ax)]
+    assert len(lines) == len(boxes) == 77
+    assert not any(line.intersects_bbox(box, filled=False) for line in lines for box in boxes)
 
 
 def test_a_hundred_long_names_in_two_tight_clumps():
@@ -99,3 +110,8 @@ def test_without_such_a_font_there_is_one_remark(eastern, plot, tmp_path, caplog
     monkeypatch.setattr(fonts, "_installed", dict)
     sn.plot.save(plot(eastern, color="kind"), tmp_path / "a.png", dpi=50)
     assert ["Noto Sans CJK" in one for one in caplog.messages] == [True]
+
+
+def test_a_column_of_communities_can_be_named_as_in_evaluate():
+    ax = sn.plot.network(nx.karate_club_graph(), partition="club")
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["0", "1"]

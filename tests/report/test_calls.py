@@ -65,3 +65,11 @@ def test_a_discovery(frame):
 def test_what_cannot_be_written_is_named(frame, monkeypatch):
     monkeypatch.setattr("simnet.report.calls._MOST_CELLS", 10)
     assert "load it first" in python_call(sn.build_network(frame)).notes[0]
+
+
+def test_one_changed_cell_of_a_long_table_is_noticed(tmp_path):
+    np.save(tmp_path / "a.npy", np.random.default_rng(0).random((10_000, 2)))
+    table = sn.read_table(tmp_path / "a.npy").copy()
+    assert table.provenance.gives(table)
+    table.values[1, 1] = 0.5
+    assert not table.provenance.gives(table)

@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import simnet as sn
@@ -97,3 +98,24 @@ def test_every_method_without_parameters_to_give_has_a_phrase():
         for method in family:
             words = phrase(role, method.name + values.get(method.name, ""))
             assert not {"“", "{"} & set(words), words
+
+
+def test_the_paragraph_lists_steps_counts_columns_and_credits_only_what_was_used():
+    frame = pd.DataFrame(np.random.default_rng(0).random((30, 3))).assign(coat=[*"abc"] * 10)
+    table = sn.as_table(frame, features=["*", "coat"])
+
+    def paragraph(normalization):
+        network = sn.build_network(table, None, normalization, "manhattan")
+        return sn.report.methods_paragraph(network)
+
+    text = paragraph("sqrt+standard+pca:2")
+    assert "30 rows of 4 features (1 categorical)" in text
+    assert "transformation followed by standardization and projection" in text
+    assert "Benatti" not in text
+    assert "normalization (Benatti and Costa 2024), rows" in paragraph("spn")
+
+
+def test_a_column_of_communities_can_be_named_as_in_evaluate(tmp_path):
+    graph = nx.karate_club_graph()
+    sn.report.write_report(graph, tmp_path / "club.html", partition="club")
+    assert "2 communities (of 17 and 17 nodes)" in (tmp_path / "club.html").read_text("utf-8")
