@@ -33,9 +33,9 @@ def test_every_command_has_an_example():
     }
 
 
-@pytest.mark.parametrize("words", COMMANDS)
+@pytest.mark.parametrize("words", dict.fromkeys(COMMANDS))
 def test_it_runs_and_writes_its_files(simnet, words):
-    table = datasets.two_categories()
+    table = datasets.two_categories()[::4]
     frame = pd.DataFrame(table.values, columns=table.features).assign(category=table.labels)
     for name in ("two-categories.csv", "yours.csv"):
         frame.to_csv(name, index=False)

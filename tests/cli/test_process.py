@@ -142,7 +142,8 @@ def test_a_read_only_install_and_home_folder(simnet, tmp_path):
     shutil.copytree(Path(sn.__file__).parent, locked / "simnet", ignore=caches)
     paths = [locked, *locked.rglob("*")]
     env = {"PATH": os.environ["PATH"], "HOME": str(locked), "PYTHONPATH": str(locked)}
-    words = "build wine.csv --label cultivar -o wine.gexf --json"
+    # Nothing is cached here, so each further step would cost seconds of compiling.
+    words = "build wine.csv --label cultivar --communities none --layout none -o a.simnet --json"
     try:
         for path in paths:
             path.chmod(0o555)

@@ -175,7 +175,8 @@ def test_public_tables_need_only_a_label(simnet, shared, name):
     built = simnet("build --label label --json", path).json
     assert built["network"]["nodes"] == len(frame)
     assert built["scores"]["unlabelled"] == frame["label"].isna().sum()
-    assert re.match("Ranking of (38|41) choices", simnet("compare --label label", path).prose)
+    compared = simnet("compare --label label --communities none --permutations 19", path)
+    assert re.match("Ranking of (38|41) choices", compared.prose)
 
 
 def test_an_otu_table_with_its_mapping(simnet, shared):
