@@ -96,7 +96,7 @@ def assign(
 def origin_of(network: Any) -> Origin:
     """The space in which new rows are placed. If there is none, the error says how to get one."""
     if not isinstance(network, Network) or network.source is None:
-        cause = "this graph holds no table of features. Build it from its table"
+        cause = "this graph holds no table of features. Make one with build_network"
     elif network.origin is not None:
         return network.origin
     elif network.settings.get("nodes") == "features":
