@@ -406,7 +406,7 @@ def test_a_report_of_80_features_prints_with_no_text_over_other_text(visit, tmp_
 
 def test_58000_rows_stay_small_and_are_drawn_in_batches(visit, wine_study, tmp_path, monkeypatch):
     count, rng = 58_000, np.random.default_rng(0)
-    band = diags_array([1.0] * 4, offsets=range(1, 5), shape=(count, count))
+    band = diags_array([1.0] * 5, offsets=range(1, 6), shape=(count, count))
     ids = [f"a rather long name for sample number {row}" for row in range(count)]
     network = network_of(band + band.T, ids, np.arange(count) // 2000)
     source = replace(
