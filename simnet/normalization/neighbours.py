@@ -35,7 +35,7 @@ class Donors:
             return self._filled(values, n_jobs)
         # Fitting and applying ask the same, and so does each normalization of a study.
         if self._own is None:
-            self._own = self._filled(values, n_jobs)
+            self._own = self._filled(self.rows, n_jobs)
         return self._own.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -75,7 +75,10 @@ class Donors:
             short: list[Array] = [rows[:0]]
             for start, stop in blocks(len(rows), 2 * _BLOCK_CELLS // count):
                 part = rows[start:stop]
-                queries = _guessed(self._standardized(values[part]), factor)
+                if values is self.rows:
+                    queries = points[part]
+                else:
+                    queries = _guessed(self._standardized(values[part]), factor)
                 pairs = NewPairs(points, queries, Manhattan(), Engine(n_jobs=n_jobs))
                 short.append(self._average(pairs.nearest(count).rows, part, missing, result))
             rows = np.concatenate(short) if count < len(points) else rows[:0]
@@ -114,7 +117,7 @@ def _guessed(rows: Floats, factor: Floats) -> Floats:
     """
     result = rows.copy()
     lacking = np.flatnonzero(np.isnan(rows).any(axis=1))
-    for start, stop in blocks(len(lacking), 1 + 2**17 // rows.shape[1]):
+    for start, stop in blocks(len(lacking), max(64, 2**17 // rows.shape[1])):
         part = rows[lacking[start:stop]]
         known, residual = ~np.isnan(part), np.nan_to_num(part)
         solution, direction = np.zeros(part.shape), residual.copy()
