@@ -30,6 +30,7 @@ class Space:
         replicates: Ints | None = None,
     ) -> None:
         self._rows, self._similarity, self._engine = rows, similarity, engine
+        self._replicates = replicates
         require_two(len(rows.present))
         replicates = None if replicates is None else replicates[rows.present]
         self.pairs: Pairs
@@ -62,6 +63,7 @@ class Space:
             recall=recall,
             route=self.pairs.route,
             origin=rows.origin(self._similarity),
+            replicates=self._replicates,
         )
 
 

@@ -63,9 +63,9 @@ def show_communities(network: "Network", partition: "Partition") -> None:
     show_the_rest(partition)
 
 
-def shown(partition: "Partition") -> range:
+def shown(partition: "Partition") -> list[int]:
     """The communities that get a line of their own."""
-    return range(min(partition.n_groups, _SHOWN_COMMUNITIES))
+    return list((partition.sizes > 1).nonzero()[0][:_SHOWN_COMMUNITIES].tolist())
 
 
 def communities_heading(partition: "Partition", title: str) -> None:
@@ -83,7 +83,7 @@ def show_the_rest(partition: "Partition") -> None:
     """Count the communities that got no line, and name the nodes that are alone."""
     hidden = partition.n_groups - len(shown(partition))
     terminal.more(hidden, "smaller", "-o rows.csv gives every row's community.")
-    if len(alone := partition.ids[partition.membership >= partition.n_groups]):
+    if len(alone := partition.ids[partition.sizes[partition.membership] == 1]):
         terminal.paragraph(f"Alone, by id: {listing(alone)}.", "  ")
 
 

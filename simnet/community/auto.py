@@ -148,10 +148,10 @@ def find_scales(
 
 
 def _offers(network: Network, most: int, seed: int, n_jobs: int | None) -> list[Offer]:
-    view = Resampled.of(network.adjacency, seed, n_jobs)
+    view = Resampled.of(network.adjacency, seed, n_jobs, network.replicates)
     rungs, memberships, offers = rank_rungs([view]), view.ladder.memberships, []
     for position in unlike_scales(rungs, memberships[[rung.place for rung in rungs]], most):
         membership = view.on_all_nodes(memberships[rungs[position].place])
         partition = Auto().record(membership, network.ids, seed)
-        offers += [(with_stability(partition, view.nodes, view.resamples), rungs[position])]
+        offers += [(with_stability(partition, view.linked, view.resamples), rungs[position])]
     return offers

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from simnet.community.markers import find_markers
+from simnet.core.coding import sources
 from simnet.core.matrices import as_dense
 from simnet.core.partition import Partition
 from simnet.core.table import Table
@@ -18,20 +20,22 @@ _MOST_ROWS, _MOST_COLUMNS = 5000, 30
 
 
 def single_column(table: Table, partition: Partition) -> list[str]:
-    """A sentence that names the column whose ranges are the communities, or else one of them."""
+    """A sentence that names the column whose ranges or levels are the communities, or one."""
     rows = np.flatnonzero(partition.sizes[partition.membership] > 1)
-    if partition.n_groups < 2 or len(table.features) < 2:
+    columns = dict(zip(table.features, sources(table.features, table.codings), strict=True))
+    if partition.n_groups < 2 or len(set(columns.values())) < 2:
         return []
     rows = rows[:: 1 + len(rows) // (_MOST_ROWS + 1)]
     table, membership = table[rows], partition.membership[rows]
     marks = find_markers(table, membership).assign(size=lambda found: found["effect"].abs())
-    names = marks.groupby("feature")["size"].sum().nlargest(_MOST_COLUMNS).index
+    marks["column"] = marks["feature"].map(columns)
+    names = marks.groupby("column")["size"].sum().nlargest(_MOST_COLUMNS).index
     if whole := _reproduced(table, membership, names, "the division"):
         return whole
     # A column that parts a community from all the rest has an effect near 1.
     for number, own in marks[marks["size"] >= _LEAST_ARI].groupby("community"):
         sides = (membership == number).astype(int)
-        if part := _reproduced(table, sides, own["feature"], f"community {number}"):
+        if part := _reproduced(table, sides, own["column"].unique(), f"community {number}"):
             return part
     return []
 
@@ -39,7 +43,7 @@ def single_column(table: Table, partition: Partition) -> list[str]:
 def _reproduced(table: Table, membership: Ints, names: Iterable[str], what: str) -> list[str]:
     found = []
     for name in names:
-        column = as_dense(table.values[:, [table.features.index(name)]]).ravel()
+        column = _as_numbers(table, name, membership)
         known = ~np.isnan(column)
         if 2 * known.sum() > len(known) and np.ptp(membership[known]):
             cuts = _cuts(column[known], membership[known])
@@ -49,10 +53,21 @@ def _reproduced(table: Table, membership: Ints, names: Iterable[str], what: str)
     if not found:
         return []
     ari, name, cuts, whole = found[0]
-    where = f", cut at {cuts[0]:.4g}," if len(cuts) == 1 else ""
+    is_text = any(coding.name == name for coding in table.codings)
+    where = f", cut at {cuts[0]:.4g}," if len(cuts) == 1 and not is_text else ""
     among = "" if whole else " where it has a value"
     likewise = f", as {'does 1 other' if len(found) == 2 else 'do others'}" * (len(found) > 1)
     return [f"The column {name!r} alone{where} reproduces {what}{among} (ARI {ari:.2f}){likewise}."]
+
+
+def _as_numbers(table: Table, name: str, membership: Ints) -> Floats:
+    """A column's values. Levels that have no order take the number of their commonest community."""
+    features = next((one.features for one in table.codings if one.name == name), [name])
+    values = as_dense(table.values[:, np.flatnonzero(np.isin(table.features, features))])
+    if features == [name]:
+        return values.ravel()
+    commonest = pd.DataFrame(values > 0).groupby(membership).sum().idxmax().to_numpy()
+    return np.where((values > 0).any(axis=1), commonest[(values > 0).argmax(axis=1)], np.nan)
 
 
 def _cuts(column: Floats, membership: Ints) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 from simnet.community.base import CommunityMethod
 from simnet.community.graph import WeightedGraph
 from simnet.community.scales.csr import CsrGraph, canonical_order, from_adjacency, subgraph
+from simnet.community.scales.ladder import is_large
 from simnet.community.scales.ranking import with_stability
 from simnet.community.scales.resampling import Resampled, resampling_runs, run_all
 from simnet.core.errors import SimnetError
@@ -32,8 +33,8 @@ def measured(
 ) -> Partition:
     """Run a partition's own method on each resample, or without one, Leiden at every scale."""
     if method is None:
-        view = Resampled.of(network.adjacency, seed, n_jobs)
-        return with_stability(partition, view.nodes, view.resamples)
+        view = Resampled.of(network.adjacency, seed, n_jobs, network.replicates)
+        return with_stability(partition, view.linked, view.resamples)
     whole, unit = from_adjacency(network.adjacency), network.adjacency.data.max(initial=0)
     nodes = canonical_order(whole)
 
@@ -50,6 +51,7 @@ def measured(
             membership = graph.components()
         return np.unique_inverse(membership).inverse_indices[None]
 
+    linked = subgraph(whole, nodes)
+    runs = resampling_runs(linked, nodes, network.replicates, seed, divide, is_large(linked))
     # The libraries hold the GIL, so threads would gain nothing.
-    resamples = run_all(resampling_runs(subgraph(whole, nodes), seed, divide), 1)
-    return with_stability(partition, nodes, resamples)
+    return with_stability(partition, nodes, run_all(runs, 1))

@@ -88,6 +88,9 @@ class Network(Annotated):
     partition, positions
         The communities, and the layout as an array in node order, that were saved with it. None
         unless ``load`` gave it.
+    replicates
+        A code for each node, shared by those that ``group`` marked as replicates, which leave a
+        resample together. None if there are none.
 
     Examples
     --------
@@ -111,6 +114,7 @@ class Network(Annotated):
     settings: dict[str, Any] = field(default_factory=dict)
     partition: Partition | None = None
     positions: Floats | None = None
+    replicates: Ints | None = None
 
     @property
     def n_nodes(self) -> int:

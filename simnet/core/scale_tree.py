@@ -44,9 +44,9 @@ def tree_lines(scales: Sequence[Level]) -> list[str]:
         small = sum(level.n_groups for level in wider) <= _MOST_LINES
         if small and all(_nests(coarse, fine) for coarse, fine in pairwise(wider)):
             levels = wider
-    parents = [_overlaps(coarse, fine).argmax(axis=1) for coarse, fine in pairwise(levels)]
+    overlaps = [_overlaps(coarse, fine) for coarse, fine in pairwise(levels)]
     roots = np.flatnonzero(levels[0].sizes > 1)
-    lines = list(_branches(levels, parents, roots[:_MOST_LINES], ""))
+    lines = list(_branches(levels, overlaps, roots[:_MOST_LINES], levels[0].sizes, ""))
     hidden = len(roots) - _MOST_LINES
     return [*lines, f"... and {hidden:,} smaller"] if hidden > 0 else lines
 
@@ -74,17 +74,21 @@ def _nests(coarse: Level, fine: Level) -> bool:
 
 
 def _branches(
-    levels: list[Level], parents: list[Ints], communities: Ints, indent: str
+    levels: list[Level], overlaps: list[Ints], communities: Ints, in_parent: Ints, indent: str
 ) -> Iterator[str]:
+    """A community hangs under the one that holds most of it, and ``in_parent`` says how much."""
     level = levels[0]
     for community in communities:
         last = community == communities[-1]
         text = f"{community} of {level.n_groups}: size {level.sizes[community]:,}"
+        if outside := level.sizes[community] - in_parent[community]:
+            text += f" ({outside:,} outside its parent)"
         if level.stabilities is not None:
             text += f", stability {level.stabilities[community]:.2f}"
         yield f"{indent}{'`' if last else '|'}-- {text}"
-        if parents:
+        if overlaps:
             below = indent + ("    " if last else "|   ")
+            children = np.flatnonzero(overlaps[0].argmax(axis=1) == community)
             yield from _branches(
-                levels[1:], parents[1:], np.flatnonzero(parents[0] == community), below
+                levels[1:], overlaps[1:], children, overlaps[0][:, community], below
             )

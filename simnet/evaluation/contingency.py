@@ -3,10 +3,11 @@
 The values are scikit-learn's. Importing it would take longer than all the rest of a small build.
 """
 
+from typing import Any
+
 import numpy as np
 
 from simnet.core.types import Floats, Ints
-from simnet.evaluation.rand import adjusted_rand
 
 
 def adjusted_rand_index(first: Ints, second: Ints) -> float:
@@ -68,6 +69,23 @@ def agreement(first: Ints, second: Ints) -> dict[str, float]:
         "ami": (information - expected) / (entropy - expected),
         "nmi": information / entropy,
     }
+
+
+def adjusted_rand(both: Any, first: Any, second: Any, pairs: int = 1) -> Any:
+    """Hubert and Arabie's index, for numbers or for arrays of them.
+
+    Of all ``pairs``, one partition puts ``first`` together, the other ``second``, and they agree on
+    ``both``. Leave ``pairs`` at 1 to give shares. Where both partitions have one community, or only
+    lone nodes, the index is 0 / 0, which counts as 0.
+
+    Examples
+    --------
+    >>> adjusted_rand(both=1, first=2, second=1, pairs=6) == 4 / 7
+    True
+    """
+    chance = first * second
+    room = (first + second) * pairs - 2 * chance
+    return 2 * (both * pairs - chance) / (room + (room == 0))
 
 
 def _counts(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:

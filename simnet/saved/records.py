@@ -54,6 +54,7 @@ RECORDS = {
             "origin": SavedSpace | None,
             "partition": Partition | None,
             "positions": _Array | None,
+            "replicates": _Array | None,
         },
     ),
     "table": Record(
@@ -190,6 +191,7 @@ def require_consistent(record: Any) -> None:
         numbers = [(record.values, (count, len(record.features)), "f")]
     elif isinstance(record, Network):
         numbers = [(record.adjacency, (count, count), "f"), (record.positions, (count, 2), "f")]
+        numbers += [(record.replicates, (count,), "i")]
         if not pd.Index(record.ids, tupleize_cols=False).is_unique:
             raise ValueError("two nodes have one id")
         parts += [] if record.partition is None else [record.partition.ids]

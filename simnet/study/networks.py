@@ -121,6 +121,7 @@ class Spaces:
         self, prepared: Prepared, similarity: Similarity, engine: Engine, replicates: Ints | None
     ) -> None:
         self.engine, self._table, self._similarity = engine, prepared.table, similarity
+        self._replicates = replicates
         self._parts = [_with_matrix(part, similarity) for part in prepared.parts]
         self._spaces = [
             Space(part, similarity, engine, None if replicates is None else replicates[rows])
@@ -160,6 +161,7 @@ class Spaces:
             recall=self.recall,
             route="+".join(dict.fromkeys(r for n in networks for r in str(n.route).split("+"))),
             origin=None,
+            replicates=self._replicates,
         )
 
     def nearest(self, k: int, asking: Array, half: int | None = None) -> Ints:

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
 from simnet.community import find_scales
-from simnet.community.scales.ranking import rank_rungs, with_stability
+from simnet.community.scales.ranking import rank_rungs
 from simnet.community.scales.resampling import Resampled
 from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
@@ -113,14 +113,30 @@ def test_communities_are_more_stable_than_cuts_through_one():
     assert np.nanmax(one.stabilities) < three.stabilities.min()
 
 
-def test_replicates_leave_a_resample_together():
+def test_replicates_leave_a_resample_together(tmp_path):
     # A replicate that stayed would hold its animal's place, and the cuts would seem to come back.
     rng, animal = np.random.default_rng(0), np.arange(480) // 8
     values = rng.normal(9, 1, (60, 6))[animal] + rng.normal(0, 0.05, (480, 6))
     network = sn.build_network(values, group=animal)
-    found = sn.find_communities(network)
-    view = Resampled.of(network.adjacency, 0, replicates=animal)
-    assert with_stability(found, view.nodes, view.resamples).stability < found.stability - 0.1
+    sn.save(network, tmp_path / "animals.simnet")
+    methods = {"auto": "auto", "leiden": "leiden", "given": sn.find_communities(network, "leiden")}
+    together, singly = (
+        sn.compare_communities(one, methods).table["stability"]
+        for one in (sn.load(tmp_path / "animals.simnet"), network_of(network.adjacency))
+    )
+    assert (together < singly - 0.1).all()
+
+
+def test_a_pair_of_nodes_is_measured_like_any_community():
+    # A resample that leaves out either node has no edge to join them by.
+    beside = nx.disjoint_union(nx.barbell_graph(8, 0), nx.path_graph(2))
+    found = sn.find_communities(beside)
+    assert found.sizes.tolist() == [8, 8, 2]
+    # In each round of three, one resample keeps the pair, and two match half of it.
+    assert found.stabilities == pytest.approx([1, 1, (1 + 0.5 + 0.5) / 3])
+    pairs = sn.find_communities(nx.disjoint_union_all([nx.path_graph(2)] * 30))
+    assert len(pairs) == 30
+    assert pairs.stability < 0.7
 
 
 def test_scores_and_stabilities_follow_their_formulas():

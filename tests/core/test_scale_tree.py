@@ -22,6 +22,16 @@ def test_the_tree_holds_the_scales_that_nest_and_no_lone_node():
     assert list(found.by_scale()) == ["community", "community of 4", "community of 2"]
 
 
+def test_a_child_says_how_much_of_it_lies_outside_its_parent():
+    found = partition([0] * 15 + [1] * 15 + [2] * 10, partition([0] * 26 + [1] * 14))
+    straddling = partition([0] * 15 + [1] * 14 + [2] * 11, partition([1] * 14 + [0] * 26))
+    assert "1 of 3: size 15 (4 outside its parent)" in found.tree()
+    assert straddling.tree().splitlines()[-2:] == [
+        "`-- 1 of 2: size 14, stability 0.50",
+        "    `-- 0 of 3: size 15 (1 outside its parent), stability 1.00",
+    ]
+
+
 def test_the_tree_stays_small():
     lines = partition(np.arange(100) // 2).tree().splitlines()
     assert (len(lines), lines[-1]) == (17, "... and 34 smaller")

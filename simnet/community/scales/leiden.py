@@ -22,18 +22,6 @@ _TOLERANCE = 1e-10
 _compiled = kernel(depends_on=Path(csr.__file__).read_text(encoding="utf-8"))
 
 
-def leiden(
-    graph: CsrGraph, resolution: float, seed: int, iterations: int = 2, start: Ints | None = None
-) -> Ints:
-    """Maximize modularity, from lone nodes or from ``start``. Every community is connected."""
-    nodes = np.arange(len(graph.strengths)) if start is None else start
-    membership: Ints = nodes.astype(np.int32)
-    state = random_state(seed)
-    for _ in range(iterations):
-        membership = iterate(graph, membership, price_of(graph, resolution), state, 0.0)
-    return membership
-
-
 def price_of(graph: CsrGraph, resolution: float) -> float:
     return float(resolution / (graph.strengths.sum() or 1))
 

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from simnet.community.scales.csr import grouped
 from simnet.core.jit import kernel
 from simnet.core.types import Array, Floats, Ints
-from simnet.evaluation.rand import adjusted_rand
+from simnet.evaluation.contingency import adjusted_rand
 
 
 def rand_indices(first: Ints, second: Ints) -> Floats:

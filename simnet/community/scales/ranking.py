@@ -68,7 +68,7 @@ def rank_rungs(
         supports = (
             [_persistence(views[0].ladder)] if is_single else _agreements(views, weights, run)
         )
-        stabilities = list(run(lambda one: _returns(one.ladder.memberships, one.resamples), views))
+        stabilities = list(run(lambda one: _returns(one.ladder.memberships, one.judges()), views))
     ranked = []
     for number, (view, support) in enumerate(zip(views, supports, strict=True)):
         ladder = view.ladder
@@ -103,10 +103,10 @@ def unlike_scales(rungs: Sequence[Rung], memberships: Ints, most: int) -> list[i
 def with_stability(partition: Partition, nodes: Ints, resamples: Sequence[Ints]) -> Partition:
     """Measure a partition against the most alike partition of each resample of some ``nodes``.
 
-    The other nodes are in components that no resample divides.
+    A community with none of those nodes has no stability.
     """
-    stabilities, confidence = np.ones(len(partition)), np.ones(len(partition.ids))
-    stability = 1.0
+    stabilities, confidence = np.full(len(partition), np.nan), np.zeros(len(partition.ids))
+    stability = 0.0
     if len(nodes):
         membership, indices, matches = partition.membership[nodes], [], []
         for resample in resamples:
@@ -125,7 +125,7 @@ def with_stability(partition: Partition, nodes: Ints, resamples: Sequence[Ints])
 def _agreements(views: Sequence[Resampled], weights: Floats | None, run: Mapper) -> list[Floats]:
     rungs = [view.on_all_nodes(view.ladder.memberships) for view in views]
     # All the views together have resamples enough with one round from each.
-    rounds = [[view.on_all_nodes(one) for one in view.resamples[:FOLDS]] for view in views]
+    rounds = [[view.on_all_nodes(one) for one in view.judges()[:FOLDS]] for view in views]
     returns = list(run(partial(_returns, np.concatenate(rungs)), rounds))
     support = np.average(returns, axis=0, weights=weights) ** _AGREEMENT_POWER
     return np.split(support, np.cumsum([len(one) for one in rungs])[:-1])

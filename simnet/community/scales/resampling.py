@@ -37,17 +37,17 @@ class Resampled:
 
     Attributes
     ----------
-    nodes
-        The nodes that have a say, in the order of the memberships.
+    linked
+        The nodes that have edges: first ``nodes``, then those of the tiny components.
     components
-        The component of every node of the graph. Those outside ``nodes`` stay whole.
+        The component of every node of the graph.
     ladder
         The partitions of ``nodes``.
     resamples
-        For each resample, its partitions of ``nodes``.
+        For each resample, its partitions of ``linked``.
     """
 
-    nodes: Ints
+    linked: Ints
     components: Ints
     ladder: Ladder
     resamples: list[Ints]
@@ -57,53 +57,81 @@ class Resampled:
         cls, adjacency: Sparse, seed: int, n_jobs: int | None = 1, replicates: Ints | None = None
     ) -> "Resampled":
         """Nodes that share a code in ``replicates`` are left out together."""
-        graph, nodes, components = main_part(adjacency)
+        whole = from_adjacency(adjacency)
+        components = _components(whole)
+        nodes, tiny = _main_and_tiny(whole, components)
+        graph, rest = subgraph(whole, nodes), subgraph(whole, tiny)
+        del whole
+        # Otherwise hubs and dense regions outweigh the rest, and are cut finer at one resolution.
+        even_out(graph)
         large = is_large(graph)
-        runs = resampling_runs(
-            graph,
-            seed,
-            lambda one, own: Ladder.of(one, own, large).memberships,
-            None if replicates is None else pd.factorize(replicates[nodes])[0],
-        )
+
+        def divide(part: CsrGraph, own_seed: int) -> Ints:
+            return Ladder.of(part, own_seed, large).memberships
+
+        runs = resampling_runs(graph, nodes, replicates, seed, divide, large)
         ladder, *resamples = run_all([partial(Ladder.of, graph, seed, large), *runs], n_jobs)
-        # Leaving nodes out can break a thin community, which new rows would have joined up again.
-        resamples = [np.vstack([one, ladder.memberships[-1]]) for one in resamples]
-        return cls(nodes, components, ladder, resamples)
+        if len(tiny):
+            runs = resampling_runs(
+                rest, tiny, replicates, seed, lambda part, _: _components(part)[None], large
+            )
+            resamples = [
+                np.hstack([one, run() + one.max(axis=1, keepdims=True) + 1])
+                for one, run in zip(resamples, runs, strict=True)
+            ]
+        return cls(np.concatenate([nodes, tiny]), components, ladder, resamples)
+
+    @property
+    def nodes(self) -> Ints:
+        """The nodes that have a say in the choice of scale. The other components stay whole."""
+        return self.linked[: self.ladder.memberships.shape[1]]
+
+    def judges(self) -> list[Ints]:
+        """What ranks the partitions: each resample's partitions of ``nodes``, and the components.
+
+        Leaving nodes out can break a thin community, which new rows would have joined up again.
+        That lowers the stability that is stated, but should not lose the community its rank.
+        """
+        components = self.ladder.memberships[-1]
+        return [np.vstack([one[:, : len(components)], components]) for one in self.resamples]
 
     def on_all_nodes(self, memberships: Ints) -> Ints:
-        """Put memberships of ``nodes`` in the graph's own order, beside the other components."""
+        """Put memberships of ``nodes`` or ``linked`` in the graph's order, beside the others."""
         whole = self.components + memberships.max(axis=-1, keepdims=True, initial=-1) + 1
-        whole[..., self.nodes] = memberships
+        whole[..., self.linked[: memberships.shape[-1]]] = memberships
         extended: Ints = whole
         return extended
 
 
-def main_part(adjacency: Sparse) -> tuple[CsrGraph, Ints, Ints]:
-    """Leave out lone nodes and tiny components. Returns the rest, its nodes, and all components.
+def _components(graph: CsrGraph) -> Ints:
+    return connected_parts(graph, np.zeros(len(graph.strengths), np.int32))[0]
 
-    A component needs more nodes than the largest one has edges per node. In a k-nearest-neighbour
-    graph, every component with an edge has that many.
+
+def _main_and_tiny(graph: CsrGraph, components: Ints) -> tuple[Ints, Ints]:
+    """Sort the nodes that have edges by whether their component is tiny.
+
+    A tiny one has no more nodes than the largest has edges per node. A k-nearest-neighbour graph
+    has none.
     """
-    graph = from_adjacency(adjacency)
-    components, count = connected_parts(graph, np.zeros(len(graph.strengths), np.int32))
     nodes = canonical_order(graph)
-    if len(nodes):
-        sizes = np.bincount(components[nodes], minlength=count)
-        edges = np.bincount(components, np.diff(graph.offsets)) / 2
-        largest = np.lexsort((edges, sizes))[-1]
-        nodes = nodes[sizes[components[nodes]] > edges[largest] / sizes[largest]]
-    graph = subgraph(graph, nodes)
-    # Otherwise hubs and dense regions outweigh the rest, and are cut finer at one resolution.
-    even_out(graph)
-    return graph, nodes, components
+    if not len(nodes):
+        return nodes, nodes
+    edges = np.bincount(components, np.diff(graph.offsets)) / 2
+    sizes = np.bincount(components[nodes], minlength=len(edges))
+    largest = np.lexsort((edges, sizes))[-1]
+    is_tiny = sizes[components[nodes]] <= edges[largest] / sizes[largest]
+    return nodes[~is_tiny], nodes[is_tiny]
 
 
 def resampling_runs(
-    graph: CsrGraph, seed: int, divide: Divider, units: Ints | None = None
+    graph: CsrGraph, nodes: Ints, replicates: Ints | None, seed: int, divide: Divider, large: bool
 ) -> list[Callable[[], Ints]]:
-    """A call for each resample. A large graph's vary so little that one round of them serves."""
-    draws = FOLDS if is_large(graph) else FOLDS * _REPEATS
-    units = np.arange(len(graph.strengths)) if units is None else units
+    """A call for each resample of ``graph``, which is a network's subgraph on ``nodes``.
+
+    A large graph's resamples vary so little that one round of them serves.
+    """
+    draws = FOLDS if large else FOLDS * _REPEATS
+    units = np.arange(len(nodes)) if replicates is None else pd.factorize(replicates[nodes])[0]
     return [partial(_resample, graph, units, seed, draw, divide) for draw in range(draws)]
 
 
@@ -157,8 +185,8 @@ def _place(graph: CsrGraph, memberships: Ints, known: Array) -> None:
                 for voter in range(found):
                     votes[membership[voters[voter]]] = 0
         waiting = np.flatnonzero(~known)
-    # Whole components may be out of reach. They share one more community.
+    # Whole components may be out of reach. Their nodes are left alone.
     for membership in memberships:
         unused = membership.max() + 1 if len(waiting) else 0
-        for lost in waiting:
-            membership[lost] = unused
+        for number, lost in enumerate(waiting):
+            membership[lost] = unused + number

@@ -1,10 +1,12 @@
 """Whether a table has communities: its modularity against that of null samples, which have none."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 
 from simnet.build.normalized import Normalized
 from simnet.build.space import Space
@@ -18,6 +20,7 @@ from simnet.core.types import Floats, Ints
 from simnet.engine import Engine
 from simnet.sparsification import KNN
 from simnet.study.discover.null import null_sampler
+from simnet.study.discover.sample import first_copies
 from simnet.study.grid import Cell
 from simnet.study.neighbours import default_k
 
@@ -79,7 +82,7 @@ class CommunityTest:
         if self.replicates is not None:
             # The rows are in random order, so paired samples give either condition.
             rows = np.sort(np.unique(self.replicates, return_index=True)[1])
-        values = self.table.values[rows]
+        values = self.table.values[np.setdiff1d(rows, repeated_rows(self.table))]
         used = np.bincount(values.nonzero()[1], minlength=values.shape[1])
         columns = np.sort(np.argsort(-used, kind="stable")[:_MOST_FEATURES])
         values = values[:, columns]
@@ -103,6 +106,25 @@ class CommunityTest:
                     least = Ladder.of(graph, engine.seed).losses(_RESOLUTIONS).min(axis=0)
                     losses[place] = np.log(least)
         return losses
+
+
+def repeated_rows(table: Table) -> Ints:
+    """The rows that repeat an earlier one, where chance does not explain that.
+
+    Ratings coincide by chance. Measurements do not, so their copies are one row entered again.
+    """
+    firsts = first_copies(table)
+    repeated = np.flatnonzero(firsts != np.arange(len(table)))
+    distinct = table.values[np.unique(firsts)]
+    pairs = math.comb(distinct.shape[0], 2)
+    # How many pairs of rows would be equal if the columns were independent.
+    expected = float(math.comb(len(table), 2))
+    for column in range(min(len(table.features), _MOST_FEATURES) if pairs and len(repeated) else 0):
+        ties = pd.Series(as_dense(distinct[:, [column]]).ravel()).value_counts(dropna=False)
+        expected *= (ties * (ties - 1)).sum() / 2 / pairs
+        if expected < 1:
+            return repeated
+    return repeated[:0]
 
 
 def _with_missing_drawn(values: Floats, rng: np.random.Generator) -> Floats:

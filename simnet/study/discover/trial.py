@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -38,15 +37,12 @@ class Trial:
     ) -> "Trial":
         """``says`` weighs each cell's support for the partitions. By default they are equal."""
         cells = builder.grid.cells
-        visit = partial(_resampled, builder.recipe.replicates)
-        applied, skipped = sort_out(run_grid(builder, rules, visit, description))
+        applied, skipped = sort_out(run_grid(builder, rules, _resampled, description))
         distinct = [(cell, rule) for cell, rule in applied if cells[cell] == cell]
         views = [applied[choice] for choice in distinct]
         weights = None if says is None else np.array([says[cell] for cell, _ in distinct])
-        rungs, best = (
-            rank_rungs(views, weights, builder.engine.workers.threads),
-            dict[Choice, float](),
-        )
+        rungs = rank_rungs(views, weights, builder.engine.workers.threads)
+        best: dict[Choice, float] = {}
         for rung in rungs:
             best.setdefault(distinct[rung.view], rung.score)
         scores = {
@@ -70,11 +66,9 @@ class Trial:
         return view.on_all_nodes(view.ladder.memberships[rung.place])
 
 
-def _resampled(
-    replicates: Ints | None, spaces: Spaces, rules: list[Sparsifier]
-) -> dict[Sparsifier, Resampled | Skipped]:
+def _resampled(spaces: Spaces, rules: list[Sparsifier]) -> dict[Sparsifier, Resampled | Skipped]:
     def of(rule: Sparsifier) -> Resampled:
-        engine = spaces.engine
-        return Resampled.of(spaces.network(rule).adjacency, engine.seed, engine.n_jobs, replicates)
+        engine, network = spaces.engine, spaces.network(rule)
+        return Resampled.of(network.adjacency, engine.seed, engine.n_jobs, network.replicates)
 
     return {rule: attempt(of, rule) for rule in rules}

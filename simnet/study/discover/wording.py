@@ -106,6 +106,13 @@ def missing_value_notes(table: Table, membership: Ints) -> list[str]:
     ]
 
 
+def copies_note(count: int) -> str:
+    return (
+        f"Copies of another row: {count:,} of the rows tested. They are no evidence of "
+        "communities, but raise the stabilities. Drop them, or mark them with group."
+    )
+
+
 def sampling_note(sampled: int, rows: int) -> str:
     return (
         f"The choices were compared on {sampled:,} of the {rows:,} rows. A community of fewer "

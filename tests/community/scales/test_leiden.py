@@ -9,10 +9,18 @@ from sklearn.metrics import adjusted_rand_score
 import simnet as sn
 from simnet.community.scales.csr import from_adjacency
 from simnet.community.scales.ladder import Ladder
-from simnet.community.scales.leiden import leiden
+from simnet.community.scales.leiden import iterate, price_of, random_state
 from simnet.community.scales.overlap import rand_indices
 from simnet.core.conversion import as_network
 from tests.community.graphs import blobs
+
+
+def leiden(graph, resolution, seed, iterations=2, start=None):
+    membership = np.int32(np.arange(len(graph.strengths)) if start is None else start)
+    state = random_state(seed)
+    for _ in range(iterations):
+        membership = iterate(graph, membership, price_of(graph, resolution), state, 0.0)
+    return membership
 
 
 def with_loops():

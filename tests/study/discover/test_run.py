@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import simnet as sn
 from simnet.community.single_column import single_column
+from simnet.study.discover.evidence import repeated_rows
 
 FEW = {"normalizations": ["standard", "minmax", "rank"], "similarities": "euclidean"}
 
@@ -312,4 +313,25 @@ def test_an_unrelated_column_of_text_is_no_evidence_of_communities():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=list("abcd"))
     frame["blood"] = rng.choice(["A", "B", "AB", "O"], 200)
-    assert not sn.discover(sn.as_table(frame, features=list(frame))).has_groups
+    found = sn.discover(sn.as_table(frame, features=list(frame)))
+    assert not found.has_groups
+    assert "The column 'blood' alone reproduces the division (ARI 1.00)." in found.verdict
+
+
+def test_levels_that_share_a_community_still_name_their_column():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"mass": rng.normal(size=90), "site": rng.choice(list("abcd"), 90)})
+    found = sn.Partition(frame["site"].isin(["a", "c"]).to_numpy(int), np.arange(90))
+    (sentence,) = single_column(sn.as_table(frame, features=list(frame)), found)
+    assert sentence == "The column 'site' alone reproduces the division (ARI 1.00)."
+
+
+def test_rows_that_were_entered_again_are_no_evidence_of_communities():
+    found = sn.discover(np.tile(np.random.default_rng(0).normal(size=(40, 4)), (4, 1)))
+    assert not found.has_groups
+    assert "Copies of another row: 120 " in found.remarks[-1]
+
+
+def test_ratings_that_coincide_by_chance_all_count():
+    ratings = np.random.default_rng(0).integers(1, 6, (200, 3))
+    assert not len(repeated_rows(sn.as_table(ratings)))
