@@ -25,17 +25,18 @@ def single_column(table: Table, partition: Partition) -> list[str]:
     columns = dict(zip(table.features, sources(table.features, table.codings), strict=True))
     if partition.n_groups < 2 or len(set(columns.values())) < 2:
         return []
+    aside = ", lone rows aside" * (len(rows) < len(table))
     rows = rows[:: 1 + len(rows) // (_MOST_ROWS + 1)]
     table, membership = table[rows], partition.membership[rows]
     marks = find_markers(table, membership).assign(size=lambda found: found["effect"].abs())
     marks["column"] = marks["feature"].map(columns)
     names = marks.groupby("column")["size"].sum().nlargest(_MOST_COLUMNS).index
-    if whole := _reproduced(table, membership, names, "the division"):
+    if whole := _reproduced(table, membership, names, f"the division{aside}"):
         return whole
     # A column that parts a community from all the rest has an effect near 1.
     for number, own in marks[marks["size"] >= _LEAST_ARI].groupby("community"):
         sides = (membership == number).astype(int)
-        if part := _reproduced(table, sides, own["column"].unique(), f"community {number}"):
+        if part := _reproduced(table, sides, own["column"].unique(), f"community {number}{aside}"):
             return part
     return []
 

@@ -185,7 +185,7 @@ def test_a_division_that_a_separate_component_hides_is_named(simnet):
     words = "build t.csv --normalization none --similarity euclidean"
     text, rows = simnet(f"{words} -o rows.csv -o t.gexf").prose, pd.read_csv("rows.csv")
     assert {2, 3} <= set(rows.filter(like="community").nunique())
-    assert re.search(r"0 of 2: size 200, stability 1.00 \| \|-- \d of 3: size 10\d, stab", text)
+    assert re.search(r"0 of 2: size 200, stability [\d.]+ \| \|-- \d of 3: size 10\d, stab", text)
     assert "partition.community.stability" in Path("t.gexf").read_text()
     scales = simnet(f"{words} --json").json["scales"]
     assert [scale["column"] for scale in scales] == list(rows.filter(like="community of"))

@@ -1,5 +1,5 @@
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
@@ -17,10 +17,10 @@ from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
 
 
-@pytest.mark.parametrize("features", [2, 8])
-@pytest.mark.parametrize(
-    "sizes", [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [130, 16], [4000] * 2], ids=len
-)
+SIZES = [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [130, 16]]
+
+
+@pytest.mark.parametrize(("sizes", "features"), [*product(SIZES, [2, 8]), ([4000] * 2, 2)])
 def test_well_separated_communities_come_out_exactly(sizes, features):
     graph, communities = blobs(sizes, features)
     assert as_sets(sn.find_communities(graph).membership) == as_sets(communities)

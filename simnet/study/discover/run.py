@@ -18,7 +18,7 @@ from simnet.normalization import fit_normalization
 from simnet.normalization.missing import way_to_fill
 from simnet.sparsification import KNN, SPARSIFIERS
 from simnet.study.diagnose import holds_counts
-from simnet.study.discover.evidence import ENOUGH, CommunityTest, repeated_rows
+from simnet.study.discover.evidence import ENOUGH, CommunityTest
 from simnet.study.discover.offers import offered
 from simnet.study.discover.outlying import find_outlying
 from simnet.study.discover.result import Discovery
@@ -28,7 +28,7 @@ from simnet.study.discover.views import PLAIN, grid_of
 from simnet.study.discover.wording import (
     MISSED,
     ONLY_OUTLYING,
-    copies_note,
+    copies_notes,
     left_out,
     missing_value_notes,
     rival_counts,
@@ -150,8 +150,8 @@ def discover(
         *left_out(trial),
         *missing_value_notes(table, partition.membership),
     ]
-    if codes is None and len(copies := repeated_rows(tested)):
-        remarks += [copies_note(len(copies))]
+    if codes is None:
+        remarks += copies_notes(tested)
     if has_groups and evidence < ENOUGH:
         remarks += [ONLY_OUTLYING]
     if own_views and not has_groups and shown[PLAIN] >= ENOUGH:

@@ -10,7 +10,7 @@ from simnet.community.stability import STABLE, stability_sentence
 from simnet.core.errors import counted, listing
 from simnet.core.table import Table
 from simnet.core.types import Ints
-from simnet.study.discover.evidence import ENOUGH, MARGIN
+from simnet.study.discover.evidence import ENOUGH, MARGIN, repeated_rows
 from simnet.study.discover.trial import Trial
 from simnet.study.discover.views import PLAIN
 from simnet.study.grid import Cell
@@ -30,6 +30,8 @@ _SEEN_ROWS = 30
 _RIVAL = 0.75
 # Much the same division is a rival too if its count differs by this share.
 _OTHER_COUNT = 0.25
+# Copies are worth a remark from this share of the rows.
+_MANY_COPIES = 0.05
 
 
 def rival_counts(trial: Trial, scales: list[Scale]) -> list[int]:
@@ -106,11 +108,15 @@ def missing_value_notes(table: Table, membership: Ints) -> list[str]:
     ]
 
 
-def copies_note(count: int) -> str:
-    return (
-        f"Copies of another row: {count:,} of the rows tested. They are no evidence of "
-        "communities, but raise the stabilities. Drop them, or mark them with group."
-    )
+def copies_notes(tested: Table) -> list[str]:
+    count = len(repeated_rows(tested))
+    if count < _MANY_COPIES * len(tested):
+        return []
+    return [
+        f"Copies of another row: {count:,} of the {len(tested):,} rows tested. They are no "
+        "evidence of communities, but raise the stabilities. If they are not separate "
+        "observations, drop them or mark them with group."
+    ]
 
 
 def sampling_note(sampled: int, rows: int) -> str:

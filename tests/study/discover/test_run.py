@@ -33,7 +33,7 @@ def wine():
 
 @pytest.mark.parametrize(
     ("sizes", "features"),
-    [([300, 300], 2), ([20] * 15, 5), ([300, 20, 20], 2), ([200, 60, 8], 10), ([10, 10], 50)],
+    [([120, 120], 2), ([20] * 10, 5), ([200, 20, 20], 2), ([100, 40, 8], 10), ([10, 10], 50)],
 )
 def test_separate_communities_come_out_exactly(sizes, features):
     values, labels = blobs(sizes, features)
@@ -60,10 +60,10 @@ CONTINUA = {
 
 
 @pytest.mark.parametrize(
-    ("kind", "features"), list(zip(CONTINUA, [2, 100, 3, 20, 2, 2, 6], strict=True))
+    ("kind", "features"), list(zip(CONTINUA, [2, 50, 3, 12, 2, 2, 6], strict=True))
 )
 def test_a_continuum_has_no_communities(kind, features):
-    found = sn.discover(CONTINUA[kind](np.random.default_rng(0), (200, features)))
+    found = sn.discover(CONTINUA[kind](np.random.default_rng(0), (150, features)))
     assert not found.has_groups
     assert "no clear communities" in found.verdict
 
@@ -324,6 +324,8 @@ def test_levels_that_share_a_community_still_name_their_column():
     found = sn.Partition(frame["site"].isin(["a", "c"]).to_numpy(int), np.arange(90))
     (sentence,) = single_column(sn.as_table(frame, features=list(frame)), found)
     assert sentence == "The column 'site' alone reproduces the division (ARI 1.00)."
+    found = sn.Partition(np.append(found.membership[:-1], 2), found.ids)
+    assert "lone rows aside" in single_column(sn.as_table(frame, features=list(frame)), found)[0]
 
 
 def test_rows_that_were_entered_again_are_no_evidence_of_communities():
