@@ -16,7 +16,6 @@ from simnet.community.scales.resampling import Resampled
 from tests.community.graphs import as_sets, blobs, neighbours
 from tests.helpers import network_of
 
-
 SIZES = [[75] * 2, [50] * 3, [30] * 50, [1000, 100, 30], [130, 16]]
 
 
