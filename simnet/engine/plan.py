@@ -12,6 +12,7 @@ import numpy as np
 from simnet.core.types import Floats
 from simnet.engine.dask.search import DistributedSearch, SentTable, Site
 from simnet.engine.exact import blocks
+from simnet.engine.exact.boxes import Boxes, suits_boxes
 from simnet.engine.exact.candidates import CandidateGenerator
 from simnet.engine.exact.finishing import Finishing
 from simnet.engine.exact.local import LocalSearch, Planner
@@ -47,7 +48,7 @@ def plan_search(rows: Rows, engine: Engine) -> Search:
     def generator(rows: Rows, crowded: bool, approximate: bool = False) -> CandidateGenerator:
         evaluator, similarity = rows.evaluator, rows.evaluator.similarity
         if crowded:
-            return without_screen(rows, workers)
+            return Boxes(rows, workers) if suits_boxes(rows) else without_screen(rows, workers)
         if on_card:
             screening = similarity.screening(card.dense_values(rows))
             if screening is None:

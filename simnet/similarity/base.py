@@ -78,6 +78,8 @@ class Similarity(Method):
     saturates: ClassVar[bool] = False
     #: Whether a pair scores above 0 only if some feature is not 0 in both rows, or none in either.
     needs_shared_feature: ClassVar[bool] = False
+    #: Whether the point of a box that is most similar to a row is that row, clamped to the box.
+    peaks_at_clamp: ClassVar[bool] = False
     #: Whether the pairs that score above 0 are the same on a GPU, which rounds in its own way.
     is_exact_at_zero: ClassVar[bool] = True
     #: Whether the formula can run on sparse rows. Its terms must be 0 where both values are.

@@ -107,6 +107,7 @@ class Euclidean(Sharpened, Distance):
     """
 
     name = "euclidean"
+    peaks_at_clamp = True
     formula = Formula(_squared_difference, _root)
 
     def screening(self, values: Floats) -> Screening:
@@ -131,6 +132,7 @@ class Manhattan(Sharpened, Distance):
     """
 
     name = "manhattan"
+    peaks_at_clamp = True
     formula = Formula(difference, as_summed)
 
     def screening(self, values: Floats) -> Screening:

@@ -57,6 +57,7 @@ class Minkowski(Distance):
     """
 
     name = "minkowski"
+    peaks_at_clamp = True
     is_exact_at_zero = False
     p: float = parameter(Number(at_least=1), 2.0)
     d: float = parameter(Number(above=0), 1.0)

@@ -96,6 +96,8 @@ def _mean_ratio(
 
 @dataclass(frozen=True)
 class _Summable(Similarity):
+    peaks_at_clamp = True
+
     def prepare(self, values: Matrix) -> Matrix:
         """Shrink, exactly, values so large that their sums would overflow."""
         return values * 2.0**-44 if largest_magnitude(values) > 2.0**980 else values
@@ -218,6 +220,7 @@ class ModifiedJaccard(Sharpened):
     """
 
     name = "modified-jaccard"
+    peaks_at_clamp = True
     formula = Formula(_ratio, _mean_ratio, _either)
 
     def screening(self, values: Floats) -> Screening | None:
@@ -249,6 +252,7 @@ class SignedCoincidence(_Summable):
 
     name = "signed-coincidence"
     is_exact_at_zero = False
+    peaks_at_clamp = False
     needs_shared_feature = True
     formula = Formula(_shared, _signed_coincidence, _overlap)
     alpha: float = parameter(Number(at_least=0, at_most=1), 0.5)

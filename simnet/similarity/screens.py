@@ -219,7 +219,7 @@ def _sum_error(width: int) -> float:
     return (2 * (min(width, RUN) + width // RUN) + 16) * ROUNDING
 
 
-def _key_noise(width: int) -> float:
+def key_noise(width: int) -> float:
     """The rounding error of a float64 key between 0 and 1."""
     return (width + 8) * 2.0**-50
 
@@ -252,7 +252,7 @@ def proportional_screening(values: Floats, power: float | None, unit: float = 1.
         relative=growth * (error + 2.0**-19),
         slack=slack,
         unit=unit,
-        noise=growth * _key_noise(width) / unit,
+        noise=growth * key_noise(width) / unit,
         constants=constants,
     )
 
@@ -289,7 +289,7 @@ def angle_screening(values: Floats) -> Screening:
     """Screen the cosine: between rows of length 1, the squared distance is 2 - 2 cos."""
     lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
     screening = distance_screening(values / np.where(lengths > 0, lengths, 1)[:, None], norm=2)
-    noise = _key_noise(values.shape[1])
+    noise = key_noise(values.shape[1])
     return replace(screening, unit=2 * screening.unit**2, power=1, noise=noise)
 
 
@@ -307,5 +307,5 @@ def ratio_screening(values: Floats, screen: Screen) -> Screening | None:
         relative=_sum_error(width),
         slack=lambda norms, sizes: np.full(len(norms), 4 * width * ROUNDING),
         unit=width,
-        noise=_key_noise(width),
+        noise=key_noise(width),
     )

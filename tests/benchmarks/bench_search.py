@@ -169,6 +169,7 @@ def slow_corners(scale):
     in_blocks = wide * (np.arange(8) // 2 == rng.integers(4, size=(rows, 1)))
     for work, values, usual, rule in [
         ("a column of three Unix times", times, narrow, "knn:15"),
+        ("mst on those times", times, narrow, "mst"),
         ("mst on blocks that share no column", in_blocks, wide, "mst"),
     ]:
         build = partial(sn.build_network, normalization="none", sparsifier=rule)

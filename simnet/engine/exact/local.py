@@ -18,10 +18,10 @@ from simnet.engine.exact.duplicates import Distinct, distinct_rows
 from simnet.engine.exact.finishing import Finishing
 from simnet.engine.exact.ranking import BestRows, no_best_rows
 from simnet.engine.exact.rows import Rows
-from simnet.engine.exact.saturation import answer_saturated
+from simnet.engine.exact.saturation import answer_saturated, fill_with_ties, often_tied
 from simnet.engine.exact.search import Search
 from simnet.engine.exact.shortlists import listed_pairs
-from simnet.engine.exact.unscreened import share_let_through
+from simnet.engine.exact.unscreened import KeyScores, share_let_through
 from simnet.engine.tuning import ScreenFault
 from simnet.engine.workers import Workers
 
@@ -30,6 +30,8 @@ T = TypeVar("T")
 # A screen that lets through more than these shares of all pairs gives way: to a finer one, and to
 # blocks in float64, where a pair costs a tenth as much as a listed one.
 _COARSE, _CROWDED = 0.004, 0.1
+# Fewer pairs than this are listed sooner than a walk through their ties is compiled.
+_WORTH_WALKING = 2**22
 
 
 class Planner(NamedTuple):
@@ -88,6 +90,8 @@ class LocalSearch(Search):
         while better := self._better(generator, rows, of_row[queries[slots]], best.bars(slots)):
             generator = better
             slots = self._from_shortlists(generator, best.restart(slots), slots)
+        if isinstance(generator, KeyScores) and len(slots) * rows.count >= _WORTH_WALKING:
+            slots = self._around_ties(generator, best.restart(slots), slots)
         if len(slots):
             self._from_all_ties(generator, best.restart(slots), slots)
         self.route = generator.route
@@ -127,6 +131,17 @@ class LocalSearch(Search):
         limits[owners] = lists.limits[: len(owners)]
         asked = distinct.of_row[best.owners[slots]]
         return slots[generator.limits(asked, best.bars(slots)) > limits[asked]]
+
+    def _around_ties(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> Ints:
+        """If many pairs tie at the floors, list only the better ones, and walk through the ties."""
+        tied = best.floors.copy()
+        if not often_tied(self.rows, best, slots, tied):
+            return slots
+        best.floors[slots] = np.nextafter(tied[slots], np.inf)
+        self._from_all_ties(generator, best, slots)
+        best.floors[slots] = tied[slots]
+        unfilled = slots[best.counts[slots] < best.keys.shape[1]]
+        return fill_with_ties(self.rows, best, unfilled, tied, self._workers)
 
     def _from_all_ties(self, generator: CandidateGenerator, best: BestRows, slots: Ints) -> None:
         """Rank every row that may reach the k-th key found so far."""

@@ -1,7 +1,7 @@
-"""Answer the queries that tie at the highest key with a large share of all rows.
+"""Answer the queries whose last neighbours tie with a large share of all rows.
 
 Under interiority in two dimensions, half of all pairs score exactly 1. Only the order of ties then
-matters, so a query walks the rows in that order until k of them score 1.
+matters, so a query walks the rows in that order until its list is full.
 """
 
 import math
@@ -20,12 +20,18 @@ _SAMPLED_PAIRS, _QUERIES_AT_ONCE = 4096, 2048
 
 def answer_saturated(rows: Rows, best: BestRows, workers: Workers) -> Ints:
     """Fill the lists that this can, and return the slots that are left."""
-    evaluator, k, slots = rows.evaluator, best.keys.shape[1], np.arange(len(best.owners))
-    # A walk that finds a tie less often than this would take longer than listing all the ties.
-    patience = math.sqrt(rows.count / k)
-    if not evaluator.similarity.saturates or patience < 8 or not _often_saturated(rows, patience):
+    similarity, slots = rows.evaluator.similarity, np.arange(len(best.owners))
+    if not similarity.saturates:
         return slots
-    highest = evaluator.similarity.highest_key
+    highest = np.full(len(slots), similarity.highest_key)
+    if not often_tied(rows, best, slots, highest):
+        return slots
+    return fill_with_ties(rows, best, slots, highest, workers)
+
+
+def fill_with_ties(rows: Rows, best: BestRows, slots: Ints, tied: Floats, workers: Workers) -> Ints:
+    """Fill lists that hold all rows above their ``tied`` key; empty and return those that fail."""
+    evaluator, k, patience = rows.evaluator, best.keys.shape[1], _patience(rows, best)
     rings = circles(np.arange(rows.count) >= (rows.split or rows.count), rows.numbers)
     shortest = min(stop - start for start, stop in rows.sides)
 
@@ -37,23 +43,32 @@ def answer_saturated(rows: Rows, best: BestRows, workers: Workers) -> Ints:
             sides = np.zeros(len(active), np.int64) + (owners < (rows.split or 0))
             _walk_on(rings, rows.numbers, owners, sides, places, others)
             keys = evaluator.pairs(np.repeat(owners, steps), others.ravel())
-            _enter_ties(best, rows.exclusions, active, others, keys.reshape(-1, steps), highest)
+            _enter_ties(best, rows.exclusions, active, others, keys.reshape(-1, steps), tied)
             taken, counts = taken + steps, best.counts[active]
             hopeful = (counts < k) & ((counts + 1) * patience > taken)
             active, places, steps = active[hopeful], places[hopeful], min(max(k, taken // 2), 1024)
 
     workers.over_rows(answer, len(slots), 2**19 / _QUERIES_AT_ONCE * max(1, k / 16))
-    unanswered = np.flatnonzero(best.counts < k)
+    unanswered = slots[best.counts[slots] < k]
     best.restart(unanswered)
     return unanswered
 
 
-def _often_saturated(rows: Rows, patience: float) -> bool:
-    evaluator = rows.evaluator
-    left, right = np.random.default_rng(0).integers(rows.count, size=(2, _SAMPLED_PAIRS))
-    tied = evaluator.pairs(left, right) == evaluator.similarity.highest_key
+def _patience(rows: Rows, best: BestRows) -> float:
+    """A walk that finds a tie less often than once in so many steps is slower than listing them."""
+    return math.sqrt(rows.count / best.keys.shape[1])
+
+
+def often_tied(rows: Rows, best: BestRows, slots: Ints, tied: Floats) -> bool:
+    """Whether enough pairs have their slot's ``tied`` key to repay a walk."""
+    evaluator, patience, picks = rows.evaluator, _patience(rows, best), np.random.default_rng(0)
+    if patience < 8 or not len(slots):
+        return False
+    chosen = picks.choice(slots, _SAMPLED_PAIRS)
+    left, right = best.owners[chosen], picks.integers(rows.count, size=_SAMPLED_PAIRS)
+    ties = evaluator.pairs(left, right) == tied[chosen]
     # Identical rows have a faster way of their own.
-    differ = (evaluator.values[left[tied]] != evaluator.values[right[tied]]).sum(axis=1)
+    differ = (evaluator.values[left[ties]] != evaluator.values[right[ties]]).sum(axis=1)
     return bool(np.count_nonzero(differ) * patience > 2 * _SAMPLED_PAIRS)
 
 
@@ -76,18 +91,18 @@ def _walk_on(
 
 @engine_kernel
 def _enter_ties(
-    best: BestRows, exclusions: Ints, slots: Ints, others: Ints, keys: Floats, highest: float
+    best: BestRows, exclusions: Ints, slots: Ints, others: Ints, keys: Floats, tied: Floats
 ) -> None:
     """The rows come in tie order, so each goes at the end of its list."""
     for query, slot in enumerate(slots):
-        row, count = best.owners[slot], best.counts[slot]
+        row, count, key = best.owners[slot], best.counts[slot], tied[slot]
         for step in range(others.shape[1]):
             other = others[query, step]
             allowed = (exclusions[row, 0] != exclusions[other, 0]) & (
                 exclusions[row, 1] != exclusions[other, 1]
             )
-            best.rows[slot, count], best.keys[slot, count] = other, highest
-            count += allowed & (keys[query, step] == highest) & (highest >= best.floors[slot])
+            best.rows[slot, count], best.keys[slot, count] = other, key
+            count += allowed & (keys[query, step] == key) & (key >= best.floors[slot])
             if count == best.keys.shape[1]:
                 break
         best.counts[slot] = count

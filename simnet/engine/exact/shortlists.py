@@ -146,8 +146,16 @@ def _list_pairs(
 
 
 def capacity_for_ties(trial: Shortlists, order: Ints) -> int:
-    """The room that holds the near ties of most queries, judging by a few with roomy lists."""
+    """The room that holds the near ties of most queries, judging by a few with roomy lists.
+
+    A query that overflows even those needs a second pass anyway, and so no room.
+    """
+    if not trial.k:
+        return usual_capacity(0)
     queries, _ = listed_pairs(trial, order, 0, len(trial.positions))
-    counts = np.unique(queries, return_counts=True)[1]
-    needed = np.quantile(np.append(counts, np.zeros(len(trial.positions) - len(counts))), 0.9)
+    counts = np.bincount(queries, minlength=len(order))[order[trial.positions]]
+    bits = (trial.entries[:, -1] >> 32).astype(np.int32)
+    last = np.maximum(bits, 0).view(np.float32)  # Only the search for far pairs scores below 0.
+    overflowed = (bits >= 0) & (trial.limits[: len(last)] >= last * (1 - 4 * _SHRINK) - 2 * _LEAST)
+    needed = np.quantile(np.where(overflowed, 0, counts), 0.9)
     return max(usual_capacity(trial.k), int(needed * 1.25) // ENTRIES * ENTRIES + ENTRIES)

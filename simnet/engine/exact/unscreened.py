@@ -36,7 +36,8 @@ class KeyScores(CandidateGenerator):
         evaluator = rows.evaluator
         self._origin, self._unit = evaluator.similarity.highest_key, 1.0
         if self._origin == 0:  # Distances may be of any size, and a float32 may not.
-            spread = np.abs(evaluator.block(np.arange(1), 0, min(rows.count, 4096))).max()
+            some = np.arange(min(rows.count, 4096))
+            spread = np.abs(evaluator.pairs(0 * some, some)).max()
             self._unit = float(np.ldexp(1.0, min(-np.frexp(spread)[1], 1000)))
         self.relative, self.slack = 2.0**-22, np.full(rows.count, slack)
 
