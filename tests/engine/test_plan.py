@@ -2,9 +2,11 @@
 
 import pytest
 from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist
 
 import simnet as sn
 from simnet.engine import plan
+from simnet.engine.screen import scanning, screened
 from simnet.engine.screen.scan import scan_kernel
 from simnet.similarity import Custom
 from simnet.similarity.screens import COINCIDENCE
@@ -45,6 +47,17 @@ def test_the_route_reaches_no_file(backend, tmp_path):
     for name, graph in (("first", network), ("second", alone)):
         sn.write_graph(graph, tmp_path / f"{name}.gexf")
     assert (tmp_path / "first.gexf").read_bytes() == (tmp_path / "second.gexf").read_bytes()
+
+
+def test_the_largest_distance_compiles_no_second_scan(route, monkeypatch):
+    route("byte lists")
+    monkeypatch.setattr(screened, "_WIDEST_FOR_TREE", 0)
+    pairs = pairs_of(table("uniform", 1000, 41), "manhattan")
+    pairs.nearest(3)
+    monkeypatch.setattr(scanning, "scan_kernel", None)
+    assert pairs.weighing.largest == pytest.approx(
+        pdist(table("uniform", 1000, 41), "cityblock").max()
+    )
 
 
 def test_the_trial_compiles_the_very_scan_that_searches_use(route):

@@ -9,7 +9,8 @@ import numpy as np
 
 from simnet.core.types import Floats, Ints
 from simnet.engine.edges import Neighbours
-from simnet.engine.exact.blocks import pair_matrix
+from simnet.engine.exact.blocks import each_block
+from simnet.engine.exact.candidates import SEARCHING
 from simnet.engine.exact.evaluator import Evaluator
 from simnet.engine.exact.rows import Rows, all_rows
 from simnet.engine.workers import Workers
@@ -18,6 +19,8 @@ from simnet.similarity.distances import Distance, Farthest
 _HOPS = 3
 # Up to this many rows, all pairs cost less than ruling some out.
 _FEW_ROWS = 512
+# This many queries take about as long in float64 as a screen takes to copy the rows.
+_FEW_QUERIES = 200
 # The rows with the longest spans are searched first. If those that may still go farther are then
 # fewer than one in this many, nothing more need be ruled out.
 _LONGEST, _FEW_SPANS = 128, 16
@@ -33,21 +36,29 @@ def largest_distance(
     """``plan`` opens a search. No pair is longer than the ``spans`` of both its rows, if given."""
     similarity, values = evaluator.similarity, evaluator.values
     assert isinstance(similarity, Distance)
-    if evaluator.count <= _FEW_ROWS and not evaluator.is_sparse:
-        return -float(pair_matrix(evaluator, None, evaluator.finishing, workers).min())
-
-    def among(rows: Ints) -> TopK:
-        kept = values if len(rows) == evaluator.count else values[rows]
-        return plan(all_rows(Evaluator(kept, Farthest(of=similarity))))
-
     rows, reached = np.arange(evaluator.count), 0.0
+
+    def farthest(queries: Ints, among: Ints, reached: float) -> float:
+        """The largest distance from any of the queries, or ``reached`` if that is larger."""
+        kept = evaluator if len(among) == evaluator.count else Evaluator(values[among], similarity)
+        if len(queries) <= _FEW_QUERIES and not evaluator.is_sparse:
+            return max(reached, _farthest_in_blocks(kept, queries, workers))
+        top_k = plan(all_rows(Evaluator(kept.values, Farthest(of=similarity))))
+        # A few rows first. Where many pairs tie for the largest, that leaves none to rank.
+        for chosen in (queries[:: 1 + len(queries) // 32], queries):
+            floors = np.full(len(chosen), np.nextafter(reached, np.inf))
+            reached = float(top_k(1, chosen.astype(np.int32), floors).keys.max(initial=reached))
+        return reached
+
+    if evaluator.count <= _FEW_ROWS and not evaluator.is_sparse:
+        return _farthest_in_blocks(evaluator, rows, workers)
     queries = rows
     if spans is not None:
-        top_k, longest = among(rows), np.argsort(-spans)
-        reached = _farthest(top_k, np.sort(longest[:_LONGEST]), reached)
+        longest = np.argsort(-spans)
+        reached = farthest(np.sort(longest[:_LONGEST]), rows, reached)
         queries = np.sort(longest[_LONGEST : np.count_nonzero(spans > reached)])
         if _FEW_SPANS * len(queries) < len(rows):
-            return _farthest(top_k, queries, reached)
+            return farthest(queries, rows, reached)
     hopped, ends = _hop(evaluator, workers)
     if (reached := max(reached, hopped)) == 0:
         return 0.0
@@ -64,16 +75,17 @@ def largest_distance(
     queries = (
         np.searchsorted(rows, queries) if 2 * len(queries) < len(rows) else np.arange(len(rows))
     )
-    return _farthest(among(rows), queries, reached)
+    return farthest(queries, rows, reached)
 
 
-def _farthest(top_k: TopK, queries: Ints, reached: float) -> float:
-    """The largest distance from any of the queries, or ``reached`` if that is larger."""
-    # A few rows first. Where many pairs tie for the largest, that leaves none to rank.
-    for chosen in (queries[:: 1 + len(queries) // 32], queries):
-        floors = np.full(len(chosen), np.nextafter(reached, np.inf))
-        reached = float(top_k(1, chosen.astype(np.int32), floors).keys.max(initial=reached))
-    return reached
+def _farthest_in_blocks(evaluator: Evaluator, queries: Ints, workers: Workers) -> float:
+    def visit(top: int, bottom: int, start: int, stop: int) -> float:
+        return -float(evaluator.block(queries[top:bottom], start, stop).min())
+
+    found, parts = [0.0], [(0, len(queries), 0, evaluator.count)]
+    is_triangle = len(queries) == evaluator.count
+    each_block(evaluator, parts, is_triangle, visit, workers, SEARCHING, found.extend)
+    return max(found)
 
 
 def _hop(evaluator: Evaluator, workers: Workers) -> tuple[float, list[int]]:

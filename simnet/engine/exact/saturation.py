@@ -49,7 +49,7 @@ def fill_with_ties(rows: Rows, best: BestRows, slots: Ints, tied: Floats, worker
             active, places, steps = active[hopeful], places[hopeful], min(max(k, taken // 2), 1024)
 
     workers.over_rows(answer, len(slots), 2**19 / _QUERIES_AT_ONCE * max(1, k / 16))
-    unanswered = slots[best.counts[slots] < k]
+    unanswered: Ints = slots[best.counts[slots] < k]
     best.restart(unanswered)
     return unanswered
 
