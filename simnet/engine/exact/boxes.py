@@ -52,7 +52,7 @@ class Boxes(KeyScores):
         # Rows that agree in any of these are never a pair.
         sides = numbers if rows.split is None else numbers >= rows.split
         self._codes = np.column_stack([rows.exclusions, sides])
-        order = np.arange(math.ceil(rows.count / 2**self._depth) * 2**self._depth)
+        order: Ints = np.arange(math.ceil(rows.count / 2**self._depth) * 2**self._depth)
         #: For each level, its nodes' corners, and the codes that all rows of a node share.
         self._boxes: list[tuple[Array, Array, Array]] = []
         columns, width = np.vstack([self._values.T, self._codes.T]), rows.evaluator.width
@@ -110,7 +110,7 @@ class Boxes(KeyScores):
             near = self._bounds(queries[slots], level, nodes) >= floors[slots]
             slots, nodes = slots[near], nodes[near]
             if level < self._depth:
-                slots, nodes = slots.repeat(2), (2 * nodes[:, None] + [0, 1]).ravel()
+                slots, nodes = slots.repeat(2), np.column_stack([2 * nodes, 2 * nodes + 1]).ravel()
                 for start, stop in blocks(len(slots), 4 * _AT_ONCE):
                     visit(slots[start:stop], level + 1, nodes[start:stop])
                 return
