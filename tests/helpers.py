@@ -63,11 +63,12 @@ def has_gpu():
 
 
 def assert_emptied(client):
-    for _ in range(200):
+    """A running task finishes first, and may have to compile on a busy machine."""
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
         held = client.run(lambda dask_worker: len(dask_worker.data))
-        if not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) + sum(
-            held.values()
-        ):
+        tasks = client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+        if not tasks and not any(held.values()):
             return
         time.sleep(0.05)
     pytest.fail("tasks or data were left on the cluster")

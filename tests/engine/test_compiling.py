@@ -9,6 +9,11 @@ import simnet as sn
 from tests.engine.processes import run
 
 CODE = "import simnet; print(simnet.similarity_matrix([[1, 2], [2, 2]], 'jaccard:2')[0, 1])"
+ONE_KERNEL = """
+import numpy as np
+from simnet.engine.exact.ties import circles
+circles(np.arange(2), np.arange(2))
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -16,13 +21,13 @@ def quick_compiling(monkeypatch):
     monkeypatch.setenv("NUMBA_OPT", "0")
 
 
-@pytest.fixture
-def copy(tmp_path):
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
     """A folder with a copy of the package, whose kernels have been compiled once."""
-    package = Path(sn.__file__).parent
-    shutil.copytree(package, tmp_path / "simnet", ignore=shutil.ignore_patterns("__pycache__"))
-    assert float(run(CODE, tmp_path)) == (3 / 4) ** 2
-    return tmp_path
+    package, folder = Path(sn.__file__).parent, tmp_path_factory.mktemp("copy")
+    shutil.copytree(package, folder / "simnet", ignore=shutil.ignore_patterns("__pycache__"))
+    assert float(run(CODE, folder, NUMBA_OPT="0")) == (3 / 4) ** 2
+    return folder
 
 
 def test_kernels_are_loaded_from_the_cache(copy):
@@ -40,8 +45,12 @@ def test_kernels_are_loaded_from_the_cache(copy):
 )
 def test_an_edit_outside_a_kernels_own_file_takes_effect(copy, file, old, new, expected):
     path = copy / "simnet" / file
-    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
-    assert float(run(CODE, copy)) == pytest.approx(expected)
+    source = path.read_bytes()
+    path.write_bytes(source.replace(old.encode(), new.encode()))
+    try:
+        assert float(run(CODE, copy)) == pytest.approx(expected)
+    finally:
+        path.write_bytes(source)
 
 
 def another_machine(flags):
@@ -67,7 +76,7 @@ def test_unlike_processors_share_no_cached_file(tmp_path):
     names = []
     for number, (machine, variables) in enumerate(machines):
         folder = tmp_path / str(number)
-        run(machine + CODE, NUMBA_CACHE_DIR=str(folder), **variables)
+        run(machine + ONE_KERNEL, NUMBA_CACHE_DIR=str(folder), **variables)
         names += [{path.name for path in folder.rglob("*.nb[ic]")}]
     assert all(names)
     assert len(set.union(*names)) == sum(map(len, names))

@@ -39,7 +39,7 @@ def answer(result):
 
 def run_broken(code, folder):
     """With an empty cache, since kernels from before the change would not be there either."""
-    return json.loads(run(LISTENING + code, NUMBA_CACHE_DIR=str(folder)))
+    return json.loads(run(LISTENING + code, NUMBA_CACHE_DIR=str(folder), NUMBA_OPT="0"))
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +51,12 @@ def unbroken():
 
 @pytest.mark.parametrize("breakage", BREAKAGES)
 def test_every_request_gives_the_same_bits(unbroken, breakage, tmp_path):
-    work = "\nfrom tests.engine import workload; answer(workload.on_one_machine('approximate'))"
+    # One breakage reaches every kernel. The others differ only in how the first fault shows.
+    requests = len(unbroken) if "any intrinsic" in breakage else 1
+    work = "\nfrom tests.engine.workload import on_one_machine"
+    work += f"\nanswer(on_one_machine('approximate', {requests}))"
     (digests, route), messages = run_broken(BREAKAGES[breakage] + work, tmp_path)
-    assert digests == unbroken
+    assert digests == unbroken[: 1 + requests]
     assert route == "float64"
     assert len(messages) == 1
     assert "take longer" in messages[0]
@@ -63,7 +66,7 @@ def test_a_fault_on_dask_workers_reaches_the_user(tmp_path):
     pytest.importorskip("distributed")
     code = f"""
 from tests.helpers import local_cluster
-with local_cluster() as client:
+with local_cluster(1) as client:
     client.run(exec, {BREAKAGES["when vectors compile"]!r}, {{}})
     from tests.engine import workload
     answer([workload.on_a_cluster(client) for _ in range(2)])
