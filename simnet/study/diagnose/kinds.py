@@ -9,14 +9,16 @@ from simnet.normalization.cells import column_sums, over_columns
 
 # So many whole numbers in a row are counts even if none is 0.
 _MANY_FEATURES = 20
+# Scales of cover, such as Domin's, and of ratings end here at the latest.
+_HIGHEST_CLASS = 10
 
 
 def holds_counts(table: Table) -> bool:
     """Whether the values are counts of one kind of thing, such as reads or individuals.
 
     Counts are whole and not negative, and have many features, or a zero in three of every four.
-    Unlike ratings, they share no ceiling, and unlike flags or ages they vary at least as much as
-    Poisson counts do.
+    Unlike ratings and cover classes, they pass 10 and share no ceiling. Unlike flags or ages, they
+    vary at least as much as Poisson counts do.
     """
     values = table.values
     (rows, width), cells = values.shape, stored(values)
@@ -28,7 +30,8 @@ def holds_counts(table: Table) -> bool:
     if width < _MANY_FEATURES and has_zero.mean() < 0.75:
         return False
     highest = over_columns(values, np.fmax, lambda own: own.x)
-    if not (used := highest > 0).any() or highest.max() > 2**53:
+    used = highest > 0
+    if not used.any() or not _HIGHEST_CLASS < highest[used].max() <= 2**53:
         return False
     known = rows - over_columns(values, np.add, lambda own: np.isnan(own.x))[used]
     sums, squares = column_sums(values, lambda own: (x := np.nan_to_num(own.x), x * x))[:, used]
