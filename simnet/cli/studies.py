@@ -63,18 +63,33 @@ def show(study: "Study") -> None:
     _show_features(study.features)
     _show_permanova(study.permanova)
     terminal.verdict(study.verdict)
-    settings = study.settings
-    # build knows no strata, and would not leave out shallow rows or take a second file.
-    is_matrix = study.table["similarity"][0] in settings.get("matrices", ())
-    if settings["within"] is None and not study.design.get("shallow_rows") and not is_matrix:
-        terminal.section("The best choice, as options for simnet build")
-        best = {role: study.table[role][0] for role in _ROLES}
-        if study.design.get("depth"):
-            best["normalization"] = study.best.methods["normalization"]
-        group = None if settings["group"] == "none" else settings["group"]
-        given = settings | {"seed": settings["rng"], "group": group}
-        usual = {"group": None, "missing": "neighbours", "search": "exact", "seed": 0}
-        terminal.options(best | {name: given[name] for name in usual if given[name] != usual[name]})
+    if not _can_be_built(study):
+        terminal.section("The best network")
+        terminal.paragraph(
+            "simnet build would not give the graph that was scored. To keep it, add -o best.gexf.",
+            "  ",
+        )
+        return
+    terminal.section("The best choice, as options for simnet build")
+    settings, best = study.settings, {role: study.table[role][0] for role in _ROLES}
+    if study.design.get("depth"):
+        best["normalization"] = study.best.methods["normalization"]
+    group = None if settings["group"] == "none" else settings["group"]
+    given = settings | {"seed": settings["rng"], "group": group}
+    usual = {"group": None, "missing": "neighbours", "search": "exact", "seed": 0}
+    terminal.options(best | {name: given[name] for name in usual if given[name] != usual[name]})
+
+
+def _can_be_built(study: "Study") -> bool:
+    """``build`` holds no labels out, finds no replicates, and knows no strata or second file."""
+    best, settings = study.table.iloc[0], study.settings
+    return not (
+        "relevance" in best["normalization"]
+        or best["similarity"] in settings.get("matrices", ())
+        or settings["within"] is not None
+        or study.design.get("replicates_shown_by")
+        or study.design.get("shallow_rows")
+    )
 
 
 def _show_ranking(study: "Study") -> None:

@@ -184,3 +184,19 @@ def test_an_otu_table_with_its_mapping(simnet, shared):
     done = simnet(f"compare --transpose --label abx {TWO_BY_ONE} --metadata", mapping, table)
     assert "95 rows, 1,144 features" in done.err
     assert re.search(r"^  Source .* beats the label$", done.out, re.MULTILINE)
+
+
+def test_options_for_build_are_given_only_if_they_rebuild_the_scored_graph(simnet):
+    frame = pd.read_csv("wine.csv")
+    frame.assign(cask=frame["cultivar"].astype(str) + (frame.index // 5).astype(str) + "c").to_csv(
+        "casks.csv", index=False
+    )
+    for file, normalization, is_given in [
+        ("wine.csv", "standard", True),
+        ("wine.csv", "standard+relevance", False),
+        ("casks.csv", "standard", False),
+    ]:
+        choice = f"--normalization {normalization} --similarity euclidean --communities none"
+        out = simnet(f"compare {file} --label cultivar {choice}").out
+        assert ("--sparsifier knn" in out) == is_given
+        assert ("would not give the graph that was scored" in out) != is_given
