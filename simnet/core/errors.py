@@ -25,6 +25,13 @@ def listing(items: Collection[object], most: int = 8) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def in_words(items: list[str]) -> str:
+    """Join items as a sentence does: ``a, b and c``, or with semicolons if they hold lists."""
+    if len(items) > 1 and any(" and " in item or " followed by " in item for item in items):
+        return f"{'; '.join(items[:-1])}; and {items[-1]}"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def quoted(names: Iterable[object]) -> str:
     """List names for a message, each in quotes."""
     return listing([repr(name) for name in names])

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from simnet import __version__
-from simnet.core.errors import counted
+from simnet.core.errors import counted, in_words
 from simnet.core.methods import Method
 from simnet.core.table import Table
-from simnet.report.phrases import cited, in_words, measurements, phrase, steps_of
+from simnet.report.phrases import cited, measurements, phrase, steps_of
 from simnet.report.tables import cell, present
 from simnet.study.compare.result import Study
 
@@ -40,12 +40,14 @@ def _sample(study: Study) -> Iterator[str]:
         why = "Counts"
         if settings["depth"] is None:
             why = f"To allow for unequal totals (p = {design['totals_p_value']:.2g}), counts"
-        yield f"{why} were rarefied to {design['depth']:,} in each row."
+        text = f"{why} were rarefied to {design['depth']:,} per row"
         if shallow := design["shallow_rows"]:
-            yield f"{counted(shallow, 'row', 'rows')} with fewer took no part."
+            text += f", and {counted(shallow, 'row')} that fell short of this depth "
+            text += f"{'was' if shallow == 1 else 'were'} excluded"
+        yield f"{text}."
     if shown_by := design.get("replicates_shown_by"):
         sets = f"{design['units']:,} sets of replicates"
-        yield f"From {shown_by} we identified {sets}, whose rows were never joined."
+        yield f"From {shown_by} we inferred {sets}, and never joined two rows of one set."
     elif _has_replicates(study):
         yield f"Rows of one sampling unit{_named(settings['group'])} were never joined."
     if settings["within"] is not None:
@@ -58,24 +60,27 @@ def _has_replicates(study: Study) -> bool:
 
 
 def _choices(study: Study) -> Iterator[str]:
-    def methods(role: str, plural: str) -> str:
-        names = study.tried(role)
-        if len(names) > _MOST_NAMED:
-            return f"{len(names):,} {plural}"
-        return in_words([phrase(role, name) for name in names])
+    def named(role: str) -> str:
+        return in_words([phrase(role, name) for name in study.tried(role)])
 
     tried = [phrase(role, n) for role in ("normalization", "similarity") for n in study.tried(role)]
-    credit = ", following Benatti and Costa (2024)" * any(cited(one) != one for one in tried)
-    pairs = len(study.table.drop_duplicates(["normalization", "similarity"]))
+    is_cited = any(cited(one) != one for one in tried)
+    we = "Following Benatti and Costa (2024), we" if is_cited else "We"
+    plurals = {"normalization": "normalizations", "similarity": "similarities"}
+    axes = " and ".join(counted(len(study.tried(role)), role, plurals[role]) for role in plurals)
+    pairs = len(study.table.drop_duplicates(list(plurals)))
+    kinds = len(study.tried("sparsifier"))
+    graphs = named("sparsifier") if kinds <= _MOST_NAMED else f"{kinds:,} kinds of graph"
     yield (
-        f"We compared {counted(pairs, 'combination')} of a normalization "
-        f"({methods('normalization', 'normalizations')}) and a similarity "
-        f"({methods('similarity', 'similarities')}){credit}, each on "
-        f"{methods('sparsifier', 'graphs')}, found by an {study.settings['search']} search."
+        f"{we} scored {counted(pairs, 'combination')} of {axes} "
+        f"on {graphs}, found by an {study.settings['search']} search."
     )
+    for role, plural in plurals.items():
+        if (count := len(study.tried(role))) <= _MOST_NAMED:
+            yield f"The {f'{role} was' if count == 1 else f'{plural} were'} {named(role)}."
     if skipped := len(study.skipped):
         yield f"{counted(skipped, 'choice')} gave no edges or could not be applied to these data."
-    yield f"They were ranked by {_CRITERIA.get(study.score, study.score)}."
+    yield f"The choices were ranked by {_CRITERIA.get(study.score, study.score)}."
     yield from (remark for remark in study.remarks if "compared on a sample" in remark)
     if study.design.get("scored_rows") != study.design.get("rows"):
         yield (

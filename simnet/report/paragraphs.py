@@ -5,12 +5,12 @@ from typing import Any
 
 from simnet import __version__
 from simnet.core.conversion import as_network, partition_of
-from simnet.core.errors import counted
+from simnet.core.errors import counted, in_words
 from simnet.core.network import Network
 from simnet.core.partition import Partition
 from simnet.evaluation import evaluate
 from simnet.report import methods
-from simnet.report.phrases import cited, in_words, measurements, phrase
+from simnet.report.phrases import cited, measurements, phrase
 from simnet.report.tables import cell
 from simnet.study.compare.result import Study
 from simnet.study.discover.result import Discovery

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from simnet.core.coding import sources
-from simnet.core.errors import SimnetError, counted
+from simnet.core.errors import SimnetError, counted, in_words
 from simnet.core.methods import Family, Method
 from simnet.core.parameters import spelled
 from simnet.core.table import Table
@@ -130,10 +130,3 @@ def _step(words: str, step: Method) -> str:
         if value != field.default and f"{{{field.name}}}" not in words
     ]
     return words.format(**texts) + f" ({', '.join(others)})" * bool(others)
-
-
-def in_words(items: list[str]) -> str:
-    """Join items as a sentence does: ``a, b and c``, or with semicolons if they hold lists."""
-    if len(items) > 1 and any(" and " in item or " followed by " in item for item in items):
-        return f"{'; '.join(items[:-1])}; and {items[-1]}"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -128,11 +128,14 @@ def named(choice: Choice) -> dict[str, object]:
     return dict(zip(ROLES, map(str, (*choice[0], choice[1])), strict=True))
 
 
+def steps_of(normalization: Normalization) -> tuple[Normalization, ...]:
+    return normalization.steps if isinstance(normalization, Chain) else (normalization,)
+
+
 def _essence(cell: Cell, both_signs: bool) -> tuple[tuple[Normalization, ...], Similarity]:
     """Strip from a cell whatever cannot change its weights."""
     normalization, similarity = cell
-    chain = normalization.steps if isinstance(normalization, Chain) else (normalization,)
-    steps = [step for step in chain if not isinstance(step, Unchanged)]
+    steps = [step for step in steps_of(normalization) if not isinstance(step, Unchanged)]
     if steps and isinstance(steps[0], JPN) and not both_signs:
         steps[0] = SPN()
     if type(similarity) in (ModifiedJaccard, Canberra):

@@ -17,6 +17,7 @@ from simnet.engine import Engine, FeaturePairs, Neighbours, Pairs, StoredPairs
 from simnet.normalization import Chain, Normalization, Unchanged
 from simnet.normalization.base import Columns
 from simnet.similarity import Precomputed, Similarity
+from simnet.study.grid import steps_of
 
 #: A row's fold is its turn modulo 9, and its half is its turn modulo 2.
 TURNS = 18
@@ -28,7 +29,7 @@ _MOST_ROWS_FOR_ALL_PAIRS = 3000
 
 def split(normalization: Normalization) -> tuple[Normalization, Normalization]:
     """The steps before the first that learns, and the rest."""
-    steps = normalization.steps if isinstance(normalization, Chain) else (normalization,)
+    steps = steps_of(normalization)
     first = next(at for at, step in enumerate(steps) if step.learns)
     return Chain(steps[:first] or (Unchanged(),)), Chain(steps[first:])
 

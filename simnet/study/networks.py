@@ -14,10 +14,10 @@ from simnet.core.network import Network
 from simnet.core.table import Table
 from simnet.core.types import Array, Ints, Sparse
 from simnet.engine import Engine
-from simnet.normalization import Chain, Normalization, Rarefy
+from simnet.normalization import Normalization, Rarefy
 from simnet.similarity import Similarity
 from simnet.sparsification import KNN, Sparsifier
-from simnet.study.grid import Cell, Choice, MethodGrid
+from simnet.study.grid import Cell, Choice, MethodGrid, steps_of
 from simnet.study.learning import Learner, split
 from simnet.study.matrices import NamedMatrix
 
@@ -110,8 +110,7 @@ class Recipe:
 
 def rarefies(normalization: Normalization) -> bool:
     """Whether a normalization draws the counts down to a depth of its own."""
-    steps = normalization.steps if isinstance(normalization, Chain) else (normalization,)
-    return any(isinstance(step, Rarefy) for step in steps)
+    return any(isinstance(step, Rarefy) for step in steps_of(normalization))
 
 
 class Spaces:

@@ -82,7 +82,7 @@ def test_the_methods_say_what_was_done(wine_study):
     text, best = methods_paragraph(wine_study), wine_study.table.iloc[0]
     for fact in [
         "178 rows of 13 features, in 3 categories",
-        "38 combinations of a normalization (15 normalizations)",
+        "38 combinations of 15 normalizations and 4 similarities",
         "rows, taken as independent",
         "99 permutations",
         f"{best['separation']:.3f} (95% CI {best['low']:.3f} to {best['high']:.3f}; p = 0.01)",

@@ -1,6 +1,10 @@
 """The choices that ``compare`` adds to the plain grid, by the kind of table."""
 
+import numpy as np
+
+from simnet.core.matrices import stored
 from simnet.core.table import Table
+from simnet.core.types import Matrix
 from simnet.normalization import NORMALIZATIONS
 from simnet.similarity import SIMILARITIES
 from simnet.study.diagnose import diagnose_table
@@ -25,9 +29,12 @@ _DIAGNOSED_CELLS, _DIAGNOSED_ROWS = 2 * 10**5, 5000
 def suited_cells(table: Table) -> list[Cell]:
     """The cells to try on a table beside the plain grid."""
     rows, width = table.values.shape
-    found = diagnose_table(table[:: 1 + rows // max(_DIAGNOSED_ROWS, _DIAGNOSED_CELLS // width)])
+    sample = table[:: 1 + rows // max(_DIAGNOSED_ROWS, _DIAGNOSED_CELLS // width)]
+    found = diagnose_table(sample)
     pairs = [*_ANY, (found.normalization, found.similarity)]
-    if {"counts", "compositions"} & set(found.kinds):
+    # Cover classes and biomass are no counts, but they are abundances too.
+    is_abundance = not table.codings and _mostly_absent(sample.values)
+    if is_abundance or {"counts", "compositions"} & set(found.kinds):
         pairs += _SHARES
     if "wide" in found.kinds:
         kept = min(max(width // 10, 20), 2000)
@@ -38,6 +45,11 @@ def suited_cells(table: Table) -> list[Cell]:
             (f"{scaling}variable:{min(width, 2000)}+pca:{components}", "euclidean"),
         ]
     return [Cell(NORMALIZATIONS.parse(one), SIMILARITIES.parse(other)) for one, other in pairs]
+
+
+def _mostly_absent(values: Matrix) -> bool:
+    cells, (rows, width) = stored(values), values.shape
+    return not (cells < 0).any() and bool(2 * np.count_nonzero(cells) < rows * width)
 
 
 def widened(

@@ -24,8 +24,10 @@ from simnet.study.networks import Thinned
 #: Totals count as different below this p-value. Missing a difference costs a false verdict, and
 #: imagining one only some counts, so it is lenient.
 SUSPECT = 0.1
-# A category may lose this share of its rows, so that one failed sample does not set the depth.
+# A category may lose this share of its rows, so that a few shallow samples do not set the depth.
 _SHALLOW = 0.1
+# A sample with less than this share of its category's median total has failed.
+_FAILED = 0.1
 
 
 def whole_counts(table: Table, missing: str | None) -> Table:
@@ -46,9 +48,11 @@ def totals_p_value(totals: Floats, tested: Tested) -> float:
 
 
 def common_depth(totals: Floats, design: Design) -> int:
-    """The greatest depth that nine tenths of the rows of every category reach."""
+    """The greatest depth that nine tenths of the rows of every category reach, failures apart."""
     counted = design.labelled & (totals > 0)
-    by_category = pd.Series(totals[counted]).groupby(design.codes[counted])
+    depths = pd.Series(totals[counted], design.codes[counted])
+    usual = depths.groupby(level=0).transform("median")
+    by_category = depths[depths >= _FAILED * usual].groupby(level=0)
     return int(by_category.quantile(_SHALLOW, interpolation="lower").min())
 
 

@@ -15,6 +15,7 @@ from simnet.normalization.relevance import centred
 from simnet.normalization.selection import Selection
 from simnet.study.compare.design import Design
 from simnet.study.compare.variance import Tested, less_means, means_by
+from simnet.study.grid import steps_of
 from simnet.study.networks import Builder, Part
 
 _BLOCK_CELLS = 2**22
@@ -23,7 +24,7 @@ _BLOCK_CELLS = 2**22
 def describe_features(
     builder: Builder, normalization: Normalization, design: Design, tested: Tested
 ) -> pd.DataFrame:
-    steps = normalization.steps if isinstance(normalization, Chain) else (normalization,)
+    steps = steps_of(normalization)
     parts = builder.recipe.prepare(builder.table, _by_feature(steps)).parts
     names, values = _stacked(parts)
     rows = np.concatenate([part.present for part in parts])

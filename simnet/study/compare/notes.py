@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from simnet.core.errors import counted, listing
+from simnet.core.errors import counted, in_words, listing
 from simnet.study.compare.plan import Plan
 from simnet.study.compare.ranking import ChoiceRanking
 from simnet.study.compare.scoring import Measured, is_complete
-from simnet.study.compare.verdict import figure, joined, worded
+from simnet.study.compare.verdict import figure, worded
 from simnet.study.grid import Choice
 from simnet.study.neighbours import REPORTED_K
 from simnet.study.runner import Skipped
@@ -52,10 +52,7 @@ def design_notes(plan: Plan) -> Iterator[str]:
             "are independent after all, give group='none'."
         )
     if plan.depth is not None:
-        yield (
-            f"Every row was drawn down to {plan.depth:,} counts before it was normalized. If the "
-            "totals are part of what you measure, give depth='none'."
-        )
+        yield "If the row totals are part of what you measure, give depth='none'."
 
 
 def community_notes(measured: dict[Choice, Measured], most_rows: int | None) -> Iterator[str]:
@@ -104,7 +101,7 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
             f"The confusions, misfits and drivers come from the winner's knn:{k} graph."
         )
         if others := [contest[0] for contest in ranking.contests[1:]]:
-            winners = joined([f"{worded(c[0])} ({figure(ranking.value(c))})" for c in others])
+            winners = in_words([f"{worded(c[0])} ({figure(ranking.value(c))})" for c in others])
             yield f"Each similarity is ranked apart. Under the others, the best is {winners}."
             yield (
                 f"The similarities are listed by their winners' separation at k = {k}, and "
@@ -115,7 +112,7 @@ def ranking_notes(ranking: ChoiceRanking, table: pd.DataFrame, chosen_k: bool) -
     for at, choice in ranking.better_at.items():
         rivals.setdefault(worded(choice[0]), []).append(str(at))
     for rival, ks in rivals.items():
-        yield f"At k = {joined(ks)}, {rival} beats the winner."
+        yield f"At k = {in_words(ks)}, {rival} beats the winner."
     similarities = {cell.similarity for cell, _ in ranking.choices}
     names = [str(similarity).partition(":")[0] for similarity in similarities]
     if len(set(names)) < len(names):

@@ -21,7 +21,11 @@ from simnet.tables import take_column
 
 #: As ``group`` or ``depth``, it says to take the rows as they are.
 NONE = "none"
-_BY_ORDER = "the order of the rows"
+BY_ORDER = "the order of the rows"
+
+
+def is_none(given: object) -> bool:
+    return isinstance(given, str) and given.lower() == NONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,7 @@ class Plan:
 
     def _with_replicates(self, shares: bool, own: NamedMatrix | None) -> "Plan":
         table, recipe, plan = self.builder.table, self.builder.recipe, self
-        key = replicate_key(table, self.design)
+        key = replicate_key(table, self.design, recipe.missing)
         if recipe.replicates is not None:
             return replace(self, coarser=key)
         if key is not None:
@@ -109,7 +113,7 @@ class Plan:
         elif not runs.are_replicates:
             return replace(self, runs=runs.codes)
         else:
-            shown_by, codes = _BY_ORDER, runs.codes
+            shown_by, codes = BY_ORDER, runs.codes
         try:
             return replace(plan._redesigned(replicates=codes), shown_by=shown_by)
         except SimnetError:

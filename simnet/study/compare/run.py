@@ -10,7 +10,7 @@ from simnet.core.types import Seed
 from simnet.engine import MAX_EDGES, Engine
 from simnet.sparsification import SPARSIFIERS
 from simnet.study.compare.labelled import study_with_labels
-from simnet.study.compare.plan import NONE
+from simnet.study.compare.plan import NONE, is_none
 from simnet.study.compare.result import Study
 from simnet.study.compare.start import Start
 from simnet.study.compare.unlabelled import study_without_labels
@@ -108,18 +108,16 @@ def compare(
     if communities is not None and str(communities).lower() != "none":
         method = COMMUNITIES.parse(communities)
     permutations = checked("permutations", _PERMUTATIONS, permutations)
+    if depth is not None and not is_none(depth):
+        depth = checked("depth", _DEPTH, depth)
     settings = {
         "labels": labels,
         "normalizations": normalizations,
         "similarities": similarities,
         "sparsifiers": None,
-        "group": NONE if _is_none(group) else group,
+        "group": NONE if is_none(group) else group,
         "within": within,
-        "depth": NONE
-        if _is_none(depth)
-        else depth
-        if depth is None
-        else checked("depth", _DEPTH, depth),
+        "depth": NONE if is_none(depth) else depth,
         **({} if matrices is None else {"matrices": matrices}),
         "rng": engine.seed,
         "communities": None if communities is None else str(method or "none"),
@@ -133,7 +131,3 @@ def compare(
         if start.builder.table.labels is None:
             return study_without_labels(start.builder, rules, start.settings)
         return study_with_labels(start.plan(), rules, method, start.own is None, start.settings)
-
-
-def _is_none(given: object) -> bool:
-    return isinstance(given, str) and given.lower() == NONE

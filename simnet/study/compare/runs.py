@@ -22,6 +22,7 @@ from simnet.study.compare.design import Design
 from simnet.study.compare.drivers import column_codes
 from simnet.study.matrices import NamedMatrix
 from simnet.study.networks import members
+from simnet.tables import take_column
 
 # Rows are replicates if their mean nearness to the next is under this. Pairs of twins have 0.25.
 _REPLICATES = 0.3
@@ -100,6 +101,27 @@ def find_runs(
         if mean < _THREE_SETS or np.median(np.bincount(sets)[sets]) < _LARGE:
             return found(sets, True)
     return found(order.joined(everyone, _LAGS), False)
+
+
+def marks_replicates(table: Table, feature: str, design: Design, missing: str | None) -> bool:
+    """Whether rows that share a feature's value are more alike than rows one value apart.
+
+    A subject's number does that. A measurement does not, since its next value is nearly the same.
+    """
+    if len(table.features) < 2:
+        return False
+    others, column = take_column(table, feature, "group")
+    rows = np.flatnonzero(design.labelled & (others.gaps < len(others.features)))
+    rows = rows[np.lexsort((column[rows], design.classes[rows]))][: _STRETCHES * _STRETCH]
+    classes, places = design.classes[rows], np.arange(len(rows))
+    order = _Order.of(_pairs(others[rows], places, missing, False), classes)
+    values = pd.factorize(column[rows])[0]
+    inside = np.flatnonzero(np.diff(values) == 0)
+    within, across = order.nearness(inside, inside + 1), order.at_breaks(values)
+    if not (len(within) and len(across)):
+        return False
+    error = np.sqrt((1 / len(within) + 1 / len(across)) / 12)
+    return bool(across.mean() - within.mean() > _SURELY * error)
 
 
 def _come_in_runs(classes: Ints) -> bool:

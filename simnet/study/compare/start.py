@@ -15,7 +15,7 @@ from simnet.normalization import NORMALIZATIONS, Unchanged
 from simnet.normalization.missing import way_to_fill
 from simnet.similarity import SIMILARITIES, Precomputed, Similarity
 from simnet.study.compare.defaults import suited_cells, widened
-from simnet.study.compare.plan import NONE, Plan
+from simnet.study.compare.plan import Plan, is_none
 from simnet.study.grid import Cell, MethodGrid, parse_axis
 from simnet.study.matrices import NamedMatrix, named_matrix, rival_matrices
 from simnet.study.networks import Builder, Recipe
@@ -50,20 +50,15 @@ class Start:
         labels = given["labels"]
         table = (square_table(data, labels, stored[0]) if stored else as_table(data, labels)).copy()
         require_two(len(table))
-        if given["group"] is not None and not (
-            isinstance(given["group"], str) and given["group"] == NONE
-        ):
-            table, column = take_column(table, given["group"], "group")
-            replicates, settings["group"] = (
-                replicate_codes(column),
-                _recorded(given["group"], column),
-            )
-        if given["within"] is not None:
-            table, column = take_column(table, given["within"], "within")
-            strata, settings["within"] = (
-                category_codes(column)[0],
-                _recorded(given["within"], column),
-            )
+        group, within = given["group"], given["within"]
+        if group is not None and not is_none(group):
+            table, column = take_column(table, group, "group")
+            replicates = replicate_codes(column)
+            settings["group"] = _recorded(group, column)
+        if within is not None:
+            table, column = take_column(table, within, "within")
+            strata = category_codes(column)[0]
+            settings["within"] = _recorded(within, column)
             if strata.max() < 0:
                 raise SimnetError("within has no value in any row. Choose another column.")
         settings |= {

@@ -1,24 +1,24 @@
-"""The answer in up to three sentences: the winner, what qualifies it, and what was independent."""
+"""The answer in up to three sentences: the winner, its main caution, and how rows were sampled."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from simnet.core.errors import counted
-from simnet.normalization import CLR, JPN, SPN, Chain, Hellinger, Standard, Total, Unchanged
+from simnet.core.errors import counted, in_words
+from simnet.normalization import CLR, JPN, SPN, Hellinger, Standard, Total, Unchanged
 from simnet.similarity import Cosine, Euclidean
 from simnet.study.compare.depth import SUSPECT
 from simnet.study.compare.drivers import ROW_TOTAL
 from simnet.study.compare.jackknife import LEVEL, Estimate, separation_interval
-from simnet.study.compare.plan import Plan
+from simnet.study.compare.plan import BY_ORDER, Plan
 from simnet.study.compare.ranking import ChoiceRanking
-from simnet.study.grid import Cell, Choice
+from simnet.study.grid import Cell, Choice, steps_of
 from simnet.study.matrices import NamedMatrix
 
 USUAL = Cell(Standard(), Euclidean())
 SIGNIFICANT = 0.05
-_MOST_DRIVERS, _MOST_CAUTIONS = 3, 2
+_MOST_DRIVERS = 3
 _SLIGHT, _LUCKY = 0.01, 0.03
 
 
@@ -35,26 +35,28 @@ class Evidence:
 
     def verdict(self) -> tuple[str, list[str]]:
         """The verdict, and the cautions that it has no room for."""
-        ranking = self.ranking
-        clauses: list[str | None] = []
+        ranking, plan = self.ranking, self.plan
+        columns, row_total = self._driven_by("column"), self._driven_by(ROW_TOTAL)
         if not ranking.best.can_win:
             answer = "No choice wins, since every graph is mostly lone nodes"
-            clauses = ["a lower threshold or a rule such as knn:15 joins more rows"]
+            cautions = ["a lower threshold or a rule such as knn:15 joins more rows", columns]
         elif self._is_chance:
-            answer, clauses = self._nothing(), [self._powerless()]
+            answer, cautions = self._nothing(), [self._powerless(), columns]
         elif ranking.score == "separation":
             answer = self._winner() + self._against_usual()
-            clauses = [self._by_density(), self._size()]
+            by_k = "the winner depends on k" if ranking.better_at else None
+            cautions = [self._by_density(), columns, self._size(), by_k, self._luck()]
         else:
             answer = self._winner() + self._against_standard()
-            clauses = ["this score cannot compare similarities" * (len(ranking.contests) > 1)]
-        clauses = [self._totals(), *clauses, self._other_drivers()]
-        if ranking.best.can_win and not self._is_chance and ranking.score == "separation":
-            clauses += ["the winner depends on k" if ranking.better_at else None, self._luck()]
-        cautions = [clause for clause in clauses if clause]
-        parts = [answer, "; ".join(cautions[:_MOST_CAUTIONS]), self._independence()]
-        rest = list(map(_sentence, cautions[_MOST_CAUTIONS:]))
-        return " ".join(_sentence(part) for part in parts if part), rest
+            several = len(ranking.contests) > 1
+            cautions = [columns, "this score cannot compare similarities" if several else None]
+        sampling, totals = self._independence(), self._totals()
+        if plan.no_test or plan.coarser:
+            cautions.insert(0, totals)
+        elif totals:
+            sampling += f", and {totals}"
+        said = [_sentence(caution) for caution in [*cautions, row_total] if caution]
+        return " ".join([_sentence(answer), *said[:1], _sentence(sampling)]), said[1:]
 
     @property
     def _is_chance(self) -> bool:
@@ -157,14 +159,16 @@ class Evidence:
         differ = f"the row totals {how} between the categories (p = {p_value:.2g})"
         if depth is None:
             return differ
-        equal = f"the rows were compared at an equal depth of {depth:,} counts"
-        return equal if p_value > SUSPECT else f"{differ}, so {equal}"
+        equal = f"every row was rarefied to {depth:,} counts"
+        return equal if p_value > SUSPECT else f"{equal} because {differ}"
 
     def _luck(self) -> str | None:
         expected = self.ranking.expected
         if self.plan.no_test or self.ranking.best.estimate.value < expected + _LUCKY:
             return None
-        return f"since it was picked as the best, expect about {figure(expected)} on new rows"
+        return (
+            f"picking the best flatters its score, so expect about {figure(expected)} on new rows"
+        )
 
     def _size(self) -> str | None:
         """Said only if the rows' size shapes the usual graph more than their categories do."""
@@ -177,25 +181,23 @@ class Evidence:
         best = figure(keeping["separation"].max())
         return f"removing each row's overall size is what matters (no choice with it passes {best})"
 
-    def _other_drivers(self) -> str | None:
+    def _driven_by(self, kind: str) -> str | None:
         """Above an insignificant label, only a score that is clearly above chance is news."""
         ranking, floor = self.ranking, 0.0
         if self._is_chance:
             complete = ranking.score != "separation"
             shown_graph = ranking.best.by_k[ranking.design.k] if complete else ranking.best.estimate
             floor = separation_interval(shown_graph, ranking.design)[1]
-        stronger = self.drivers[self.drivers["beats_label"] & (self.drivers["separation"] > floor)]
+        own = self.drivers[self.drivers["kind"] == kind]
+        stronger = own[own["beats_label"] & (own["separation"] > floor)]
         if stronger.empty:
             return None
-        shown = stronger.head(_MOST_DRIVERS)
         names = [
             f"{'the row total' if kind == ROW_TOTAL else repr(name)} ({figure(score)})"
-            for name, kind, score in zip(
-                shown.index, shown["kind"], shown["separation"], strict=True
-            )
+            for name, score in stronger["separation"].head(_MOST_DRIVERS).items()
         ]
         graph = "best graph" if self.ranking.score == "separation" else "best kNN graph"
-        return f"the {graph} follows {joined(names)} more closely than {self._label}"
+        return f"the {graph} follows {in_words(names)} more closely than it does {self._label}"
 
     def _independence(self) -> str:
         plan, units = self.plan, self.plan.design.n_units
@@ -204,10 +206,12 @@ class Evidence:
                 f"there is no p-value or interval, since {plan.no_test}; name the independent "
                 "units as group, or give group='none'"
             )
-        if plan.shown_by:
+        if plan.shown_by == BY_ORDER:
             return (
-                f"{plan.shown_by} shows {units:,} sets of replicates, and all this allows for them"
+                f"neighbouring rows are alike, so {units:,} runs of them were taken as replicates"
             )
+        if plan.shown_by:
+            return f"{plan.shown_by} shows {units:,} sets of replicates, which were allowed for"
         if plan.runs is not None and self._is_chance:
             runs = plan.shuffled.n_units
             return (
@@ -240,13 +244,10 @@ def figure(score: float, fine: bool = False) -> str:
     return f"{round(score, digits) + 0:.{digits}f}"
 
 
-def joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
 def _removes_size(choice: Choice) -> bool:
     """Whether rows are rescaled while they are still in proportion to what was measured."""
     normalization, similarity = choice[0]
-    steps = normalization.steps if isinstance(normalization, Chain) else (normalization,)
-    reshaping = (step for step in steps if not isinstance(step, Unchanged | SPN | JPN))
+    reshaping = (
+        step for step in steps_of(normalization) if not isinstance(step, Unchanged | SPN | JPN)
+    )
     return isinstance(next(reshaping, similarity), Total | Hellinger | CLR | Cosine)

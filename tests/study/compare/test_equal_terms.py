@@ -37,8 +37,8 @@ def test_on_seeds_a_threshold_ties_with_the_usual(shared):
     seeds = sn.read_table(shared / "tables" / "seeds.csv", label="label")
     study = sn.compare(seeds, None, "standard", "signed-coincidence", "threshold:0.5", **QUICK)
     assert "in a tie" in study.verdict
-    usual = sn.build_network(seeds, None, "standard", "euclidean", f"degree:{2 * 2565 / 210}")
-    assert study.design["usual_score"] == pytest.approx(sn.evaluate(usual)["separation"])
+    # The 2,565 shortest pairs of the standardized rows, scored with NumPy alone.
+    assert study.design["usual_score"] == pytest.approx(0.80397, abs=1e-5)
 
 
 def test_a_graph_of_mostly_lone_nodes_cannot_win():

@@ -11,7 +11,7 @@ from tests.benchmarks.bench_verdicts import replicates, unequal_depth
 USUAL = {"normalizations": "standard", "similarities": "euclidean"} | QUICK
 
 
-@pytest.mark.parametrize("form", ["text", "number", "ids", "letters", "order", "series"])
+@pytest.mark.parametrize("form", ["text", "number", "ids", "letters", "joined", "order", "series"])
 def test_unnamed_replicates_give_the_study_of_named_ones(form):
     sample = blobs(np.random.default_rng(0), (10, 10), replicates=4, width=8)
     frame = pd.DataFrame(sample["data"]).add_prefix("x").assign(kind=sample["labels"])
@@ -22,19 +22,32 @@ def test_unnamed_replicates_give_the_study_of_named_ones(form):
         "number": (frame.assign(cage=mouse * 7), "The column 'cage'"),
         "ids": (frame.set_axis([f"m{m}_{i % 4}" for i, m in enumerate(mouse)]), "part of the ids"),
         "letters": (frame.set_axis([f"m{m}-{'abcd'[i % 4]}" for i, m in enumerate(mouse)]), "ids"),
-        "order": (frame, "The order of the rows"),
-        "series": (frame.iloc[series].reset_index(drop=True), "The order of the rows"),
+        "joined": (frame.set_axis([f"M{m}r{i % 4}" for i, m in enumerate(mouse)]), "ids"),
+        "order": (frame, None),
+        "series": (frame.iloc[series].reset_index(drop=True), None),
     }[form]
     found, named = (
         sn.compare(shown, "kind", **USUAL),
         sn.compare(frame, "kind", group=mouse, **USUAL),
     )
-    assert f"{by} shows 20 sets of replicates" in found.verdict
+    said = f"{by} shows 20 sets of" if by else "so 20 runs of them were taken as"
+    assert f"{said} replicates" in found.verdict
     columns = ["separation", "low", "high", "edges"]
     pd.testing.assert_frame_equal(found.table[columns], named.table[columns], atol=1e-6)
     overridden = sn.compare(shown, "kind", group="none", **USUAL)
     assert overridden.verdict.endswith("Rows were taken as independent.")
     assert overridden.table["separation"][0] > named.table["separation"][0]
+
+
+@pytest.mark.parametrize("is_key", [True, False])
+def test_in_shuffled_rows_a_subjects_number_is_told_from_a_measurement(is_key):
+    rng = np.random.default_rng(0)
+    number = rng.permutation(np.repeat(np.arange(24), rng.integers(2, 9, 24)))
+    means = rng.normal(size=(24, 8)) if is_key else np.arange(24)[:, None] / 3 + np.zeros(8)
+    frame = pd.DataFrame(rng.normal(means[number], 0.8)).add_prefix("x").assign(n=number)
+    study = sn.compare(frame, number // 12, **USUAL)
+    assert study.design["units"] == (24 if is_key else len(frame))
+    assert ("n" in study.features.index) != is_key
 
 
 def test_sets_of_unequal_size_are_found():
@@ -79,7 +92,7 @@ def test_depth_alone_is_no_difference_in_composition(counts, tmp_path):
     grid = {"normalizations": ["clr", "rank"], "similarities": "euclidean"} | QUICK
     study, raw = (sn.compare(**counts, **grid, depth=depth) for depth in (None, "none"))
     assert raw.p_value == 0.05 < study.p_value
-    assert "The row totals differ between the categories (p = 0.001), so" in study.verdict
+    assert "because the row totals differ between the categories (p = 0.001)." in study.verdict
     totals, depth = counts["data"].sum(axis=1), study.design["depth"]
     assert depth == np.sort(totals[counts["labels"] == 1])[2]
     deep, row = np.flatnonzero(totals >= depth), study.table.loc[1]
@@ -89,6 +102,24 @@ def test_depth_alone_is_no_difference_in_composition(counts, tmp_path):
     sn.save(study, tmp_path / "study.simnet")
     for own in (study, sn.load(tmp_path / "study.simnet")):
         assert (own.network(1).adjacency[deep][:, deep] != alone.adjacency).nnz == 0
+
+
+def test_failed_samples_do_not_set_the_depth():
+    rng, labels = np.random.default_rng(0), np.arange(16) % 2
+    shares = rng.dirichlet(np.ones(40)) * rng.lognormal(0, 0.3, (2, 40))
+    totals = np.where(labels, 9000, 3000) + np.arange(16)
+    totals[:2] = 9, 30
+    values = rng.multinomial(totals, (shares / shares.sum(axis=1, keepdims=True))[labels])
+    study = sn.compare(values, labels, group="none", **USUAL)
+    assert (study.design["depth"], study.design["shallow_rows"]) == (3002, 2)
+    assert study.table["separation"][0] == 1
+
+
+def test_cover_classes_are_abundances_and_no_counts(shared):
+    dune = sn.read_table(shared / "tables" / "dune.csv", label="label")
+    study = sn.compare(dune, normalizations="total", **QUICK)
+    assert study.design["totals_p_value"] is study.design["depth"] is None
+    assert "bray-curtis" in study.tried("similarity")
 
 
 def test_equal_totals_are_left_alone_and_counts_bring_their_own_choices(counts):

@@ -67,7 +67,8 @@ def test_categories_are_described_from_the_best_network(study):
 
 def test_the_settings_repeat_the_study_on_any_number_of_threads():
     sample = blobs(np.random.default_rng(0), (8, 8), shift=0.5, replicates=3)
-    first = sn.compare(**sample, rng=np.random.default_rng(3), permutations=99, n_jobs=3)
+    sample |= {"normalizations": ["spn", "rank", "standard+relevance"], "permutations": 99}
+    first = sn.compare(**sample, rng=np.random.default_rng(3), n_jobs=3)
     again = sn.compare(first.source, **first.settings, n_jobs=1)
     pd.testing.assert_frame_equal(first.table, again.table)
     assert (first.p_value, first.verdict) == (again.p_value, again.verdict)
@@ -174,13 +175,14 @@ def test_complete_graphs_are_ranked_by_modularity_within_each_similarity():
     assert "cannot compare similarities" in study.verdict
 
 
-def test_communities_are_chosen_skipped_or_kept_to_the_leaders():
+def test_communities_are_chosen_skipped_or_kept_to_the_leaders(monkeypatch):
     wine = sn.datasets.wine()
     assert "ari" not in sn.compare(wine, **USUAL, communities="none").table
     assert sn.compare(wine, **USUAL, communities="leiden:count=5").table["communities"][0] == 5
     failed = sn.compare(wine, **USUAL, communities="leiden:count=500")
     assert "1 choice has no communities" in failed.remarks[-1]
-    large = blobs(np.random.default_rng(0), (1001, 1001), width=2)
+    monkeypatch.setattr("simnet.study.compare.labelled.ALL_COMMUNITIES_ROWS", 100)
+    large = blobs(np.random.default_rng(0), (51, 51), width=2)
     axes = {"normalizations": ["standard", "rank", "none", "total"], "similarities": "euclidean"}
     study = sn.compare(**large, **axes, sparsifiers="knn:4", permutations=19)
     assert set(study.table["ari"].dropna().index) == {0, study.usual}
@@ -189,7 +191,7 @@ def test_communities_are_chosen_skipped_or_kept_to_the_leaders():
 @pytest.mark.parametrize("group", [None, [0, 1, 2, 3, 4, 5]])
 @pytest.mark.parametrize("data", [np.ones((6, 2)), np.zeros((6, 2)), np.eye(6)])
 def test_tables_with_nothing_to_find(data, group):
-    study = sn.compare(data, list("aaabbb"), group=group, sparsifiers="knn:5")
+    study = sn.compare(data, list("aaabbb"), group=group, sparsifiers="knn:5", permutations=19)
     assert study.p_value == 1
     assert study.table[["separation", "low", "high"]].notna().all(axis=None)
 
