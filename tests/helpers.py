@@ -1,5 +1,6 @@
 """Small inputs, and the back ends to run them on."""
 
+import gc
 import importlib.util
 import os
 import time
@@ -64,14 +65,15 @@ def has_gpu():
 
 def assert_emptied(client):
     """A running task finishes first, and may have to compile on a busy machine."""
-    deadline = time.monotonic() + 120
+    gc.collect()  # Other tests share the client, and may have dropped an open Engine.
+    deadline = time.monotonic() + 60
     while time.monotonic() < deadline:
         held = client.run(lambda dask_worker: len(dask_worker.data))
-        tasks = client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+        tasks = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
         if not tasks and not any(held.values()):
             return
         time.sleep(0.05)
-    pytest.fail("tasks or data were left on the cluster")
+    pytest.fail(f"Left on the cluster: the tasks {tasks}, and the data {held}.")
 
 
 def lacking(reason):

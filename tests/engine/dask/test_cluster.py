@@ -11,7 +11,9 @@ import pytest
 from scipy.sparse import csr_array
 
 import simnet as sn
+from simnet.engine import Engine, FeaturePairs
 from simnet.engine.dask import cluster, search
+from simnet.similarity import Jaccard
 from tests.engine.tables import assert_same_graph, pairs_of, table
 from tests.helpers import assert_emptied, local_cluster
 
@@ -43,8 +45,10 @@ def test_many_blocks(client, small_blocks, sparse):
 
 def test_row_sums(client, small_blocks):
     values = table("signed", 1300, 5)
-    found, expected = (pairs_of(values, "jaccard:3", client=c).row_sums() for c in (client, None))
-    np.testing.assert_allclose(found, expected, rtol=1e-12)
+    with Engine(client=client) as engine:
+        found = FeaturePairs(values, Jaccard(3), engine).row_sums()
+    np.testing.assert_allclose(found, pairs_of(values, "jaccard:3").row_sums(), rtol=1e-12)
+    assert_emptied(client)
 
 
 def test_the_table_is_sent_once(client, small_blocks, monkeypatch):

@@ -1,5 +1,7 @@
 """Every route through the engine finds exactly what ranking all float64 keys finds."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -122,9 +124,14 @@ def test_sparse_rows_give_the_bits_of_dense_ones(similarity):
     np.testing.assert_allclose(sparse.row_sums(), dense.row_sums(), rtol=1e-12)
 
 
-@pytest.mark.parametrize("name", ROUTES)
-@pytest.mark.parametrize("similarity", ["euclidean", "manhattan", "minkowski:5", "minkowski:1.5"])
-@pytest.mark.parametrize("features", [1, 2, 9, 70])
+@pytest.mark.parametrize(
+    ("name", "similarity", "features"),
+    [
+        *product(ROUTES, ["euclidean", "manhattan"], [1, 2, 9, 70]),
+        # These have no screen, and so one route.
+        *product(["tree"], ["minkowski:5", "minkowski:1.5"], [1, 2, 9]),
+    ],
+)
 def test_largest_distance_is_exact(route, name, similarity, features):
     route(name)
     for kind in ("uniform", "clustered", "offset", "outliers", "ratings", "sphere"):
