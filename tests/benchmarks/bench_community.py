@@ -55,18 +55,17 @@ def communities_overhead(scale):
 @benchmark
 def auto_cost(scale):
     """auto may cost one run of igraph's Leiden, on a graph that igraph already holds."""
-    import networkx as nx
+    import igraph
 
     from simnet.core.conversion import as_network
 
     rows = int(100_000 * scale)
     size = rows // 5
+    chances = (1 + 11 * np.eye(5)) / size
     networks = {
         "20 clusters": sn.build_network(clustered(rows, 8)[0]),
         "structureless": sn.build_network(structureless(rows, 8)),
-        "planted partition": as_network(
-            nx.planted_partition_graph(5, size, 12 / size, 1 / size, seed=0)
-        ),
+        "planted partition": as_network(igraph.Graph.SBM(chances.tolist(), [size] * 5)),
     }
     for name, network in networks.items():
         leiden = partial(network.to_igraph().community_leiden, "modularity", "weight")
