@@ -111,8 +111,8 @@ def test_a_precomputed_frame_keeps_columns_that_look_like_counters():
 
 
 def test_sparse_rows_are_never_made_dense():
-    values = random_array((5000, 1_000_000), density=2e-5, format="csr", rng=0)
-    values.indices[:] = values.indices % 500
+    values = random_array((5000, 500), density=0.04, format="csr", rng=0)
+    values.resize(5000, 1_000_000)
     network = sn.build_network(values, None, "none", "jaccard")
     assert_same_graph(
         network.adjacency,
